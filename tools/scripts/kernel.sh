@@ -4,8 +4,8 @@
 # kernel.sh NAME       fetch or build a kernel of selftests/qemu/kernels
 # kernel.sh --source   unpack the kernel source that lends us its scripts
 #
-# Prints a directory.  A kernel's holds "vmlinux", "release", "build" (the tree
-# to build modules against) and, for a stock kernel, "lib/modules".
+# Prints a directory.  A kernel's holds "vmlinux", "release", "lib/modules" and
+# "build", the tree to build modules against.
 
 # shellcheck source=tools/scripts/debian.sh
 . "$(dirname "$0")/debian.sh"
@@ -79,6 +79,8 @@ build_kernel()
 	logged "$dir/log" "${kmake[@]}" "$goal"
 	if [ "$goal" = vmlinux ]; then
 		logged "$dir/log" "${kmake[@]}" modules
+		logged "$dir/log" env "PATH=$PATH:/sbin" "${kmake[@]}" "INSTALL_MOD_PATH=$dir" \
+			modules_install
 		ln -sfn build/vmlinux "$dir/vmlinux"
 	fi
 	cp "$dir/build/include/config/kernel.release" "$dir/release"
