@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# "make modules" runs kbuild on a tree of links to the sources, to which it
+# adds generated/: the outcome of Kconfig.
+
+include $(src)/generated/auto.conf
+
+subdir-ccflags-y += -I$(src)/include -I$(src)/generated
+
+obj-$(CONFIG_HCALL_INST:y=m)	+= hcall_inst/
+obj-$(CONFIG_LOCKPROF:y=m)	+= $(if $(wildcard $(src)/lockprof),lockprof/)
+obj-$(CONFIG_PERFMON:y=m)	+= $(if $(wildcard $(src)/perfmon),perfmon/)
+obj-$(SELFTESTS:y=m)		+= selftests/kmod/

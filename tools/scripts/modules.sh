@@ -1,0 +1,62 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# modules.sh KDIR BUILD [KBUILD ARGUMENT...]
+#
+# Builds the modules in BUILD against the kernel headers in KDIR.  kbuild writes
+# beside the sources, so BUILD is a tree of links to them, one for each kernel.
+# SELFTESTS=y in the environment adds the modules of selftests/kmod.
+
+# shellcheck source=tools/scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+kdir=$1
+build=$(realpath -m "$2")
+shift 2
+
+link_sources()
+{
+	local path
+
+	mkdir -p "$build"
+	find "$build" -xtype l -delete
+	for path in Kbuild hcall_inst lockprof perfmon include selftests/kmod; do
+		[ -e "$TOP/$path" ] || continue
+		mkdir -p "$(dirname "$build/$path")"
+		cp -rsfT "$TOP/$path" "$build/$path"
+	done
+}
+
+# Kconfig runs on a copy of .config: the source tree may be read-only.
+configure()
+(
+	mkdir -p "$build/generated/lparprof"
+	cd "$build/generated"
+	if [ -e "${LPARPROF_CONFIG:=$TOP/.config}" ]; then
+		cat "$LPARPROF_CONFIG"
+	fi >.config
+	export KCONFIG_CONFIG=.config KCONFIG_AUTOCONFIG=auto.conf
+	export KCONFIG_AUTOHEADER=autoconf.h KCONFIG_RUSTCCFG=rustc_cfg
+	complaints=$("$kdir/scripts/kconfig/conf" -s --olddefconfig "$TOP/Kconfig" 2>&1)
+	[ -z "$complaints" ] || die "$LPARPROF_CONFIG takes y or n for each module: $complaints"
+	"$kdir/scripts/kconfig/conf" -s --syncconfig "$TOP/Kconfig"
+	{
+		echo '/* SPDX-License-Identifier: GPL-2.0-only */'
+		echo '/* Generated from Kconfig: the modules that were built. */'
+		grep '^#define' autoconf.h | sort || true
+		echo "#define LPARPROF_VERSION \"$(cat "$TOP/VERSION")\""
+	} >config.new
+	cmp -s config.new lparprof/config.h || cp config.new lparprof/config.h
+)
+
+[ -e "$kdir/include/generated/autoconf.h" ] ||
+	die "no kernel headers in $kdir: install them, or name them with KDIR=; 'make demo' needs none"
+grep -q 'define CONFIG_PPC_PSERIES 1' "$kdir/include/generated/autoconf.h" ||
+	die "$kdir is not a kernel for POWER LPARs (CONFIG_PPC_PSERIES); 'make demo' runs anywhere"
+kdir=$(realpath "$kdir")
+
+link_sources
+configure
+# Nothing reads our BTF, and making it would need pahole.
+make --no-print-directory -C "$kdir" "M=$build" "SELFTESTS=${SELFTESTS:-}" \
+	CONFIG_DEBUG_INFO_BTF_MODULES= "${@:-modules}"
