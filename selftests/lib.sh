@@ -1,0 +1,212 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# For kselftest programs in shell.  A program sources this file, defines
+# functions named test_*, and ends with run_tests.  Each test runs in a subshell
+# under "set -e"; the modules that it loaded are unloaded after it.
+
+KSELFTEST=$PWD
+until [ -e "$KSELFTEST/run_kselftest.sh" ] || [ -z "$KSELFTEST" ]; do
+	KSELFTEST=${KSELFTEST%/*}
+done
+: "${KSELFTEST:=/kselftest}"
+PATH=$KSELFTEST/bin:$PATH
+DEBUGFS=/sys/kernel/debug
+
+# shellcheck source=/dev/null
+. "$KSELFTEST/kselftest/ktap_helpers.sh"
+# shellcheck source=selftests/machine.sh
+. "$KSELFTEST/machine.sh"
+
+# A test's scratch directory, which also holds its outcome: "exit" alone would
+# go unnoticed inside $(...).
+WORK=$(mktemp -d)
+
+fail()
+{
+	echo "# $*" >&2
+	: >"$WORK/.failed"
+	exit 1
+}
+
+skip()
+{
+	echo "$*" >"$WORK/.skipped"
+	exit 0
+}
+
+# defer COMMAND: run it when the test ends, last one first.
+defer()
+{
+	echo "$*" >>"$WORK/.deferred"
+}
+
+# load MODULE [PARAMETER...]
+load()
+{
+	_module=$1
+	shift
+	insmod "$KSELFTEST/modules/$_module.ko" "$@" || return
+	defer "[ ! -d /sys/module/$_module ] || rmmod $_module"
+}
+
+# set_param MODULE NAME VALUE
+set_param()
+{
+	printf '%s\n' "$3" >"/sys/module/$1/parameters/$2"
+}
+
+# param MODULE NAME
+param()
+{
+	cat "/sys/module/$1/parameters/$2"
+}
+
+# cells TABLE COLUMN [COLUMN=VALUE | COLUMN~REGEX]...
+# That column of the matching rows.  TABLE is under debugfs unless it is absolute.
+cells()
+{
+	case $1 in
+	/*) _table=$1 ;;
+	*) _table=$DEBUGFS/$1 ;;
+	esac
+	shift
+	awk 'function need(name) {
+		if (!(name in at)) { print "# no column " name >"/dev/stderr"; exit 1 }
+		return at[name]
+	}
+	BEGIN { n = ARGC; ARGC = 2 }
+	NR == 1 {
+		for (i = 1; i <= NF; i++) at[$i] = i
+		fields = NF
+		want = need(ARGV[2])
+		for (i = 3; i < n; i++) {
+			match(ARGV[i], /[=~]/)
+			column[i] = need(substr(ARGV[i], 1, RSTART - 1))
+			exact[i] = substr(ARGV[i], RSTART, 1) == "="
+			value[i] = substr(ARGV[i], RSTART + 1)
+		}
+		next
+	}
+	NF != fields { print "# ragged row: " $0 >"/dev/stderr"; exit 1 }
+	{
+		for (i = 3; i < n; i++)
+			if (exact[i] ? $column[i] "" != value[i] "" : $column[i] !~ value[i]) next
+		print $want
+	}' "$_table" "$@" || fail "cannot read $1 from $_table"
+}
+
+# sum TABLE COLUMN [FILTER]...
+sum()
+(
+	total=0
+	for value in $(cells "$@"); do
+		case $value in
+		'' | *[!0-9]*) fail "$1: '$value' in column $2 is not a number" ;;
+		esac
+		total=$((total + value))
+	done
+	echo $total
+)
+
+# info DIRECTORY KEY
+info()
+{
+	cells "$1/info" value "key=$2"
+}
+
+# expect_eq WHAT ACTUAL WANTED
+expect_eq()
+{
+	[ "$2" = "$3" ] || fail "$1: got '$2', want '$3'"
+}
+
+# expect_ge WHAT ACTUAL LEAST
+expect_ge()
+{
+	[ "$2" -ge "$3" ] || fail "$1: got '$2', want at least $3"
+}
+
+# expect_le WHAT ACTUAL MOST
+expect_le()
+{
+	[ "$2" -le "$3" ] || fail "$1: got '$2', want at most $3"
+}
+
+# expect_between WHAT ACTUAL LEAST MOST
+expect_between()
+{
+	expect_ge "$1" "$2" "$3"
+	expect_le "$1" "$2" "$4"
+}
+
+# expect_match WHAT TEXT REGEX
+expect_match()
+{
+	printf '%s\n' "$2" | grep -Eq -- "$3" || fail "$1: no /$3/ in '$2'"
+}
+
+mark_log()
+{
+	echo "<7>selftest: mark" >/dev/kmsg
+}
+
+# What the kernel has logged since mark_log.
+new_log()
+{
+	dmesg | awk '/selftest: mark$/ { text = ""; next } { text = text $0 "\n" }
+		END { printf "%s", text }'
+}
+
+# expect_refused REGEX COMMAND...: it fails, and one new line of the log matches.
+expect_refused()
+{
+	_why=$1
+	shift
+	mark_log
+	! "$@" 2>"$WORK/stderr" || fail "not refused: $*"
+	[ "$(new_log | grep -Ec -- "$_why")" = 1 ] ||
+		fail "$*: want one line with /$_why/ in the log, got '$(new_log)'"
+}
+
+run_one_test()
+{
+	rm -rf "$WORK"
+	mkdir "$WORK"
+	echo "<5>selftest: ${0##*/} $1" >/dev/kmsg
+	(
+		set -e
+		"test_$1"
+	)
+	_status=$?
+	[ $_status = 0 ] || echo "# $1 ended with status $_status"
+	[ ! -e "$WORK/.deferred" ] || tac "$WORK/.deferred" | while read -r _command; do
+		eval "$_command" || (fail "cleaning up: $_command")
+	done
+	if [ $_status != 0 ] || [ -e "$WORK/.failed" ]; then
+		ktap_test_fail "$1"
+	elif [ -e "$WORK/.skipped" ]; then
+		__ktap_test ok "$1" "SKIP $(cat "$WORK/.skipped")"
+		KTAP_CNT_SKIP=$((KTAP_CNT_SKIP + 1))
+	else
+		ktap_test_pass "$1"
+	fi
+}
+
+# Runs the program's tests, or those that match the regex $ONLY.
+run_tests()
+{
+	ktap_print_header
+	if [ "$(id -u)" != 0 ]; then
+		ktap_skip_all "needs root"
+		exit "$KSFT_SKIP"
+	fi
+	trap 'rm -rf "$WORK"' EXIT
+	# shellcheck disable=SC2046 # one word for each test
+	set -- $(sed -n 's/^test_\([a-z0-9_]*\)()$/\1/p' "$0" | grep -E "${ONLY:-.}")
+	ktap_set_plan $#
+	for _test; do
+		run_one_test "$_test"
+	done
+	ktap_finished
+}

@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# The machine that tests run on: what it is, and real work for it.  Nothing here
+# writes to a disk or configures a network unless the machine is our own guest.
+
+CPU_DIR=/sys/devices/system/cpu
+
+in_guest()
+{
+	[ -n "${LPARPROF_GUEST:-}" ]
+}
+
+is_radix()
+{
+	grep -q '^MMU.*Radix' /proc/cpuinfo
+}
+
+has_tracepoint()
+{
+	grep -q ":$1\$" /sys/kernel/tracing/available_events
+}
+
+has_kprobes()
+{
+	[ -d /sys/kernel/debug/kprobes ]
+}
+
+online_cpus()
+{
+	awk '$1 == "processor" { print $3 }' /proc/cpuinfo
+}
+
+last_cpu()
+{
+	online_cpus | tail -n 1
+}
+
+# set_online CPU 0|1
+set_online()
+{
+	echo "$2" >"$CPU_DIR/cpu$1/online"
+}
+
+# on_cpu CPU COMMAND...
+on_cpu()
+{
+	taskset -c "$@"
+}
+
+# eventually COMMAND...: until it succeeds, for a minute at most.
+eventually()
+(
+	tries=600
+	until "$@"; do
+		[ $((tries -= 1)) -gt 0 ] || exit 1
+		sleep 0.1
+	done
+)
+
+# Ask the harness for one of these, and wait until it has been passed on:
+#   host monitor COMMAND   a command of QEMU's monitor
+#   host keys TEXT         input on the console, with printf's %b escapes
+#   host migrate           live migration to a second QEMU
+host()
+{
+	printf '%s\n' "$*" >/dev/hvc2
+	read -r _ </dev/hvc2
+}
+
+find_disk()
+{
+	for DISK in /sys/bus/vio/drivers/ibmvscsi/*/host*/target*/*/block/sd*; do
+		DISK=/dev/${DISK##*/}
+		[ ! -b "$DISK" ] || return 0
+	done
+	return 1
+}
+
+# Sets DISK to a virtual SCSI disk, or fails.
+start_disk()
+{
+	if in_guest; then
+		modprobe -qa ibmvscsi sd_mod && eventually find_disk
+	else
+		find_disk
+	fi
+}
+
+# Sets PEER to an address behind the virtual network adapter, or fails.
+start_network()
+{
+	in_guest && modprobe -q ibmveth || return
+	ip link set eth0 up
+	ip address replace 10.0.2.15/24 dev eth0
+	# QEMU answers for this address itself; the guest reaches nothing else.
+	PEER=10.0.2.2
+}
+
+# disk_work READS
+disk_work()
+{
+	dd if="$DISK" of=/dev/null bs=64k count="$1" iflag=direct 2>/dev/null
+}
+
+# network_work PACKETS
+network_work()
+{
+	ping -q -A -c "$1" "$PEER" >/dev/null
+}
+
+# memory_work PROCESSES: page faults, which are hcalls on the hash MMU.
+memory_work()
+(
+	left=$1
+	while [ $((left -= 1)) -ge 0 ]; do
+		/bin/true
+	done
+)

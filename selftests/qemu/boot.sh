@@ -1,0 +1,141 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+
+# shellcheck source=selftests/qemu/image.sh
+. "$(dirname "$0")/image.sh"
+# shellcheck source=selftests/qemu/qemu.sh
+. "$QEMU_DIR/qemu.sh"
+
+usage()
+{
+	cat <<-EOF
+	usage: boot.sh [OPTION]... SCRIPT | --run COMMAND | --shell
+
+	Boots a QEMU pseries guest and runs a shell script in it.  The script's output
+	and exit status come back.  A kernel warning, an oops, a hang or a missing
+	verdict gives status $FAILED instead.
+
+	  --kernel NAME   a row of selftests/qemu/kernels ($kernel)
+	  --cpu MODEL     power8 has the hash MMU, power9 and power10 radix ($cpu)
+	  --smp SPEC      QEMU's -smp ($smp)
+	  --memory SPEC   QEMU's -m ($memory)
+	  --append WORDS  more of the kernel's command line
+	  --machine OPTS  more properties of QEMU's -M
+	  --qemu-arg ARG  one more argument for QEMU
+	  --qemu 10       QEMU 10, which has PMU interrupts and migration
+	  --icount        one CPU, and one instruction for each nanosecond
+	  --with NAME     add a program of selftests/qemu/programs
+	  --file PATH     add a file or directory to /files
+	  --kexec         add /boot/vmlinux and /boot/initrd, which runs SCRIPT again
+	  --demo          load the modules and start disk and network first
+	  --allow REGEX   console lines that are no failure
+	  --timeout SECS  when a guest counts as hung ($timeout)
+	  --dir DIR       keep the logs there: console, output and qemu
+	EOF
+}
+
+FAILED=125
+TROUBLE='WARNING:|BUG:|Oops|Kernel panic|INFO: |UBSAN:|KASAN:|suspected memory leak|Call Trace:'
+
+kernel=6.12 cpu=power9 smp=2 memory=1G timeout=600 qemu_version=host
+append='' machine='' run='' script='' command='' shell='' demo='' kexec=''
+allow='nvram corruption'
+qemu_args=() programs=() files=()
+
+set_option()
+{
+	case $1 in
+	--kernel | --cpu | --smp | --memory | --timeout) declare -g "${1#--}=$2" ;;
+	--append) append+=" $2" ;;
+	--machine) machine+=,$2 ;;
+	--qemu-arg) qemu_args+=("$2") ;;
+	--qemu) qemu_version=$2 ;;
+	--with) programs+=("$2") ;;
+	--file) files+=("$2") ;;
+	--allow) allow+="|$2" ;;
+	--dir) run=$(realpath -m "$2") ;;
+	--run) command=$2 ;;
+	*) die "unknown option $1; see --help" ;;
+	esac
+}
+
+while [ $# -gt 0 ]; do
+	case $1 in
+	--icount) smp=1 qemu_args+=(-icount 'shift=0,sleep=off') ;;
+	--shell | --demo | --kexec) declare "${1#--}=y" ;;
+	-h | --help) usage && exit ;;
+	-*) set_option "$1" "${2:?$1 needs a value}" && shift ;;
+	*) script=$1 ;;
+	esac
+	shift
+done
+[ -n "$script$command$shell" ] || die "nothing to run; see --help"
+[ -z "$script" ] || [ -f "$script" ] || die "$script: no such script"
+[[ $cpu =~ ^power(8|9|10)$ ]] || die "no CPU '$cpu'; there are: power8 power9 power10"
+[[ $smp =~ ^[1-9][0-9]*(,|$) ]] || die "'$smp' is not a number of CPUs"
+
+make_initrd()
+{
+	local root=$run/root program parts=()
+
+	parts+=("$(base_image)")
+	parts+=("$(product_image "$kernel_dir")")
+	for program in "${programs[@]}"; do
+		parts+=("$(program_image "$program")")
+	done
+
+	mkdir -p "$root/files"
+	cp "$QEMU_DIR/init" "$root/"
+	[ -z "$script" ] || tr -d '\r' <"$script" | sed '1s/^\xef\xbb\xbf//' >"$root/script"
+	[ -z "$command" ] || echo "$command" >"$root/script"
+	[ -z "$demo" ] || touch "$root/demo"
+	[ ${#files[@]} = 0 ] || cp -rL "${files[@]}" "$root/files/"
+	archive "$run"
+	cat "${parts[@]}" "$run/cpio" >"$run/initrd"
+
+	[ -n "$kexec" ] || return 0
+	mkdir -p "$root/boot"
+	cp "$run/initrd" "$root/boot/"
+	"${CROSS}objcopy" --strip-debug "$kernel_dir/vmlinux" "$root/boot/vmlinux"
+	archive "$run"
+	cat "$run/cpio" >>"$run/initrd"
+}
+
+# Why the guest failed, if it did.
+diagnose()
+{
+	if grep -aE "$TROUBLE" "$run/console" | grep -aEv "$allow" | head -n 3 | grep -a .; then
+		return
+	elif [ "$qemu_status" = 124 ]; then
+		echo "it hung: still running after $timeout seconds"
+	elif [ "$qemu_status" != 0 ]; then
+		echo "QEMU exited with status $qemu_status: $(tail -n 3 "$run/qemu")"
+	elif [ ! -s "$run/verdict" ]; then
+		echo "it gave no verdict"
+	fi
+}
+
+cross_toolchain
+host_packages qemu-system-ppc qemu-system-data ipxe-qemu cpio
+kernel_dir=$("$TOP/tools/scripts/kernel.sh" "$kernel")
+mkdir -p "$CACHE/run"
+keep=$run
+run=${run:-$(mktemp -d "$CACHE/run/guest.XXXXXX")}
+mkdir -p "$run"
+trap 'qemu_stop; rm -f "$run"/{cpio,initrd,disk}; [ -n "$keep" ] || rm -rf "$run"' EXIT
+trap 'exit 130' INT TERM
+
+make_initrd
+[ -z "$demo" ] || say BOOT "Linux $(cat "$kernel_dir/release") on $smp $cpu CPUs"
+qemu_run
+reason=$(diagnose)
+if [ -n "$reason" ]; then
+	keep=y
+	{
+		grep -aEv "$allow" "$run/console" | grep -aE -m 1 -B 8 -A 45 "$TROUBLE" ||
+			tail -n 15 "$run/console"
+	} | tr -d '\r' | sed 's/^/# console: /' >&2 || true
+	echo "boot.sh: the guest failed (logs in $run): ${reason//$'\r'/}" >&2
+	exit $FAILED
+fi
+exit "$(cat "$run/verdict")"

@@ -1,0 +1,161 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# The parts of a guest's initramfs.  Each is a cached cpio archive, whose path
+# its function prints; the kernel unpacks them laid end to end.
+
+# shellcheck source=tools/scripts/debian.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../tools/scripts/debian.sh"
+
+QEMU_DIR=$TOP/selftests/qemu
+TOOL_LIBRARIES=(libsmartcols-dev libjson-c-dev libncurses-dev libkmod-dev libpfm4-dev)
+BASE_PACKAGES=(busybox-static dash kmod coreutils kexec-tools ncurses-base libc6-dev
+	"${TOOL_LIBRARIES[@]}")
+# The drivers of the guest's virtual devices, and what tests put on top of them.
+DRIVERS=(ibmvscsi sd_mod ibmveth loop)
+
+# sysroot NAME PACKAGE...
+sysroot()
+{
+	local dir=$PKG/sysroot/$1
+
+	shift
+	once "$dir" "$*" debian_sysroot host ppc64el "$dir" "$@"
+	echo "$dir"
+}
+
+# archive DIR: turn DIR/root into DIR/cpio.
+archive()
+{
+	(cd "$1/root" && find . | cpio --quiet -o -H newc -R 0:0) >"$1/cpio.new"
+	mv "$1/cpio.new" "$1/cpio"
+	rm -rf "$1/root"
+}
+
+# copy_libraries SYSROOT ROOT PROGRAM: all that PROGRAM links against.
+copy_libraries()
+{
+	local library path
+
+	mkdir -p "$2/usr/lib"
+	for library in $("${CROSS}objdump" -p "$3" | awk '$1 == "NEEDED" { print $2 }'); do
+		[ ! -e "$2/usr/lib/$library" ] || continue
+		path=$(find "$1/usr/lib/" -name "$library" -print -quit)
+		[ -n "$path" ] || die "$3 needs $library, which $1 lacks"
+		cp -L "$path" "$2/usr/lib/"
+		copy_libraries "$1" "$2" "$path"
+	done
+}
+
+# copy_programs SYSROOT ROOT PATH...
+copy_programs()
+{
+	local from=$1 to=$2 path
+
+	shift 2
+	mkdir -p "$to/usr/bin"
+	for path; do
+		cp -L "$from/$path" "$to/usr/bin/"
+		copy_libraries "$from" "$to" "$from/$path"
+	done
+}
+
+make_base()
+{
+	local root=$1/root from=$2 name
+
+	mkdir -p "$root"/{dev,etc,proc,run,sys,tmp,usr/share}
+	copy_programs "$from" "$root" bin/{busybox,dash,kmod,timeout} sbin/kexec
+	for name in bin sbin usr/sbin; do
+		ln -s /usr/bin "$root/$name"
+	done
+	ln -s /usr/lib "$root/lib"
+	ln -s /usr/lib "$root/lib64"
+	# busybox's shell would prefer its own insmod, which retries a failed load.
+	ln -s dash "$root/usr/bin/sh"
+	for name in insmod rmmod lsmod modprobe modinfo depmod; do
+		ln -s kmod "$root/usr/bin/$name"
+	done
+	cp -r "$from/usr/lib/terminfo" "$root/usr/share/"
+	printf 'root:x:0:0::/:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n' >"$root/etc/passwd"
+	archive "$1"
+}
+
+base_image()
+{
+	local dir=$PKG/image/base from
+
+	from=$(sysroot base "${BASE_PACKAGES[@]}")
+	once "$dir" "$(declare -f make_base | cksum)" make_base "$dir" "$from"
+	echo "$dir/cpio"
+}
+
+make_program()
+{
+	copy_programs "$2" "$1/root" "$3"
+	archive "$1"
+}
+
+# program_image NAME: a program of selftests/qemu/programs.
+program_image()
+{
+	local dir=$PKG/image/program-$1 package path from
+
+	read -r _ package path < <(table_rows "$QEMU_DIR/programs" | awk -v p="$1" '$1 == p') ||
+		die "'$1' is not listed in $QEMU_DIR/programs"
+	from=$(sysroot "$package" "$package")
+	once "$dir" "$path" make_program "$dir" "$from" "$path"
+	echo "$dir/cpio"
+}
+
+make_product()
+{
+	local dir=$1 kernel=$2 release from modules driver file
+	local tools=$CACHE/build/tools-guest
+
+	release=$(cat "$kernel/release")
+	from=$(sysroot base "${BASE_PACKAGES[@]}")
+	say BUILD "modules and command for $release"
+	: >"$dir/log"
+	logged "$dir/log" env SELFTESTS=y "MAKEFLAGS=-j$(nproc)" ARCH=powerpc \
+		"CROSS_COMPILE=$CROSS" "$TOP/tools/scripts/modules.sh" "$kernel/build" "$dir"
+	[ ! -e "$TOP/tools/lparprof/Makefile" ] ||
+		logged "$dir/log" flock "$tools.lock" env "MAKEFLAGS=-j$(nproc)" \
+			make -C "$TOP/tools/lparprof" "O=$tools" "CC=${CROSS}gcc" "SYSROOT=$from"
+	logged "$dir/log" "$TOP/selftests/install.sh" "$dir" "$tools/lparprof"
+
+	rm -rf "$dir/root"
+	modules=$dir/root/usr/lib/modules/$release
+	mkdir -p "$modules" "$dir/root/usr/bin"
+	cp -r "$dir/kselftest" "$dir/root/"
+	cp "$dir"/kselftest/modules/*.ko "$kernel/lib/modules/$release"/modules.{builtin*,order} \
+		"$modules/"
+	for driver in "${DRIVERS[@]}"; do
+		PATH=$PATH:/sbin modprobe -C /dev/null -d "$kernel" -S "$release" -qD "$driver" || true
+	done | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r file; do
+		xz -dcf "$file" >"$modules/$(basename "$file" .xz)"
+	done
+	ln -s usr/lib "$dir/root/lib"
+	PATH=$PATH:/sbin depmod -b "$dir/root" "$release"
+	rm "$dir/root/lib"
+	[ ! -e "$tools/lparprof" ] || cp "$tools/lparprof" "$dir/root/usr/bin/"
+	[ ! -e "$tools/lparprof" ] || copy_libraries "$from" "$dir/root" "$tools/lparprof"
+	archive "$dir"
+}
+
+# Changes when any source does.
+sources_stamp()
+{
+	find "$TOP" -maxdepth 1 -type f -printf '%p %T@\n'
+	find "$TOP"/*/ -type f ! -path "$TOP/docs/*" ! -path "$CACHE/*" -printf '%p %T@\n'
+}
+
+# product_image KERNEL_DIR: our modules, command and tests, and the drivers.
+# The modules stay in the archive's directory.
+product_image()
+{
+	local dir=$CACHE/build/guest-${1##*/}${GCOV:+-gcov}
+
+	once "$dir" "$(sources_stamp | sort | cksum) $(cat "$1/.done")" make_product "$dir" "$1"
+	echo "$dir/cpio"
+}
