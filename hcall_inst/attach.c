@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Attaches the hcall probes, if this kernel can bear them.
+ */
+#include <linux/utsname.h>
+#include <asm/hvcall.h>
+#include <lparprof/compat.h>
+#include <lparprof/tracepoint.h>
+
+#include "hcall_inst.h"
+#include "probe.h"
+
+/* No hypervisor implements this opcode, so a call has no effect. */
+#define H_UNASSIGNED 0
+
+/* The probes record nothing until both are attached, so their order is free. */
+static struct lp_probe probes[] = {
+	{ .name = "hcall_exit" },
+	{ .name = "hcall_entry" },
+};
+
+static const char *no_callers;
+
+/* Whether @args is where the probes expect it, in a call from check_stack(). */
+static __always_inline bool args_lead_here(const unsigned long *args, unsigned long first_arg,
+					   unsigned long function)
+{
+	const unsigned long *frame = hcall_caller_frame(args);
+
+	return (unsigned long)frame == current_stack_pointer && args[0] == first_arg &&
+	       frame[STACK_FRAME_LR_SAVE] - function < SZ_2K;
+}
+
+/*
+ * The probes find a call's origin through the layout of plpar_hcall*()'s stack,
+ * which no header promises.  Try both layouts while recording is paused.
+ */
+static noinline bool check_stack(void)
+{
+	const unsigned long here = ppc_function_entry(check_stack);
+	unsigned long results[PLPAR_HCALL_BUFSIZE];
+	const struct hcall_cpu *state;
+	bool known;
+
+	local_irq_disable();
+	state = this_cpu_read(hcall_cpus);
+	plpar_hcall_norets(H_UNASSIGNED, 1UL);
+	known = args_lead_here(READ_ONCE(state->paused_args), 1, here);
+	plpar_hcall(H_UNASSIGNED, results, 2UL);
+	known &= args_lead_here(READ_ONCE(state->paused_args), 2, here);
+	local_irq_enable();
+	return known;
+}
+
+int hcall_attach(void)
+{
+	bool known = false;
+	int err;
+
+	err = hcall_pin();
+	if (err)
+		return err;
+	err = lp_probes_attach(probes, ARRAY_SIZE(probes));
+	if (err) {
+		pr_err("cannot attach to the hcall tracepoints: %pe\n", ERR_PTR(err));
+		hcall_unpin();
+		return err;
+	}
+
+	/* A hash fault's own hcall can get between a trial and its reading. */
+	for (int attempt = 0; attempt < 8 && !known; attempt++)
+		known = check_stack();
+	no_callers = known ? NULL : "this kernel's hcall stack frames have an unknown layout";
+	hcall_state_trust_stack(known);
+	return 0;
+}
+
+void hcall_detach(void)
+{
+	lp_probes_detach(probes, ARRAY_SIZE(probes));
+	hcall_unpin();
+}
+
+/* The other CPUs have stopped, perhaps holding any lock.  See shutdown.c. */
+void hcall_detach_in_crash(void)
+{
+	for (int i = 0; i < ARRAY_SIZE(probes); i++)
+		if (rcu_replace_pointer(probes[i].tp->funcs, NULL, true))
+			lp_tracepoint_unregfunc(probes[i].tp);
+}
+
+void hcall_attach_info(struct seq_file *m)
+{
+	lp_info_source(m, "source.hcall", NULL);
+	lp_info_source(m, "source.callers", no_callers);
+}
+
+/* Between these releases, tracing an hcall overwrites its caller's stack. */
+static bool tracing_corrupts_stack(void)
+{
+	unsigned int major, minor, patch = 0, version;
+
+	if (sscanf(init_utsname()->release, "%u.%u.%u", &major, &minor, &patch) < 2)
+		return false;
+	version = KERNEL_VERSION(major, minor, patch);
+	return version >= KERNEL_VERSION(6, 2, 0) && version <= KERNEL_VERSION(6, 5, 7);
+}
+
+int hcall_attach_init(bool force)
+{
+	bool purr = hcall_has_purr();
+
+	if (!lp_probes_find(probes, ARRAY_SIZE(probes))) {
+		pr_err("this kernel has no hcall tracepoints; it needs CONFIG_TRACEPOINTS\n");
+		return -ENODEV;
+	}
+	if (tracing_corrupts_stack() && !force) {
+		pr_err("tracing hcalls corrupts the stack of Linux %s unless it has commit 3b678768c045; if it does, load with force=1\n",
+		       init_utsname()->release);
+		return -EOPNOTSUPP;
+	}
+
+	probes[0].func = purr ? hcall_probe_exit : hcall_probe_exit_no_purr;
+	probes[1].func = purr ? hcall_probe_entry : hcall_probe_entry_no_purr;
+	for (int i = 0; i < ARRAY_SIZE(probes); i++)
+		probes[i].data = (void __force *)&hcall_cpus;
+	return 0;
+}

@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The tables of detail=2: callers, tasks, syscalls, devices and device_latency.
+ */
+#include <lparprof/keyed.h>
+#include <lparprof/symbol.h>
+
+#include "hcall_inst.h"
+
+/* In place of a key, for a table's "(other)" rows; it sorts last. */
+#define OTHER_KEY U64_MAX
+
+#define COST_VALUES		(sizeof(struct hcall_cost) / sizeof(u64))
+#define DEVICE_COST_VALUES	(sizeof(struct hcall_device_cost) / sizeof(u64))
+
+static struct lp_names names;
+
+typedef void sum_fn(struct lp_sums *sums, const struct hcall_cpu *state);
+
+static void sum_cpus(struct lp_sums *sums, sum_fn *sum_cpu)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &hcall_seen_cpus) {
+		if (hcall_cpu(cpu)->who)
+			sum_cpu(sums, hcall_cpu(cpu));
+		cond_resched();
+	}
+}
+
+/* @cost leads @count counters. */
+static void sum_row(struct lp_sums *sums, const struct hcall_cpu *state, unsigned int slot,
+		    u64 k2, u64 k3, const struct hcall_cost *cost, size_t count)
+{
+	if (READ_ONCE(cost->calls) && hcall_slot_counted(&state->slots[slot]))
+		lp_sum_add(hcall_sum_at(sums, state, slot, k2, k3), (const u64 *)cost, count);
+}
+
+static void sum_others(struct lp_sums *sums, const struct hcall_cpu *state,
+		       const struct hcall_cost *others)
+{
+	for (unsigned int i = 0; i <= HCALL_SLOTS; i++)
+		sum_row(sums, state, i, OTHER_KEY, OTHER_KEY, &others[i], COST_VALUES);
+}
+
+static void put_cost(struct seq_file *m, const struct lp_sum *sum, size_t count)
+{
+	lp_put_u64s(m, sum->value, count);
+	lp_end_row(m);
+}
+
+static void sum_callers(struct lp_sums *sums, const struct hcall_cpu *state)
+{
+	for (unsigned int i = 0; i < HCALL_CALLERS; i++) {
+		const struct hcall_caller *row = &state->who->callers[i];
+
+		if (lp_keyed_used(row->key))
+			sum_row(sums, state, row->key[0] - 1, row->key[1], row->key[2], &row->cost,
+				COST_VALUES);
+	}
+	sum_others(sums, state, state->who->other_callers);
+}
+
+/* Turn a key that is an address into one that is its function's name. */
+static u64 name_key(struct lp_sums *sums, u64 address)
+{
+	const char *name;
+
+	if (!address || address == OTHER_KEY)
+		return address;
+	name = lp_address_name(&names, address);
+	if (!name)
+		sums->err = -ENOMEM;
+	return (u64)name;
+}
+
+static void put_function(struct seq_file *m, u64 key)
+{
+	lp_put_word(m, key == OTHER_KEY ? LP_OTHER : (const char *)key);
+}
+
+/* A function that calls from several places gets one row. */
+int hcall_show_callers(struct seq_file *m)
+{
+	struct lp_sums places = {}, functions = {};
+	const struct lp_sum *sum;
+
+	sum_cpus(&places, sum_callers);
+	for (sum = lp_sums_first(&places); sum; sum = lp_sums_next(sum)) {
+		lp_sum_add(lp_sums_at(&functions, sum->key[0], sum->key[1],
+				      name_key(&places, sum->key[2]),
+				      name_key(&places, sum->key[3])), sum->value, COST_VALUES);
+		cond_resched();
+	}
+	for (sum = lp_sums_first(&functions); sum; sum = lp_sums_next(sum)) {
+		hcall_put_opcode(m, sum);
+		put_function(m, sum->key[2]);
+		put_function(m, sum->key[3]);
+		put_cost(m, sum, COST_VALUES);
+	}
+	return min(lp_sums_free(&places), lp_sums_free(&functions));
+}
+
+/* A task needs three words of key, so its pid goes beside the "(other)" flag. */
+static void sum_tasks(struct lp_sums *sums, const struct hcall_cpu *state)
+{
+	for (unsigned int i = 0; i < HCALL_TASKS; i++) {
+		const struct hcall_task *row = &state->who->tasks[i];
+		unsigned int slot;
+
+		if (!lp_keyed_used(row->key) || !READ_ONCE(row->cost.calls))
+			continue;
+		slot = lower_32_bits(row->key[0]) - 1;
+		lp_sum_add(lp_sums_at(sums, row->key[0] - slot - 1 + (slot == HCALL_OTHER_SLOT),
+				      state->slots[slot].opcode, row->key[1], row->key[2]),
+			   (const u64 *)&row->cost, COST_VALUES);
+	}
+	sum_others(sums, state, state->who->other_tasks);
+}
+
+int hcall_show_tasks(struct seq_file *m)
+{
+	struct lp_sums sums = {};
+
+	sum_cpus(&sums, sum_tasks);
+	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+		hcall_put_opcode(m, sum);
+		/* No comm is like that: its last byte is NUL. */
+		if (sum->key[3] == OTHER_KEY) {
+			lp_put_word(m, NULL);
+			lp_put_word(m, LP_OTHER);
+		} else {
+			hcall_put_task(m, upper_32_bits(sum->key[0]), (const char *)&sum->key[2]);
+		}
+		put_cost(m, sum, COST_VALUES);
+	}
+	return lp_sums_free(&sums);
+}
+
+static void sum_syscalls(struct lp_sums *sums, const struct hcall_cpu *state)
+{
+	for (unsigned int i = 0; i < HCALL_SYSCALLS; i++) {
+		const struct hcall_syscall *row = &state->why->syscalls[i];
+
+		if (lp_keyed_used(row->key))
+			sum_row(sums, state, lower_32_bits(row->key[0]) - 1,
+				upper_32_bits(row->key[0]), 0, &row->cost, COST_VALUES);
+	}
+	sum_others(sums, state, state->why->other_syscalls);
+}
+
+int hcall_show_syscalls(struct seq_file *m)
+{
+	struct lp_sums sums = {};
+
+	sum_cpus(&sums, sum_syscalls);
+	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+		const char *name = hcall_syscall_name(sum->key[2]);
+
+		hcall_put_opcode(m, sum);
+		if (sum->key[2] == OTHER_KEY)
+			lp_put_word(m, LP_OTHER);
+		else if (name)
+			lp_put_text(m, name);
+		else
+			lp_put_u64(m, sum->key[2]);
+		put_cost(m, sum, COST_VALUES);
+	}
+	return lp_sums_free(&sums);
+}
+
+static void sum_devices(struct lp_sums *sums, const struct hcall_cpu *state)
+{
+	for (unsigned int i = 0; i < HCALL_DEVICES; i++) {
+		const struct hcall_device *row = &state->why->devices[i];
+
+		if (lp_keyed_used(row->key))
+			sum_row(sums, state, row->key[0] - 1, false, row->key[1], &row->cost.cost,
+				DEVICE_COST_VALUES);
+	}
+	for (unsigned int i = 0; i < HCALL_SLOTS; i++)
+		sum_row(sums, state, i, true, 0, &state->why->other_devices[i].cost,
+			DEVICE_COST_VALUES);
+}
+
+int hcall_show_devices(struct seq_file *m)
+{
+	struct lp_sums sums = {};
+
+	sum_cpus(&sums, sum_devices);
+	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+		hcall_put_opcode(m, sum);
+		if (sum->key[2])
+			lp_put_word(m, LP_OTHER);
+		else
+			lp_put_u64(m, sum->key[3]);
+		put_cost(m, sum, DEVICE_COST_VALUES);
+	}
+	return lp_sums_free(&sums);
+}
+
+static void sum_device_latency(struct lp_sums *sums, const struct hcall_cpu *state)
+{
+	for (unsigned int i = 0; i < HCALL_DEVICES; i++) {
+		const struct hcall_device *row = &state->why->devices[i];
+
+		if (lp_keyed_used(row->key) && READ_ONCE(row->histogram))
+			hcall_sum_histogram(sums, false, state->slots[row->key[0] - 1].opcode,
+					    row->key[1], row->histogram);
+	}
+}
+
+int hcall_show_device_latency(struct seq_file *m)
+{
+	struct lp_sums sums = {};
+
+	sum_cpus(&sums, sum_device_latency);
+	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+		hcall_put_opcode(m, sum);
+		lp_put_u64(m, sum->key[2]);
+		lp_put_bucket(m, sum->key[3], sum->value[0]);
+	}
+	return lp_sums_free(&sums);
+}
+
+void hcall_attribution_info(struct seq_file *m)
+{
+	u64 callers = 0, tasks = 0, syscalls = 0, devices = 0, histograms = 0;
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &hcall_seen_cpus) {
+		const struct hcall_cpu *state = hcall_cpu(cpu);
+
+		if (!state->who)
+			continue;
+		for (unsigned int i = 0; i <= HCALL_SLOTS; i++) {
+			callers += READ_ONCE(state->who->other_callers[i].calls);
+			tasks += READ_ONCE(state->who->other_tasks[i].calls);
+			syscalls += READ_ONCE(state->why->other_syscalls[i].calls);
+			devices += READ_ONCE(state->why->other_devices[i].cost.calls);
+		}
+		histograms += READ_ONCE(state->why->lost_histograms);
+	}
+	lp_info_u64(m, "attribution_generation", hcall_attribution_span.generation);
+	lp_info_u64(m, "attribution_elapsed_tb", lp_span_elapsed_tb(&hcall_attribution_span));
+	lp_info_u64(m, "limit.callers", HCALL_CALLERS);
+	lp_info_u64(m, "limit.tasks", HCALL_TASKS);
+	lp_info_u64(m, "limit.syscalls", HCALL_SYSCALLS);
+	lp_info_u64(m, "limit.devices", HCALL_DEVICES);
+	lp_info_u64(m, "limit.device_histograms", HCALL_DEVICE_HISTOGRAMS);
+	lp_info_u64(m, "lost.callers", callers);
+	lp_info_u64(m, "lost.tasks", tasks);
+	lp_info_u64(m, "lost.syscalls", syscalls);
+	lp_info_u64(m, "lost.devices", devices);
+	lp_info_u64(m, "lost.device_histograms", histograms);
+}
+
+/* Only while nothing is being attributed. */
+void hcall_attribution_clear(void)
+{
+	hcall_state_clear_attribution();
+	lp_names_clear(&names);
+	lp_span_reset(&hcall_attribution_span);
+}
+
+size_t hcall_attribution_bytes(void)
+{
+	return names.bytes;
+}
+
+static int on_module(struct notifier_block *nb, unsigned long state, void *mod)
+{
+	unsigned int cpu;
+
+	if (!lp_module_retires(state))
+		return NOTIFY_DONE;
+
+	mutex_lock(&hcall_mutex);
+	for_each_cpu(cpu, &hcall_seen_cpus) {
+		struct hcall_who *who = hcall_cpu(cpu)->who;
+
+		for (unsigned int i = 0; who && i < HCALL_CALLERS; i++) {
+			lp_address_retire(&names, &who->callers[i].key[1], mod, state);
+			lp_address_retire(&names, &who->callers[i].key[2], mod, state);
+		}
+		cond_resched();
+	}
+	mutex_unlock(&hcall_mutex);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block module_notifier = { .notifier_call = on_module };
+
+int hcall_attribution_init(void)
+{
+	return register_module_notifier(&module_notifier);
+}
+
+void hcall_attribution_exit(void)
+{
+	unregister_module_notifier(&module_notifier);
+	lp_names_clear(&names);
+}

@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The tables by opcode: calls, percpu, latency, returns and mainline's cpuN.
+ *
+ * Every sum of this module has the same first two keys: whether it is the
+ * "(other)" opcode, which therefore comes last, and the opcode.
+ */
+#include <lparprof/keyed.h>
+
+#include "classify.h"
+#include "hcall_inst.h"
+#include "rtas.h"
+
+enum { CALLS, TB, PURR, MIN_TB, MAX_TB, ERRORS, RETRIES, DETAILED_CALLS };
+
+u64 *hcall_sum_at(struct lp_sums *sums, const struct hcall_cpu *state, unsigned int slot,
+		  u64 k2, u64 k3)
+{
+	bool other = slot == HCALL_OTHER_SLOT;
+
+	return lp_sums_at(sums, other, other ? 0 : state->slots[slot].opcode, k2, k3);
+}
+
+void hcall_put_opcode(struct seq_file *m, const struct lp_sum *sum)
+{
+	if (lower_32_bits(sum->key[0]))
+		lp_put_word(m, LP_OTHER);
+	else
+		lp_put_u64(m, sum->key[1]);
+}
+
+/* The bucket becomes the last key. */
+void hcall_sum_histogram(struct lp_sums *sums, u64 k0, u64 k1, u64 k2,
+			 const struct lp_histogram *histogram)
+{
+	for (unsigned int i = 0; i < LP_HISTOGRAM_BUCKETS; i++) {
+		u64 calls = READ_ONCE(histogram->calls[i]);
+
+		if (calls)
+			*lp_sums_at(sums, k0, k1, k2, i) += calls;
+	}
+}
+
+static void sum_slot(u64 *value, const struct hcall_slot *slot,
+		     const struct hcall_outcomes *outcomes)
+{
+	u64 errors = READ_ONCE(outcomes->calls[HCALL_ERROR]);
+	u64 retries = READ_ONCE(outcomes->calls[HCALL_RETRY]);
+	u64 detailed = READ_ONCE(outcomes->calls[HCALL_SUCCESS]) + errors + retries +
+		       READ_ONCE(slot->zero_returns);
+
+	if (detailed) {
+		u64 min_tb;
+
+		/* A call's extremes are stored before its outcome. */
+		smp_rmb();
+		min_tb = READ_ONCE(slot->min_tb);
+		value[MIN_TB] = value[DETAILED_CALLS] ? min(value[MIN_TB], min_tb) : min_tb;
+		value[MAX_TB] = max_t(u64, value[MAX_TB], READ_ONCE(slot->max_tb));
+	}
+	value[ERRORS] += errors;
+	value[RETRIES] += retries;
+	value[DETAILED_CALLS] += detailed;
+	value[CALLS] += READ_ONCE(slot->calls);
+	value[TB] += READ_ONCE(slot->tb);
+	value[PURR] += READ_ONCE(slot->purr);
+}
+
+static void sum_calls(struct lp_sums *sums, const struct hcall_cpu *state)
+{
+	for (unsigned int i = 0; i <= HCALL_SLOTS; i++)
+		if (hcall_slot_counted(&state->slots[i]))
+			sum_slot(hcall_sum_at(sums, state, i, 0, 0), &state->slots[i],
+				 &state->outcomes[i]);
+	cond_resched();
+}
+
+static void put_totals(struct seq_file *m, const u64 *value)
+{
+	lp_put_u64(m, value[CALLS]);
+	lp_put_u64(m, value[TB]);
+	lp_put_known(m, hcall_has_purr(), value[PURR]);
+}
+
+/* The values from @first to @last, which only calls seen in detail have. */
+static void put_details(struct seq_file *m, const u64 *value, int first, int last)
+{
+	for (int i = first; i <= last; i++)
+		lp_put_known(m, value[DETAILED_CALLS] && value[MIN_TB] != U64_MAX, value[i]);
+}
+
+int hcall_show_calls(struct seq_file *m)
+{
+	struct lp_sums sums = {};
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &hcall_seen_cpus)
+		sum_calls(&sums, hcall_cpu(cpu));
+
+	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+		const char *name = sum->key[0] ? LP_OTHER : hcall_name(sum->key[1]);
+
+		hcall_put_opcode(m, sum);
+		hcall_put_name(m, name, sum->key[1]);
+		put_totals(m, sum->value);
+		put_details(m, sum->value, MIN_TB, RETRIES);
+		lp_put_u64(m, sum->value[DETAILED_CALLS]);
+		lp_end_row(m);
+	}
+	return lp_sums_free(&sums);
+}
+
+int hcall_show_percpu(struct seq_file *m)
+{
+	unsigned int cpu;
+	int err = 0;
+
+	for_each_cpu(cpu, &hcall_seen_cpus) {
+		struct lp_sums sums = {};
+		const struct lp_sum *sum;
+
+		sum_calls(&sums, hcall_cpu(cpu));
+		for (sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+			lp_put_u64(m, cpu);
+			hcall_put_opcode(m, sum);
+			put_totals(m, sum->value);
+			put_details(m, sum->value, ERRORS, RETRIES);
+			lp_put_u64(m, sum->value[DETAILED_CALLS]);
+			put_details(m, sum->value, MIN_TB, MAX_TB);
+			lp_end_row(m);
+		}
+		err = lp_sums_free(&sums);
+		if (err || seq_has_overflowed(m))
+			break;
+	}
+	return err;
+}
+
+/* That format has no place for "(other)"; lost.opcodes tells of it. */
+int hcall_show_mainline(struct seq_file *m, const struct hcall_cpu *state)
+{
+	struct lp_sums sums = {};
+	const struct lp_sum *sum;
+
+	sum_calls(&sums, state);
+	for (sum = lp_sums_first(&sums); sum && !sum->key[0]; sum = lp_sums_next(sum)) {
+		lp_put_u64(m, sum->key[1]);
+		lp_put_u64s(m, sum->value, hcall_has_purr() ? PURR + 1 : TB + 1);
+		lp_end_row(m);
+	}
+	return lp_sums_free(&sums);
+}
+
+static void sum_latency(struct lp_sums *sums, const struct hcall_cpu *state)
+{
+	for (unsigned int i = 0; i < HCALL_SLOTS; i++) {
+		const struct hcall_slot *slot = &state->slots[i];
+		const struct lp_histogram *histogram = READ_ONCE(slot->histogram);
+
+		if (histogram && histogram != &state->other_histogram && hcall_slot_counted(slot))
+			hcall_sum_histogram(sums, false, slot->opcode, 0, histogram);
+	}
+	hcall_sum_histogram(sums, true, 0, 0, &state->other_histogram);
+	cond_resched();
+}
+
+static int put_latency(struct seq_file *m, const char *kind, struct lp_sums *sums)
+{
+	for (const struct lp_sum *sum = lp_sums_first(sums); sum; sum = lp_sums_next(sum)) {
+		lp_put_word(m, kind);
+		hcall_put_opcode(m, sum);
+		lp_put_bucket(m, sum->key[3], sum->value[0]);
+	}
+	return lp_sums_free(sums);
+}
+
+int hcall_show_latency(struct seq_file *m)
+{
+	struct lp_sums hcalls = {}, rtas = {};
+	unsigned int cpu;
+	int err;
+
+	for_each_cpu(cpu, &hcall_seen_cpus)
+		sum_latency(&hcalls, hcall_cpu(cpu));
+	err = put_latency(m, "hcall", &hcalls);
+	if (err)
+		return err;
+	hcall_rtas_sum_latency(&rtas);
+	return put_latency(m, "rtas", &rtas);
+}
+
+/* The third key says whether the code is "(other)"; the fourth sorts as signed. */
+static void sum_return(struct lp_sums *sums, const struct hcall_cpu *state, unsigned int slot,
+		       bool other, long rc, const u64 *counter)
+{
+	u64 calls = READ_ONCE(*counter);
+
+	if (calls && hcall_slot_counted(&state->slots[slot]))
+		*hcall_sum_at(sums, state, slot, other, rc ^ S64_MIN) += calls;
+}
+
+static void sum_returns(struct lp_sums *sums, const struct hcall_cpu *state)
+{
+	for (unsigned int i = 0; i <= HCALL_SLOTS; i++) {
+		sum_return(sums, state, i, false, 0, &state->slots[i].zero_returns);
+		sum_return(sums, state, i, true, 0, &state->outcomes[i].other_returns);
+	}
+	for (unsigned int i = 0; i < HCALL_RETURNS; i++) {
+		const struct hcall_return *row = &state->returns[i];
+
+		if (lp_keyed_used(row->key))
+			sum_return(sums, state, row->key[0] - 1, false, row->key[1], &row->calls);
+	}
+	cond_resched();
+}
+
+int hcall_show_returns(struct seq_file *m)
+{
+	static const char *const outcomes[] = {
+		[HCALL_SUCCESS] = "success", [HCALL_RETRY] = "retry", [HCALL_ERROR] = "error",
+	};
+	struct lp_sums sums = {};
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &hcall_seen_cpus)
+		sum_returns(&sums, hcall_cpu(cpu));
+
+	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+		long rc = sum->key[3] ^ S64_MIN;
+		bool other = sum->key[2];
+
+		hcall_put_opcode(m, sum);
+		if (other)
+			lp_put_word(m, LP_OTHER);
+		else
+			lp_put_s64(m, rc);
+		lp_put_word(m, other ? LP_OTHER : hcall_rc_name(rc));
+		lp_put_u64(m, sum->value[0]);
+		lp_put_word(m, other ? NULL : outcomes[hcall_outcome(rc)]);
+		lp_end_row(m);
+	}
+	return lp_sums_free(&sums);
+}
+
+void hcall_calls_info(struct seq_file *m)
+{
+	u64 lost[HCALL_LOSSES] = {}, opcodes = 0, histograms = 0, returns = 0;
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &hcall_seen_cpus) {
+		const struct hcall_cpu *state = hcall_cpu(cpu);
+
+		lp_sum_add(lost, state->lost, HCALL_LOSSES);
+		opcodes += READ_ONCE(state->slots[HCALL_OTHER_SLOT].calls);
+		for (unsigned int i = 0; i < LP_HISTOGRAM_BUCKETS; i++)
+			histograms += READ_ONCE(state->other_histogram.calls[i]);
+		for (unsigned int i = 0; i <= HCALL_SLOTS; i++)
+			returns += READ_ONCE(state->outcomes[i].other_returns);
+	}
+	lp_info_u64(m, "limit.opcodes", HCALL_SLOTS);
+	lp_info_u64(m, "limit.nesting", HCALL_NESTING);
+	lp_info_u64(m, "limit.histograms", HCALL_HISTOGRAMS);
+	lp_info_u64(m, "limit.returns", HCALL_RETURNS);
+	lp_info_u64(m, "lost.in_flight", lost[HCALL_LOST_IN_FLIGHT]);
+	lp_info_u64(m, "lost.nesting", lost[HCALL_LOST_NESTING]);
+	lp_info_u64(m, "lost.clock", lost[HCALL_LOST_CLOCK]);
+	lp_info_u64(m, "lost.opcodes", opcodes);
+	lp_info_u64(m, "lost.histograms", histograms);
+	lp_info_u64(m, "lost.returns", returns);
+}

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The files of hcall_prof/ and their columns.  Both are public interface: a new
+ * column goes at the end.
+ */
+#include "hcall_inst.h"
+#include "rtas.h"
+
+static struct dentry *directory;
+
+static int show_info(struct seq_file *m)
+{
+	lp_info_common(m, &hcall_span,
+		       hcall_state_bytes() + hcall_rtas_bytes() + hcall_attribution_bytes());
+	lp_info_u64(m, "detail", hcall_detail());
+	hcall_attach_info(m);
+	lp_info_source(m, "source.purr",
+		       hcall_has_purr() ? NULL : "this CPU has no PURR, or purr=0 was given");
+	hcall_mainline_info(m);
+	hcall_cpus_info(m);
+	hcall_calls_info(m);
+	hcall_rtas_info(m);
+	hcall_attribution_info(m);
+	return 0;
+}
+
+static struct lp_table tables[] = {
+	{ "info", LP_INFO_COLUMNS, show_info },
+	{ "calls", "opcode name calls tb purr min_tb max_tb errors retries detailed_calls",
+	  hcall_show_calls },
+	{ "percpu", "cpu opcode calls tb purr errors retries detailed_calls min_tb max_tb",
+	  hcall_show_percpu },
+	{ "latency", "kind id from_tb to_tb calls", hcall_show_latency },
+	{ "returns", "opcode rc name calls outcome", hcall_show_returns },
+	{ "callers", "opcode caller origin calls tb", hcall_show_callers },
+	{ "tasks", "opcode pid comm calls tb", hcall_show_tasks },
+	{ "syscalls", "opcode syscall calls tb", hcall_show_syscalls },
+	{ "devices", "opcode unit calls tb errors retries", hcall_show_devices },
+	{ "device_latency", "opcode unit from_tb to_tb calls", hcall_show_device_latency },
+	{ "slowest", "kind name cpu pid comm start_tb tb id", hcall_show_slowest },
+	{ "inflight", "kind name cpu pid comm start_tb tb id", hcall_show_inflight },
+	{ "rtas", "token name calls tb min_tb max_tb errors retries detailed_calls",
+	  hcall_show_rtas },
+	{ "cpus", "cpu hcall_tb hcall_purr cedes cede_tb steal_tb dispatches online online_tb",
+	  hcall_show_cpus },
+};
+
+int hcall_debugfs_init(void)
+{
+	int err = hcall_mainline_init();
+
+	if (err)
+		return err;
+	directory = lp_tables_create("hcall_prof", tables, ARRAY_SIZE(tables), &hcall_mutex);
+	if (IS_ERR(directory))
+		hcall_mainline_exit();
+	return PTR_ERR_OR_ZERO(directory);
+}
+
+void hcall_debugfs_exit(void)
+{
+	debugfs_remove(directory);
+	hcall_mainline_exit();
+}

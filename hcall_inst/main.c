@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * hcall_inst: counts and times an LPAR's hypervisor and RTAS calls.
+ *
+ * This file has the parameters, and the order in which things start and stop.
+ */
+#include <linux/module.h>
+#include <asm/cputable.h>
+#include <asm/firmware.h>
+#include <lparprof/param.h>
+
+#include "hcall_inst.h"
+#include "rtas.h"
+
+/* Serialises every change of state, and readers against them. */
+DEFINE_MUTEX(hcall_mutex);
+
+struct lp_span hcall_span, hcall_attribution_span;
+
+static enum { LOADING, LIVE, GOING } phase;
+
+static int apply_enable(unsigned int value);
+static int apply_reset(unsigned int value);
+static int apply_detail(unsigned int value);
+
+static struct lp_param enable = {
+	.value = 1, .max = 1, .lock = &hcall_mutex, .apply = apply_enable,
+};
+
+module_param_cb(enable, &lp_param_ops, &enable, 0644);
+MODULE_PARM_DESC(enable, "0 detaches every probe and keeps the figures (default 1)");
+
+static struct lp_param reset = {
+	.max = 1, .trigger = true, .lock = &hcall_mutex, .apply = apply_reset,
+};
+
+module_param_cb(reset, &lp_param_ops, &reset, 0644);
+MODULE_PARM_DESC(reset, "write 1 to zero the figures");
+
+static struct lp_param detail = {
+	.value = 1, .max = 2, .lock = &hcall_mutex, .apply = apply_detail,
+};
+
+module_param_cb(detail, &lp_param_ops, &detail, 0644);
+MODULE_PARM_DESC(detail, "0: counts and sums; 1: also latency and return codes (default); 2: also who calls");
+
+static struct lp_param purr = { .value = 1, .max = 1, .lock = &hcall_mutex };
+module_param_cb(purr, &lp_param_ops, &purr, 0444);
+MODULE_PARM_DESC(purr, "0 does not read the PURR (default 1)");
+
+static struct lp_param force = { .max = 1, .lock = &hcall_mutex };
+module_param_cb(force, &lp_param_ops, &force, 0444);
+MODULE_PARM_DESC(force, "1 vouches that a kernel from 6.2 to 6.5.7 has commit 3b678768c045");
+
+unsigned int hcall_detail(void)
+{
+	return READ_ONCE(detail.value);
+}
+
+bool hcall_has_purr(void)
+{
+	return purr.value && cpu_has_feature(CPU_FTR_PURR);
+}
+
+/* With the probes attached, have them record or not. */
+static void run(bool running)
+{
+	/* The span takes in every call that is counted. */
+	if (running) {
+		lp_span_run(&hcall_span, true);
+		lp_span_run(&hcall_attribution_span, detail.value == 2);
+	}
+	hcall_state_run(running);
+	hcall_rtas_run(running);
+	hcall_cpus_run(running);
+	if (!running) {
+		lp_span_run(&hcall_attribution_span, false);
+		lp_span_run(&hcall_span, false);
+	}
+}
+
+static int start(void)
+{
+	int err;
+
+	err = hcall_rtas_attach();
+	if (err)
+		return err;
+	err = hcall_cpus_attach();
+	if (err)
+		goto detach_rtas;
+	err = hcall_attach();
+	if (err)
+		goto detach_cpus;
+	run(true);
+	return 0;
+
+detach_cpus:
+	hcall_cpus_detach();
+detach_rtas:
+	hcall_rtas_detach();
+	return err;
+}
+
+static void stop(void)
+{
+	run(false);
+	hcall_detach();
+	hcall_cpus_detach();
+	hcall_rtas_detach();
+}
+
+/* For unloading and for kexec.  Takes hcall_mutex. */
+void hcall_stop_for_good(void)
+{
+	mutex_lock(&hcall_mutex);
+	if (hcall_span.running)
+		stop();
+	WRITE_ONCE(enable.value, 0);
+	phase = GOING;
+	mutex_unlock(&hcall_mutex);
+}
+
+static int apply_enable(unsigned int value)
+{
+	if (phase == GOING && value) {
+		pr_err("enable: the module or the machine is shutting down\n");
+		return -ESHUTDOWN;
+	}
+	if (phase != LIVE || value == hcall_span.running)
+		return 0;
+	if (value)
+		return start();
+	stop();
+	return 0;
+}
+
+static int apply_reset(unsigned int value)
+{
+	bool running = hcall_span.running;
+
+	if (phase != LIVE || !value)
+		return 0;
+	run(false);
+	hcall_state_clear();
+	hcall_attribution_clear();
+	hcall_rtas_clear();
+	hcall_cpus_clear();
+	lp_span_reset(&hcall_span);
+	run(running);
+	return 0;
+}
+
+static int apply_detail(unsigned int value)
+{
+	int err;
+
+	if (phase != LIVE || value == detail.value)
+		return 0;
+	err = hcall_state_reserve(value);
+	if (err)
+		return err;
+	if (value == 2)
+		hcall_attribution_clear();
+	hcall_state_set_detail(value);
+	lp_span_run(&hcall_attribution_span, hcall_span.running && value == 2);
+	return 0;
+}
+
+static int __init go_live(void)
+{
+	int err;
+
+	mutex_lock(&hcall_mutex);
+	/* The parameters are in sysfs already, and may have been written since. */
+	err = hcall_state_reserve(detail.value);
+	if (!err && phase == LOADING) {
+		hcall_state_set_detail(detail.value);
+		err = enable.value ? start() : 0;
+		phase = err ? GOING : LIVE;
+	}
+	mutex_unlock(&hcall_mutex);
+	return err;
+}
+
+static int __init hcall_inst_init(void)
+{
+	int err;
+
+	if (!firmware_has_feature(FW_FEATURE_LPAR)) {
+		pr_err("this machine is not an LPAR, so it makes no hypervisor calls\n");
+		return -ENODEV;
+	}
+	err = hcall_attach_init(force.value);
+	if (err)
+		return err;
+	lp_span_init(&hcall_span);
+
+	err = hcall_state_init();
+	if (err)
+		return err;
+	err = hcall_cpus_init();
+	if (err)
+		goto exit_state;
+	err = hcall_attribution_init();
+	if (err)
+		goto exit_cpus;
+	err = hcall_shutdown_init();
+	if (err)
+		goto exit_attribution;
+	err = go_live();
+	if (err)
+		goto exit_shutdown;
+	err = hcall_debugfs_init();
+	if (err)
+		goto exit_shutdown;
+	return 0;
+
+exit_shutdown:
+	hcall_stop_for_good();
+	hcall_shutdown_exit();
+exit_attribution:
+	hcall_attribution_exit();
+exit_cpus:
+	hcall_cpus_exit();
+exit_state:
+	hcall_state_exit();
+	return err;
+}
+module_init(hcall_inst_init);
+
+static void __exit hcall_inst_exit(void)
+{
+	hcall_debugfs_exit();
+	hcall_stop_for_good();
+	hcall_shutdown_exit();
+	hcall_attribution_exit();
+	hcall_cpus_exit();
+	hcall_state_exit();
+}
+module_exit(hcall_inst_exit);
+
+MODULE_DESCRIPTION("Hypervisor and RTAS call statistics for POWER LPARs");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(LPARPROF_VERSION);

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Names for numbers.  A lookup returns NULL for a number that has none.
+ */
+#include <linux/of.h>
+
+#include "hcall_inst.h"
+
+struct named_number {
+	long number;
+	const char *name;
+};
+
+static const char *find_name(const struct named_number *list, long number)
+{
+	while (list->name && list->number != number)
+		list++;
+	return list->name;
+}
+
+const char *hcall_name(u64 opcode)
+{
+	static const struct named_number list[] = {
+#define HCALL(opcode, name, kind) { opcode, name },
+#include <lparprof/hcall_list.h>
+		{}
+	};
+
+	return find_name(list, opcode);
+}
+
+const char *hcall_rc_name(long rc)
+{
+	static const struct named_number list[] = {
+#define HCALL_RC(code, name, outcome) { code, name },
+#include <lparprof/hcall_rc_list.h>
+		{}
+	};
+
+	return find_name(list, rc);
+}
+
+/* @number may also be an enum hcall_context. */
+const char *hcall_syscall_name(u64 number)
+{
+	static const char *const names[] = {
+#include "syscall_names.h"
+	};
+
+	switch (number) {
+	case HCALL_IN_INTERRUPT:
+		return "interrupt";
+	case HCALL_IN_KTHREAD:
+		return "kernel thread";
+	case HCALL_IN_FAULT:
+		return "page fault";
+	case HCALL_IN_EXCEPTION:
+		return "exception";
+	default:
+		return number < ARRAY_SIZE(names) ? names[number] : NULL;
+	}
+}
+
+/* /rtas also has properties of one cell that are no tokens, and may equal one. */
+static bool names_a_function(const struct property *property)
+{
+	static const char *const prefixes[] = {
+		"#", "linux,", "phandle", "ibm,phandle", "rtas-display-device",
+		"rtas-error-log-max", "rtas-event-scan-rate", "rtas-size", "rtas-version",
+		"ibm,associativity", "ibm,max-", "ibm,current-associativity",
+		"ibm,display-line-length", "ibm,display-number-of-lines",
+		"ibm,display-truncation-length", "ibm,form-feed", "ibm,flash-block-version",
+		"ibm,recoverable-epow3", "ibm,numa-", "ibm,errinjct-tokens",
+		"ibm,configure-kernel-dump-", "power-on-max-latency", "power-on-triggers",
+		"rtas-indicators", "rtas-sensors", "ibm,indicator-", "ibm,sensor-",
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (str_has_prefix(property->name, prefixes[i]))
+			return false;
+	return property->length == sizeof(__be32);
+}
+
+/* The kernel never lets go of /rtas, so the name outlives this call. */
+const char *hcall_rtas_name(u32 token)
+{
+	struct device_node *node = of_find_node_by_path("/rtas");
+	const struct property *property;
+	const char *name = NULL;
+
+	if (!node)
+		return NULL;
+	for_each_property_of_node(node, property)
+		if (names_a_function(property) && be32_to_cpup(property->value) == token)
+			name = property->name;
+	of_node_put(node);
+	return name;
+}
+
+/* A call without a name goes by its number, in hex as in the specifications. */
+void hcall_put_name(struct seq_file *m, const char *name, u64 number)
+{
+	char hex[sizeof("0x") + 16];
+
+	snprintf(hex, sizeof(hex), "0x%llx", number);
+	lp_put_word(m, name ?: hex);
+}
+
+/* The columns "pid comm". */
+void hcall_put_task(struct seq_file *m, s32 pid, const char *comm)
+{
+	lp_put_known(m, pid != HCALL_PID_INTERRUPT, pid);
+	if (pid == HCALL_PID_INTERRUPT)
+		lp_put_word(m, "(interrupt)");
+	else
+		lp_put_bytes(m, comm, TASK_COMM_LEN);
+}

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The probes on hcall_entry and hcall_exit.
+ *
+ * On the hash MMU, touching a module's text or data can fault, the fault is
+ * mended with an hcall, and that hcall comes back here.  So these probes must
+ * never fault:
+ *
+ *  - their code is alone in whole pages, which pin.c bolts into the hash table;
+ *  - they call nothing and have no TOC, constants or globals, which
+ *    self-contained.sh proves at each build;
+ *  - their data is in the linear map, as stacks and task_structs are.
+ *
+ * They run with interrupts off.  Between a call's entry and its exit, interrupts
+ * may make calls of their own, but the task cannot be switched.
+ */
+#include <linux/stringify.h>
+#include <asm/hvcall.h>
+#include <asm/reg.h>
+
+#include "classify.h"
+#include "probe.h"
+#include "probe_attribute.h"
+
+#define PROBE_SECTION	".hcall_probe.text"
+#define __probe		__section(PROBE_SECTION) notrace
+
+/* The compiler's code goes into subsection 0, between these two labels. */
+asm(".pushsection " PROBE_SECTION ", \"ax\"\n"
+	".p2align " __stringify(PAGE_SHIFT) "\n"
+	".globl hcall_probe_start, hcall_probe_end\n"
+	"hcall_probe_start:\n"
+	".subsection 1\n"
+	".p2align " __stringify(PAGE_SHIFT) ", 0\n"
+	"hcall_probe_end:\n"
+	".popsection");
+
+/* The clocks come last on entry and first on exit, to time little of our own. */
+static __always_inline void begin(struct hcall_start *start, const unsigned long *args, bool purr)
+{
+	start->args = args;
+	if (purr)
+		start->purr = mfspr(SPRN_PURR);
+	start->tb = mfspr(SPRN_TBRL);
+}
+
+static __always_inline void slow_entry(struct hcall_cpu *cpu, struct hcall_slot *home, u64 opcode,
+				       const unsigned long *args, bool purr)
+{
+	unsigned int depth = cpu->depth;
+
+	if (cpu->paused) {
+		cpu->paused_args = args;
+		return;
+	}
+	if (!home->slow_calls++) {
+		home->saved_gate = home->gate;
+		home->gate = hcall_closed_gate(hcall_home(opcode));
+	}
+	if (depth < HCALL_NESTING) {
+		cpu->frames[depth].opcode = opcode;
+		begin(&cpu->frames[depth].start, args, purr);
+	}
+	cpu->depth = depth + 1;
+}
+
+static __always_inline void on_entry(struct hcall_cpu *cpu, u64 opcode, const unsigned long *args,
+				     bool purr)
+{
+	struct hcall_slot *home = &cpu->slots[hcall_home(opcode)];
+
+	if (unlikely(home->gate != opcode)) {
+		slow_entry(cpu, home, opcode, args, purr);
+		return;
+	}
+	begin(&home->start, args, purr);
+	home->gate = ~opcode;
+}
+
+static __always_inline struct hcall_slot *find_slot(struct hcall_cpu *cpu, u64 opcode)
+{
+	for (unsigned int i = 0; i < HCALL_SLOTS; i++) {
+		struct hcall_slot *slot = &cpu->slots[(hcall_home(opcode) + i) % HCALL_SLOTS];
+
+		if (!slot->used) {
+			slot->used = true;
+			slot->opcode = opcode;
+			slot->kind = hcall_kind(opcode);
+			/* Pairs with hcall_slot_counted(). */
+			smp_wmb();
+		}
+		if (slot->opcode == opcode)
+			return slot;
+	}
+	return &cpu->slots[HCALL_OTHER_SLOT];
+}
+
+static __always_inline struct lp_histogram *new_histogram(struct hcall_cpu *cpu,
+							  const struct hcall_slot *slot)
+{
+	unsigned int used = cpu->histograms_used;
+
+	if (used == HCALL_HISTOGRAMS || slot == &cpu->slots[HCALL_OTHER_SLOT])
+		return &cpu->other_histogram;
+	cpu->histograms_used++;
+	if (used < HCALL_NEAR_HISTOGRAMS)
+		return &cpu->near_histograms[used];
+	return &cpu->far_histograms[used - HCALL_NEAR_HISTOGRAMS];
+}
+
+/* A call that may be the first, the shortest, the longest or among the slowest. */
+static __always_inline void note_extreme(struct hcall_cpu *cpu, struct hcall_slot *slot,
+					 u64 opcode, u64 start_tb, u64 tb)
+{
+	if (!slot->histogram)
+		slot->histogram = new_histogram(cpu, slot);
+	slot->max_tb = max(slot->max_tb, tb);
+	slot->min_tb = min(slot->min_tb, tb);
+	slot->alarm_tb = min(slot->max_tb, LP_HISTOGRAM_LIMIT_TB);
+
+	/* A nested guest's run time is no stall, and would crowd out all else. */
+	if (opcode == H_JOIN || slot->kind != HCALL_AWAY) {
+		if (tb > cpu->slowest.least_tb)
+			hcall_slowest_add(&cpu->slowest, opcode, cpu->number, start_tb, tb);
+		slot->alarm_tb = min(slot->alarm_tb, cpu->slowest.least_tb);
+	}
+	slot->histogram->calls[lp_histogram_bucket(tb)]++;
+}
+
+static __always_inline enum hcall_outcome note_return(struct hcall_cpu *cpu,
+						      const struct hcall_slot *slot, long rc)
+{
+	u64 index = slot - cpu->slots;
+	struct hcall_return *row = lp_keyed_row(cpu->returns, index + 1, rc, 0);
+	enum hcall_outcome outcome = hcall_outcome(rc);
+
+	cpu->outcomes[index].calls[outcome]++;
+	if (row)
+		row->calls++;
+	else
+		cpu->outcomes[index].other_returns++;
+	return outcome;
+}
+
+static __always_inline void account(struct hcall_cpu *cpu, struct hcall_slot *slot, u64 opcode,
+				    long rc, const struct hcall_start *start, u64 now_tb,
+				    u64 now_purr, bool has_purr)
+{
+	s64 tb = now_tb - start->tb;
+	s64 purr = has_purr ? now_purr - start->purr : 0;
+	enum hcall_outcome outcome = HCALL_SUCCESS;
+	u64 detail;
+
+	slot->calls++;
+	/* A migration can set either clock back. */
+	if (unlikely((tb | purr) < 0)) {
+		cpu->lost[HCALL_LOST_CLOCK]++;
+		return;
+	}
+	slot->tb += tb;
+	slot->purr += purr;
+
+	detail = READ_ONCE(cpu->detail);
+	if (!detail)
+		return;
+
+	if (unlikely(tb < slot->min_tb || tb > slot->alarm_tb))
+		note_extreme(cpu, slot, opcode, start->tb, tb);
+	else
+		slot->histogram->calls[lp_histogram_bucket_below_limit(tb)]++;
+
+	if (likely(!rc))
+		slot->zero_returns++;
+	else
+		outcome = note_return(cpu, slot, rc);
+
+	if (unlikely(detail == 2))
+		attribute(cpu, slot, start->args, tb, outcome);
+}
+
+static __always_inline void slow_exit(struct hcall_cpu *cpu, struct hcall_slot *home, u64 opcode,
+				      long rc, u64 now_tb, u64 now_purr, bool purr)
+{
+	struct hcall_slot *slot;
+	unsigned int depth;
+
+	if (cpu->paused)
+		return;
+	if (!home->slow_calls) {
+		cpu->lost[HCALL_LOST_IN_FLIGHT]++;
+		return;
+	}
+
+	slot = find_slot(cpu, opcode);
+	if (!--home->slow_calls) {
+		bool was_closed = home->saved_gate == hcall_closed_gate(hcall_home(opcode));
+
+		home->gate = was_closed && slot == home ? opcode : home->saved_gate;
+	}
+
+	depth = --cpu->depth;
+	if (depth < HCALL_NESTING) {
+		account(cpu, slot, opcode, rc, &cpu->frames[depth].start, now_tb, now_purr, purr);
+	} else {
+		slot->calls++;
+		cpu->lost[HCALL_LOST_NESTING]++;
+	}
+}
+
+static __always_inline void on_exit(struct hcall_cpu *__percpu *cpus, u64 opcode, long rc,
+				    bool purr)
+{
+	u64 now_tb = mfspr(SPRN_TBRL);
+	u64 now_purr = purr ? mfspr(SPRN_PURR) : 0;
+	struct hcall_cpu *cpu = *raw_cpu_ptr(cpus);
+	struct hcall_slot *home = &cpu->slots[hcall_home(opcode)];
+
+	if (unlikely(home->gate != ~opcode)) {
+		slow_exit(cpu, home, opcode, rc, now_tb, now_purr, purr);
+		return;
+	}
+	home->gate = opcode;
+	account(cpu, home, opcode, rc, &home->start, now_tb, now_purr, purr);
+}
+
+void __probe hcall_probe_entry(struct hcall_cpu *__percpu *cpus, u64 opcode,
+			       const unsigned long *args)
+{
+	on_entry(*raw_cpu_ptr(cpus), opcode, args, true);
+}
+
+void __probe hcall_probe_exit(struct hcall_cpu *__percpu *cpus, u64 opcode, long rc)
+{
+	on_exit(cpus, opcode, rc, true);
+}
+
+void __probe hcall_probe_entry_no_purr(struct hcall_cpu *__percpu *cpus, u64 opcode,
+				       const unsigned long *args)
+{
+	on_entry(*raw_cpu_ptr(cpus), opcode, args, false);
+}
+
+void __probe hcall_probe_exit_no_purr(struct hcall_cpu *__percpu *cpus, u64 opcode, long rc)
+{
+	on_exit(cpus, opcode, rc, false);
+}

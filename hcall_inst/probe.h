@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _HCALL_INST_PROBE_H
+#define _HCALL_INST_PROBE_H
+
+#include <linux/percpu.h>
+
+#include "state.h"
+
+/* Whole pages that hold the probes and nothing else. */
+extern const char hcall_probe_start[], hcall_probe_end[];
+
+/* @cpus is &hcall_cpus, which the probes cannot name for themselves. */
+void hcall_probe_entry(struct hcall_cpu *__percpu *cpus, u64 opcode, const unsigned long *args);
+void hcall_probe_exit(struct hcall_cpu *__percpu *cpus, u64 opcode, long rc);
+void hcall_probe_entry_no_purr(struct hcall_cpu *__percpu *cpus, u64 opcode,
+			       const unsigned long *args);
+void hcall_probe_exit_no_purr(struct hcall_cpu *__percpu *cpus, u64 opcode, long rc);
+
+/*
+ * The stack frame of the function that makes an hcall.  plpar_hcall*() spill the
+ * arguments into its parameter save area, from the second or the third word on,
+ * and leave the return address in its usual place.
+ */
+static __always_inline const unsigned long *hcall_caller_frame(const unsigned long *args)
+{
+	const unsigned long second_word = IS_ENABLED(CONFIG_PPC64_ELF_ABI_V2) ? 40 : 56;
+
+	return (const unsigned long *)(((unsigned long)args - second_word) & ~15UL);
+}
+
+#endif /* _HCALL_INST_PROBE_H */

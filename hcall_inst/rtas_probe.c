@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Where RTAS calls are seen: at the RTAS tracepoints if the kernel has them, and
+ * else through kretprobes on its two ways into firmware.  rtas_call_unlocked() is
+ * a third, but it also runs with the MMU off, where a kprobe is fatal.
+ */
+#include <linux/kprobes.h>
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+#include <asm/rtas.h>
+#include <lparprof/tracepoint.h>
+
+#include "hcall_inst.h"
+#include "rtas.h"
+
+static const char *why_not;
+
+static void on_input(void *unused, struct rtas_args *args, const char *name)
+{
+	hcall_rtas_begin(args, be32_to_cpu(args->token));
+}
+
+static void on_output(void *unused, struct rtas_args *args, const char *name)
+{
+	u32 inputs = be32_to_cpu(args->nargs);
+	/* args->rets is not set up for a call from user space. */
+	bool has_status = args->nret && inputs < ARRAY_SIZE(args->args);
+
+	hcall_rtas_end(args, be32_to_cpu(args->token),
+		       has_status ? be32_to_cpu(args->args[inputs]) : 0);
+}
+
+static struct lp_probe tracepoints[] = {
+	{ .name = "rtas_output", .func = on_output },
+	{ .name = "rtas_input", .func = on_input },
+};
+
+static bool uses_tracepoints;
+
+#ifdef CONFIG_KRETPROBES
+
+/* Registering wants these zeroed each time. */
+static struct kretprobe kernel_probe, user_probe;
+static bool uses_kretprobes;
+static u64 missed_before_attach;
+static u32 suspend_token;
+
+static int on_kernel_entry(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	s32 token = regs_get_kernel_argument(regs, 0);
+
+	/* rtas_call() returns at once for a function that firmware lacks. */
+	if (token == RTAS_UNKNOWN_SERVICE)
+		return 1;
+	*(u32 *)call->data = token;
+	hcall_rtas_begin(call, token);
+	return 0;
+}
+
+static int on_kernel_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	hcall_rtas_end(call, *(u32 *)call->data, regs_return_value(regs));
+	return 0;
+}
+
+/* The word at @index of the struct rtas_args that the system call was given. */
+static bool get_user_word(u32 *value, size_t index)
+{
+	const __be32 __user *args = (const __be32 __user *)task_pt_regs(current)->orig_gpr3;
+	__be32 word;
+
+	if (copy_from_user_nofault(&word, args + index, sizeof(word)))
+		return false;
+	*value = be32_to_cpu(word);
+	return true;
+}
+
+enum { TOKEN_WORD, NARGS_WORD, NRET_WORD, ARGS_WORD };
+
+static int on_user_entry(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	u32 token = RTAS_UNKNOWN_SERVICE;
+
+	/* If the page is not there yet, only "inflight" goes without the name. */
+	get_user_word(&token, TOKEN_WORD);
+	/* The kernel carries this one out itself, with calls that are seen. */
+	if (token != RTAS_UNKNOWN_SERVICE && token == READ_ONCE(suspend_token))
+		return 1;
+	hcall_rtas_begin(call, token);
+	return 0;
+}
+
+static int on_user_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	u32 token, inputs, outputs, status = 0;
+
+	if (regs_return_value(regs)) {
+		hcall_rtas_cancel(call);
+	} else if (get_user_word(&token, TOKEN_WORD) && get_user_word(&inputs, NARGS_WORD) &&
+		   get_user_word(&outputs, NRET_WORD) &&
+		   (!outputs || get_user_word(&status, ARGS_WORD + (size_t)inputs))) {
+		hcall_rtas_end(call, token, status);
+	} else {
+		hcall_rtas_cancel(call);
+		hcall_rtas_lose(RTAS_LOST_MISSED);
+	}
+	return 0;
+}
+
+static int attach_kretprobes(void)
+{
+	struct kretprobe *probes[] = { &kernel_probe, &user_probe };
+	int err;
+
+	missed_before_attach = hcall_rtas_missed();
+	suspend_token = rtas_token("ibm,suspend-me");
+	kernel_probe = (struct kretprobe) {
+		.kp.symbol_name = "rtas_call",
+		.entry_handler = on_kernel_entry,
+		.handler = on_kernel_return,
+		.data_size = sizeof(u32),
+		.maxactive = RTAS_FLIGHTS / 2,
+	};
+	user_probe = (struct kretprobe) {
+		.kp.symbol_name = "sys_rtas",
+		.entry_handler = on_user_entry,
+		.handler = on_user_return,
+		.maxactive = RTAS_FLIGHTS / 2,
+	};
+	err = register_kretprobes(probes, ARRAY_SIZE(probes));
+	uses_kretprobes = !err;
+	return err;
+}
+
+static void detach_kretprobes(void)
+{
+	struct kretprobe *probes[] = { &kernel_probe, &user_probe };
+
+	if (uses_kretprobes)
+		unregister_kretprobes(probes, ARRAY_SIZE(probes));
+	uses_kretprobes = false;
+}
+
+/* Calls that the kprobes core did not show us, since the module was loaded. */
+u64 hcall_rtas_missed(void)
+{
+	return missed_before_attach + kernel_probe.nmissed + kernel_probe.kp.nmissed +
+	       user_probe.nmissed + user_probe.kp.nmissed;
+}
+
+#else
+
+static int attach_kretprobes(void)
+{
+	return -EOPNOTSUPP;
+}
+
+static void detach_kretprobes(void)
+{
+}
+
+u64 hcall_rtas_missed(void)
+{
+	return 0;
+}
+
+#endif /* CONFIG_KRETPROBES */
+
+/* A kernel that cannot show RTAS calls is no error; a lack of memory is. */
+int hcall_rtas_attach(void)
+{
+	int err;
+
+	uses_tracepoints = lp_probes_find(tracepoints, ARRAY_SIZE(tracepoints));
+	if (uses_tracepoints)
+		err = lp_probes_attach(tracepoints, ARRAY_SIZE(tracepoints));
+	else
+		err = attach_kretprobes();
+	if (err == -ENOMEM)
+		return hcall_no_memory("the RTAS probes");
+
+	uses_tracepoints &= !err;
+	why_not = err ? "this kernel has no RTAS tracepoints and allows no kprobe in their place" :
+			NULL;
+	return 0;
+}
+
+void hcall_rtas_detach(void)
+{
+	if (uses_tracepoints)
+		lp_probes_detach(tracepoints, ARRAY_SIZE(tracepoints));
+	detach_kretprobes();
+}
+
+const char *hcall_rtas_why_not(void)
+{
+	return why_not;
+}

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Keeps kexec and kdump working.
+ *
+ * The old kernel's last hcalls are made with the MMU off and the per-CPU offset
+ * poisoned.  Its tracing code cannot run like that, whatever the probe, so by
+ * then hcalls must not be traced at all.
+ */
+#include <linux/cpu.h>
+#include <linux/kexec.h>
+#include <linux/reboot.h>
+#include <asm/hvcall.h>
+#include <asm/ppc-opcode.h>
+#include <lparprof/compat.h>
+
+#include "hcall_inst.h"
+
+#define INSTRUCTION_HVSC	0x44000022	/* sc 1 */
+#define BRANCH_OFFSET		0x000003fc	/* the traced variants lie within 1 KiB */
+#define INSTRUCTION_BRANCH	0x48000000
+
+/* H_PAGE_INIT copies pages of this size and alignment. */
+#define LOGICAL_PAGE_SIZE	SZ_4K
+
+static u32 *scratch_page;
+
+static int on_reboot(struct notifier_block *nb, unsigned long action, void *unused)
+{
+	hcall_stop_for_good();
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
+
+/* Have the hypervisor write to kernel text, which needs no lock and no mapping. */
+static bool patch_to_nop(const u32 *site)
+{
+	const u32 *page = PTR_ALIGN_DOWN(site, LOGICAL_PAGE_SIZE);
+
+	memcpy(scratch_page, page, LOGICAL_PAGE_SIZE);
+	scratch_page[site - page] = PPC_RAW_NOP();
+	plpar_hcall_norets(H_PAGE_INIT, H_COPY_PAGE | H_ICACHE_SYNCHRONIZE | H_ICACHE_INVALIDATE,
+			   __pa(page), __pa(scratch_page));
+	isync();
+	return READ_ONCE(*site) == PPC_RAW_NOP();
+}
+
+/* Take out the jump label that leads from an hcall function to its traced variant. */
+static bool untrace(void *function)
+{
+	const u32 *site = (const u32 *)ppc_function_entry(function);
+
+	for (int i = 0; i < 32 && site[i] != INSTRUCTION_HVSC; i++)
+		if ((site[i] & ~BRANCH_OFFSET) == INSTRUCTION_BRANCH)
+			return patch_to_nop(&site[i]);
+	return true;
+}
+
+/*
+ * A crash runs no notifier, and has stopped the other CPUs wherever they were.
+ * Switching the jump label off in the usual way takes two sleeping locks, and if
+ * a stopped CPU holds one, as it does while we attach, the dump is lost.  So that
+ * is the last resort, for a hypervisor that will not copy the page.
+ */
+static void on_crash(void)
+{
+	if (IS_ENABLED(CONFIG_JUMP_LABEL) && untrace(plpar_hcall) && untrace(plpar_hcall9) &&
+	    untrace(plpar_hcall_norets))
+		return;
+	if (cpus_read_trylock()) {
+		hcall_detach_in_crash();
+		cpus_read_unlock();
+	}
+}
+
+int hcall_shutdown_init(void)
+{
+	scratch_page = kmalloc(LOGICAL_PAGE_SIZE, GFP_KERNEL | __GFP_NOWARN);
+	if (!scratch_page)
+		return hcall_no_memory("the crash handler");
+	if (crash_shutdown_register(on_crash)) {
+		pr_err("the kernel has no room for our crash handler, without which kdump would hang\n");
+		kfree(scratch_page);
+		return -EBUSY;
+	}
+	register_reboot_notifier(&reboot_notifier);
+	return 0;
+}
+
+void hcall_shutdown_exit(void)
+{
+	unregister_reboot_notifier(&reboot_notifier);
+	crash_shutdown_unregister(on_crash);
+	kfree(scratch_page);
+}

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The tables of single calls: slowest and inflight.  Neither interrupts another
+ * CPU, which may be the one that is stuck.
+ */
+#include <linux/delay.h>
+#include <linux/sort.h>
+#include <asm/paca.h>
+
+#include "hcall_inst.h"
+#include "rtas.h"
+
+static void put_record(struct seq_file *m, bool rtas, const struct hcall_record *record)
+{
+	lp_put_word(m, rtas ? "rtas" : "hcall");
+	hcall_put_name(m, rtas ? hcall_rtas_name(record->id) : hcall_name(record->id), record->id);
+	lp_put_u64(m, record->cpu);
+	hcall_put_task(m, record->pid, record->comm);
+	lp_put_u64(m, record->start_tb);
+	lp_put_u64(m, record->tb);
+	lp_put_u64(m, record->id);
+	lp_end_row(m);
+}
+
+static void copy_slowest(struct hcall_record *to, const struct hcall_slowest *from)
+{
+	u32 sequence;
+
+	do {
+		cond_resched();
+		/* These pair with the barriers in hcall_slowest_add(). */
+		sequence = smp_load_acquire(&from->sequence);
+		memcpy(to, from->records, sizeof(from->records));
+		/* See above. */
+		smp_rmb();
+	} while (sequence % 2 || sequence != READ_ONCE(from->sequence));
+}
+
+static int longest_first(const void *a, const void *b)
+{
+	const struct hcall_record *left = a, *right = b;
+
+	return (left->tb < right->tb) - (left->tb > right->tb);
+}
+
+/* Keep the longest of both in the first half of @records. */
+static void merge_slowest(struct hcall_record *records, const struct hcall_slowest *from)
+{
+	copy_slowest(records + HCALL_SLOWEST, from);
+	sort(records, 2 * HCALL_SLOWEST, sizeof(*records), longest_first, NULL);
+}
+
+int hcall_show_slowest(struct seq_file *m)
+{
+	struct hcall_record *hcalls, *rtas;
+	unsigned int cpu, h = 0, r = 0;
+
+	hcalls = kcalloc(4 * HCALL_SLOWEST, sizeof(*hcalls), GFP_KERNEL | __GFP_NOWARN);
+	if (!hcalls)
+		return -ENOMEM;
+	rtas = hcalls + 2 * HCALL_SLOWEST;
+
+	for_each_cpu(cpu, &hcall_seen_cpus)
+		merge_slowest(hcalls, &hcall_cpu(cpu)->slowest);
+	merge_slowest(rtas, hcall_rtas_slowest());
+
+	hcalls[HCALL_SLOWEST].tb = 0;
+	rtas[HCALL_SLOWEST].tb = 0;
+	while (hcalls[h].tb || rtas[r].tb) {
+		if (rtas[r].tb > hcalls[h].tb)
+			put_record(m, true, &rtas[r++]);
+		else
+			put_record(m, false, &hcalls[h++]);
+	}
+	kfree(hcalls);
+	return 0;
+}
+
+static void put_in_flight(struct seq_file *m, bool rtas, struct hcall_record *record)
+{
+	record->tb = max_t(s64, mftb() - record->start_tb, 0);
+	put_record(m, rtas, record);
+}
+
+/*
+ * The entry probe is spared all stores and barriers that only this file needs.
+ * No task switch happens during an hcall, so its task is the CPU's current one;
+ * and a call is shown only if it is still the same one after a short wait.
+ */
+static void sight(struct hcall_record *record, unsigned int cpu, u64 opcode,
+		  const struct hcall_start *start)
+{
+	struct task_struct *task;
+
+	record->id = opcode;
+	record->cpu = cpu;
+	record->start_tb = READ_ONCE(start->tb);
+
+	rcu_read_lock();
+	task = READ_ONCE(paca_ptrs[cpu]->__current);
+	record->pid = task->tgid;
+	memcpy(record->comm, task->comm, sizeof(record->comm));
+	rcu_read_unlock();
+	/* Let the stores of a call that was just starting or ending arrive. */
+	udelay(1);
+	/* The caller looks again only now. */
+	smp_rmb();
+}
+
+static bool slot_in_flight(const struct hcall_slot *slot)
+{
+	u64 gate = READ_ONCE(slot->slow_calls) ? READ_ONCE(slot->saved_gate) :
+						 READ_ONCE(slot->gate);
+
+	return READ_ONCE(slot->used) && gate == ~READ_ONCE(slot->opcode);
+}
+
+static void show_cpu_in_flight(struct seq_file *m, const struct hcall_cpu *state)
+{
+	struct hcall_record record;
+
+	for (unsigned int i = 0; i < HCALL_SLOTS; i++) {
+		const struct hcall_slot *slot = &state->slots[i];
+
+		if (!slot_in_flight(slot) || hcall_home(slot->opcode) != i)
+			continue;
+		sight(&record, state->number, slot->opcode, &slot->start);
+		if (slot_in_flight(slot) && READ_ONCE(slot->start.tb) == record.start_tb)
+			put_in_flight(m, false, &record);
+	}
+	for (unsigned int i = 0; i < HCALL_NESTING && i < READ_ONCE(state->depth); i++) {
+		const struct hcall_frame *frame = &state->frames[i];
+
+		sight(&record, state->number, READ_ONCE(frame->opcode), &frame->start);
+		if (i < READ_ONCE(state->depth) && READ_ONCE(frame->opcode) == record.id &&
+		    READ_ONCE(frame->start.tb) == record.start_tb)
+			put_in_flight(m, false, &record);
+	}
+}
+
+int hcall_show_inflight(struct seq_file *m)
+{
+	struct hcall_record record;
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &hcall_seen_cpus) {
+		show_cpu_in_flight(m, hcall_cpu(cpu));
+		cond_resched();
+	}
+	for (unsigned int i = 0; i < RTAS_FLIGHTS; i++)
+		if (hcall_rtas_in_flight(i, &record))
+			put_in_flight(m, true, &record);
+	return 0;
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Bounded tables of rows by key, for hot paths: no allocation, lock or call.
+ *
+ * A table is a zeroed array of a power of two of structures, each of which
+ * starts with "u64 key[N]", N from 1 to 3.  key[0] is never 0 in a row that is
+ * in use.  A table has one writer at a time, and readers that do not stop it.
+ * Rows are never evicted, so no figure runs backwards.
+ */
+#ifndef _LPARPROF_KEYED_H
+#define _LPARPROF_KEYED_H
+
+#include <linux/compiler.h>
+#include <linux/hash.h>
+#include <linux/log2.h>
+#include <asm/barrier.h>
+
+/* A key that finds this many rows taken gets none; that bounds a miss's cost. */
+#define LP_KEYED_PROBES 16
+
+static __always_inline void *__lp_keyed_row(void *rows, size_t bytes, size_t row_bytes,
+					    size_t key_bytes, u64 k0, u64 k1, u64 k2)
+{
+	const size_t count = bytes / row_bytes;
+	const size_t words = key_bytes / sizeof(u64);
+	u64 mix = k0 + rol64(k1, 9) + rol64(k2, 21);
+	size_t at = hash_32(mix + (mix >> 32), ilog2(count));
+
+	for (size_t step = 1; step <= LP_KEYED_PROBES; step++) {
+		u64 *key = rows + at * row_bytes;
+
+		if (likely(key[0] == k0 && (words < 2 || key[1] == k1) &&
+			   (words < 3 || key[2] == k2)))
+			return key;
+		if (!key[0]) {
+			if (words > 1)
+				key[1] = k1;
+			if (words > 2)
+				key[2] = k2;
+			/* Pairs with lp_keyed_used(). */
+			smp_wmb();
+			WRITE_ONCE(key[0], k0);
+			return key;
+		}
+		at = (at + step) % count;
+	}
+	return NULL;
+}
+
+/* The row of a key, claimed if new; NULL if there is no room.  Unused words are 0. */
+#define lp_keyed_row(rows, k0, k1, k2)						\
+	((typeof(*(rows)) *)__lp_keyed_row(rows, sizeof(rows), sizeof(*(rows)),	\
+					   sizeof(((typeof(*(rows)) *)0)->key), k0, k1, k2))
+
+/* For readers: whether a row is in use, in which case all of @key is there. */
+static inline bool lp_keyed_used(const u64 *key)
+{
+	/* Pairs with the barrier in __lp_keyed_row(). */
+	return smp_load_acquire(key);
+}
+
+#endif /* _LPARPROF_KEYED_H */

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Names for the addresses that hot paths record: "symbol" in the kernel proper,
+ * "module:symbol" in a module, "(unknown)" otherwise; never the address itself.
+ *
+ * A module's addresses lose their meaning when it goes, and may then fall into
+ * another module.  So a module notifier passes every recorded address to
+ * lp_address_retire(), which swaps it for its name.
+ */
+#ifndef _LPARPROF_SYMBOL_H
+#define _LPARPROF_SYMBOL_H
+
+#include <linux/kallsyms.h>
+#include <linux/module.h>
+#include <linux/rbtree.h>
+#include <linux/slab.h>
+
+#define LP_UNKNOWN_SYMBOL "(unknown)"
+
+/* No kernel address has its top bit clear, so that marks a retired one. */
+#define LP_ADDRESS_LIVE BIT_ULL(63)
+
+/* One copy of each name, so that equal names are equal pointers.  Needs a lock. */
+struct lp_names {
+	struct rb_root root;
+	size_t bytes;
+	bool offsets;	/* name the place in the function too: "symbol+0x1c" */
+};
+
+struct lp_name {
+	struct rb_node node;
+	char text[];
+};
+
+static inline int lp_name_compare(const void *text, const struct rb_node *node)
+{
+	return strcmp(text, rb_entry(node, struct lp_name, node)->text);
+}
+
+static inline bool lp_name_less(struct rb_node *a, const struct rb_node *b)
+{
+	return lp_name_compare(rb_entry(a, struct lp_name, node)->text, b) < 0;
+}
+
+/* The one copy of @text, or NULL without memory.  May sleep. */
+static inline const char *lp_names_intern(struct lp_names *names, const char *text)
+{
+	struct rb_node *node = rb_find(text, &names->root, lp_name_compare);
+	size_t size = strlen(text) + 1;
+	struct lp_name *name;
+
+	if (node)
+		return rb_entry(node, struct lp_name, node)->text;
+	name = kmalloc(struct_size(name, text, size), GFP_KERNEL | __GFP_NOWARN);
+	if (!name)
+		return NULL;
+	memcpy(name->text, text, size);
+	rb_add(&name->node, &names->root, lp_name_less);
+	names->bytes += kmalloc_size_roundup(struct_size(name, text, size));
+	return name->text;
+}
+
+/* Only once no row holds a retired address. */
+static inline void lp_names_clear(struct lp_names *names)
+{
+	struct lp_name *name, *next;
+
+	rbtree_postorder_for_each_entry_safe(name, next, &names->root, node)
+		kfree(name);
+	names->root = RB_ROOT;
+	names->bytes = 0;
+}
+
+/* Write the name of a live address.  Safe in any context. */
+static inline void lp_symbol_format(char *text, size_t size, unsigned long address, bool offset)
+{
+	char symbol[KSYM_SYMBOL_LEN];
+	const char *module;
+
+	/* It gives "symbol+offset/size [module]", or a bare number. */
+	sprint_symbol(symbol, address);
+	if (symbol[0] == '0') {
+		strscpy(text, LP_UNKNOWN_SYMBOL, size);
+		return;
+	}
+	module = strchr(symbol, '[');
+	snprintf(text, size, "%.*s%s%.*s", module ? (int)strcspn(module + 1, " ]") : 0,
+		 module ? module + 1 : "", module ? ":" : "",
+		 (int)strcspn(symbol, offset ? "/" : "+"), symbol);
+}
+
+/* The name of a recorded address, live or retired; NULL without memory.  May sleep. */
+static inline const char *lp_address_name(struct lp_names *names, u64 address)
+{
+	char text[MODULE_NAME_LEN + 256];
+
+	if (address > 1 && !(address & LP_ADDRESS_LIVE))
+		return (const char *)(address | LP_ADDRESS_LIVE);
+	lp_symbol_format(text, sizeof(text), address, names->offsets);
+	return lp_names_intern(names, text);
+}
+
+/* Whether a module notifier's call means that some of a module's addresses go. */
+static inline bool lp_module_retires(unsigned long state)
+{
+	return state == MODULE_STATE_LIVE || state == MODULE_STATE_GOING;
+}
+
+/**
+ * lp_address_retire() - keep the name of an address that is about to go
+ * @names: where to keep it
+ * @address: a recorded address, which its writer may be comparing meanwhile
+ * @mod: from a module notifier for which lp_module_retires()
+ * @state: likewise; a module that goes live loses its init sections
+ */
+static inline void lp_address_retire(struct lp_names *names, u64 *address,
+				     const struct module *mod, unsigned long state)
+{
+	u64 value = READ_ONCE(*address);
+
+	if (within_module_init(value, mod) ||
+	    (state == MODULE_STATE_GOING && within_module_core(value, mod))) {
+		value = (u64)lp_address_name(names, value) & ~LP_ADDRESS_LIVE;
+		/* 1 has no symbol, and unlike 0 it does not mean "none". */
+		WRITE_ONCE(*address, value ?: 1);
+	}
+}
+
+#endif /* _LPARPROF_SYMBOL_H */

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The kernel's tracepoints by name: those that we need are not exported.
+ */
+#ifndef _LPARPROF_TRACEPOINT_H
+#define _LPARPROF_TRACEPOINT_H
+
+#include <linux/errno.h>
+#include <linux/string.h>
+#include <linux/tracepoint.h>
+
+/**
+ * struct lp_probe - a function to attach to a tracepoint
+ * @name: of the tracepoint
+ * @func: takes @data, then the tracepoint's arguments
+ * @data: for @func
+ * @tp: set by lp_probes_find()
+ */
+struct lp_probe {
+	const char *name;
+	void *func;
+	void *data;
+	struct tracepoint *tp;
+};
+
+#ifdef CONFIG_TRACEPOINTS
+
+static inline void lp_probe_match(struct tracepoint *tp, void *data)
+{
+	struct lp_probe *probe = data;
+
+	if (!strcmp(tp->name, probe->name))
+		probe->tp = tp;
+}
+
+/* Whether this kernel has the tracepoints of all @count probes. */
+static inline bool lp_probes_find(struct lp_probe *probes, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		for_each_kernel_tracepoint(lp_probe_match, &probes[i]);
+		if (!probes[i].tp)
+			return false;
+	}
+	return true;
+}
+
+/* Detach, last one first.  On return no CPU is inside any of them. */
+static inline void lp_probes_detach(const struct lp_probe *probes, size_t count)
+{
+	while (count--)
+		tracepoint_probe_unregister(probes[count].tp, probes[count].func,
+					    probes[count].data);
+	tracepoint_synchronize_unregister();
+}
+
+/* Attach all in order, or none. */
+static inline int lp_probes_attach(const struct lp_probe *probes, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		int err = tracepoint_probe_register(probes[i].tp, probes[i].func, probes[i].data);
+
+		if (err) {
+			lp_probes_detach(probes, i);
+			return err;
+		}
+	}
+	return 0;
+}
+
+#else
+
+static inline bool lp_probes_find(struct lp_probe *probes, size_t count)
+{
+	return false;
+}
+
+static inline void lp_probes_detach(const struct lp_probe *probes, size_t count)
+{
+}
+
+static inline int lp_probes_attach(const struct lp_probe *probes, size_t count)
+{
+	return -ENODEV;
+}
+
+#endif /* CONFIG_TRACEPOINTS */
+#endif /* _LPARPROF_TRACEPOINT_H */
