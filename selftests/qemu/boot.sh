@@ -26,6 +26,7 @@ usage()
 	  --icount        one CPU, and one instruction for each nanosecond
 	  --with NAME     add a program of selftests/qemu/programs
 	  --file PATH     add a file or directory to /files
+	  --only DRIVER   leave out our modules, command and tests, but add this driver
 	  --kexec         add /boot/vmlinux and /boot/initrd, which runs SCRIPT again
 	  --demo          load the modules and start disk and network first
 	  --allow REGEX   console lines that are no failure
@@ -40,7 +41,7 @@ TROUBLE='WARNING:|BUG:|Oops|Kernel panic|INFO: |UBSAN:|KASAN:|suspected memory l
 kernel=6.12 cpu=power9 smp=2 memory=1G timeout=600 qemu_version=host
 append='' machine='' run='' script='' command='' shell='' demo='' kexec=''
 allow='nvram corruption'
-qemu_args=() programs=() files=()
+qemu_args=() programs=() files=() drivers=()
 
 set_option()
 {
@@ -52,6 +53,7 @@ set_option()
 	--qemu) qemu_version=$2 ;;
 	--with) programs+=("$2") ;;
 	--file) files+=("$2") ;;
+	--only) drivers+=("$2") ;;
 	--allow) allow+="|$2" ;;
 	--dir) run=$(realpath -m "$2") ;;
 	--run) command=$2 ;;
@@ -79,7 +81,11 @@ make_initrd()
 	local root=$run/root program parts=()
 
 	parts+=("$(base_image)")
-	parts+=("$(product_image "$kernel_dir")")
+	if [ ${#drivers[@]} = 0 ]; then
+		parts+=("$(product_image "$kernel_dir")")
+	else
+		copy_drivers "$kernel_dir" "$root" "${drivers[@]}"
+	fi
 	for program in "${programs[@]}"; do
 		parts+=("$(program_image "$program")")
 	done

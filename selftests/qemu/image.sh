@@ -108,9 +108,29 @@ program_image()
 	echo "$dir/cpio"
 }
 
+# copy_drivers KERNEL_DIR ROOT DRIVER...: with all that they need, ready for modprobe.
+copy_drivers()
+{
+	local kernel=$1 root=$2 release modules driver file
+
+	shift 2
+	release=$(cat "$kernel/release")
+	modules=$root/usr/lib/modules/$release
+	mkdir -p "$modules"
+	cp "$kernel/lib/modules/$release"/modules.{builtin*,order} "$modules/"
+	for driver; do
+		PATH=$PATH:/sbin modprobe -C /dev/null -d "$kernel" -S "$release" -qD "$driver" || true
+	done | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r file; do
+		xz -dcf "$file" >"$modules/$(basename "$file" .xz)"
+	done
+	ln -s usr/lib "$root/lib"
+	PATH=$PATH:/sbin depmod -b "$root" "$release"
+	rm "$root/lib"
+}
+
 make_product()
 {
-	local dir=$1 kernel=$2 release from modules driver file
+	local dir=$1 kernel=$2 release from
 	local tools=$CACHE/build/tools-guest
 
 	release=$(cat "$kernel/release")
@@ -125,19 +145,10 @@ make_product()
 	logged "$dir/log" "$TOP/selftests/install.sh" "$dir" "$tools/lparprof"
 
 	rm -rf "$dir/root"
-	modules=$dir/root/usr/lib/modules/$release
-	mkdir -p "$modules" "$dir/root/usr/bin"
+	mkdir -p "$dir/root/usr/lib/modules/$release" "$dir/root/usr/bin"
 	cp -r "$dir/kselftest" "$dir/root/"
-	cp "$dir"/kselftest/modules/*.ko "$kernel/lib/modules/$release"/modules.{builtin*,order} \
-		"$modules/"
-	for driver in "${DRIVERS[@]}"; do
-		PATH=$PATH:/sbin modprobe -C /dev/null -d "$kernel" -S "$release" -qD "$driver" || true
-	done | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r file; do
-		xz -dcf "$file" >"$modules/$(basename "$file" .xz)"
-	done
-	ln -s usr/lib "$dir/root/lib"
-	PATH=$PATH:/sbin depmod -b "$dir/root" "$release"
-	rm "$dir/root/lib"
+	cp "$dir"/kselftest/modules/*.ko "$dir/root/usr/lib/modules/$release/"
+	copy_drivers "$kernel" "$dir/root" "${DRIVERS[@]}"
 	[ ! -e "$tools/lparprof" ] || cp "$tools/lparprof" "$dir/root/usr/bin/"
 	[ ! -e "$tools/lparprof" ] || copy_libraries "$from" "$dir/root" "$tools/lparprof"
 	archive "$dir"
