@@ -21,6 +21,10 @@
 #define STACK_INT_FRAME_MARKER_LONGS	STACK_FRAME_MARKER
 #endif
 
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#define timer_destroy_on_stack	destroy_timer_on_stack
+#endif
+
 /* Undo what a tracepoint's first probe set up. */
 static inline void lp_tracepoint_unregfunc(struct tracepoint *tp)
 {

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Real hcalls.  Give these H_SET_SPRG0 or an opcode that no hypervisor has.
+ */
+#include <linux/delay.h>
+#include <linux/spinlock.h>
+#include <linux/timer.h>
+#include <lparprof/compat.h>
+
+#include "load.h"
+
+/* call OPCODE COUNT */
+s64 do_call(const s64 *arg)
+{
+	s64 done;
+
+	for (done = 0; done < arg[1] && keep_going(); done++)
+		plpar_hcall_norets(arg[0], SAME_SPRG0);
+	return done;
+}
+
+/* Between them, these two use all three of the kernel's ways to make an hcall. */
+static noinline void first_caller(u64 opcode, s64 count)
+{
+	unsigned long results[PLPAR_HCALL_BUFSIZE];
+
+	while (count-- > 0)
+		plpar_hcall(opcode, results, SAME_SPRG0);
+}
+
+static noinline void second_caller(u64 opcode, s64 count)
+{
+	unsigned long results[PLPAR_HCALL9_BUFSIZE];
+
+	while (count-- > 0) {
+		if (count % 2)
+			plpar_hcall9(opcode, results, SAME_SPRG0);
+		else
+			plpar_hcall_norets(opcode, SAME_SPRG0);
+	}
+}
+
+/* callers OPCODE FIRST_COUNT SECOND_COUNT */
+s64 do_callers(const s64 *arg)
+{
+	first_caller(arg[0], arg[1]);
+	second_caller(arg[0], arg[2]);
+	return 0;
+}
+
+struct interrupter {
+	struct timer_list timer;
+	u64 opcode;
+	s64 left;
+};
+
+static void interrupt_caller(struct timer_list *timer)
+{
+	struct interrupter *interrupter = container_of(timer, struct interrupter, timer);
+
+	plpar_hcall_norets(interrupter->opcode, SAME_SPRG0);
+	WRITE_ONCE(interrupter->left, interrupter->left - 1);
+	if (interrupter->left)
+		mod_timer(timer, jiffies + 1);
+}
+
+/*
+ * interrupted OPCODE COUNT: call until a timer has made COUNT calls of its own.
+ * The loop is nearly all hcall, so most of those nest.  Returns our calls.
+ */
+s64 do_interrupted(const s64 *arg)
+{
+	struct interrupter interrupter = { .opcode = arg[0], .left = max(arg[1], 1LL) };
+	s64 done;
+
+	timer_setup_on_stack(&interrupter.timer, interrupt_caller, TIMER_PINNED);
+	mod_timer(&interrupter.timer, jiffies + 1);
+	for (done = 0; READ_ONCE(interrupter.left) && keep_going(); done++)
+		plpar_hcall_norets(arg[0], SAME_SPRG0);
+	timer_delete_sync(&interrupter.timer);
+	timer_destroy_on_stack(&interrupter.timer);
+	return done;
+}
+
+/* spin OPCODE COUNT: each call under one spinlock, for all CPUs to fight over. */
+s64 do_spin(const s64 *arg)
+{
+	static DEFINE_SPINLOCK(contended);
+	s64 done;
+
+	for (done = 0; done < arg[1] && keep_going(); done++) {
+		spin_lock_irq(&contended);
+		plpar_hcall_norets(arg[0], SAME_SPRG0);
+		udelay(5);
+		spin_unlock_irq(&contended);
+	}
+	return done;
+}

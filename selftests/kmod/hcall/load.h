@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The commands of hcall_load.ko.  Each takes its numbers in @arg, where those
+ * that were left out are 0, and returns its result or an errno.
+ */
+#ifndef _HCALL_LOAD_H
+#define _HCALL_LOAD_H
+
+#include <linux/sched/signal.h>
+#include <asm/hvcall.h>
+#include <asm/reg.h>
+#include <lparprof/tracepoint.h>
+
+/* As the first argument, this makes H_SET_SPRG0 change nothing. */
+#define SAME_SPRG0 mfspr(SPRN_SPRG0)
+
+/* In a long loop: let others run, and end if the writer is killed. */
+static inline bool keep_going(void)
+{
+	cond_resched();
+	return !fatal_signal_pending(current);
+}
+
+/* The probes that are attached to a tracepoint, up to one whose func is NULL. */
+static inline const struct tracepoint_func *attached(const struct lp_probe *probe)
+{
+	static const struct tracepoint_func none;
+
+	return (probe->tp ? rcu_dereference_raw(probe->tp->funcs) : NULL) ?: &none;
+}
+
+enum { HCALL_EXIT, HCALL_ENTRY, HCALL_TRACEPOINTS };
+extern struct lp_probe hcall_tracepoints[HCALL_TRACEPOINTS];
+
+s64 do_call(const s64 *arg);
+s64 do_callers(const s64 *arg);
+s64 do_interrupted(const s64 *arg);
+s64 do_spin(const s64 *arg);
+
+s64 do_inject(const s64 *arg);
+s64 do_begin(const s64 *arg);
+s64 do_end(const s64 *arg);
+s64 do_hold(const s64 *arg);
+
+int rtas_load_init(void);
+void rtas_load_exit(void);
+s64 do_rtas(const s64 *arg);
+s64 do_rtas_token(const s64 *arg);
+
+s64 do_steal(const s64 *arg);
+s64 do_bolted(const s64 *arg);
+s64 do_release(const s64 *arg);
+s64 do_squat(const s64 *arg);
+void machine_load_exit(void);
+
+s64 do_time(const s64 *arg);
+s64 do_time_update(const s64 *arg);
+s64 do_empty_probes(const s64 *arg);
+s64 do_evict_probes(const s64 *arg);
+
+#endif /* _HCALL_LOAD_H */
