@@ -47,11 +47,9 @@ mkdir -p "$out"/{bin,kselftest,modules}
 cp "$kselftest/run_kselftest.sh" "$TOP"/selftests/{lib,machine}.sh "$out/"
 cp "$kselftest"/kselftest/{runner.sh,ktap_helpers.sh,prefix.pl} "$out/kselftest/"
 [ ! -e "$tool" ] || cp "$tool" "$out/bin/"
-while read -r module; do
-	module=${module%.*}.ko
-	[[ $module = /* ]] || module=$build/$module
-	"${CROSS}objcopy" --strip-debug "$module" "$out/modules/${module##*/}"
-done <"$build/modules.order"
+for module in $(built_modules "$build"); do
+	"${CROSS}objcopy" --strip-debug "$build/$module" "$out/modules/${module##*/}"
+done
 
 find "$TOP/selftests" -name settings -printf '%P\n' | sort | while read -r settings; do
 	install_collection "${settings%/*}"

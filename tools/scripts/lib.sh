@@ -65,6 +65,32 @@ table_rows()
 	grep -Ev '^[[:space:]]*(#|$)' "$1"
 }
 
+# built_modules BUILD: the path of each module that kbuild made, from BUILD.
+built_modules()
+{
+	local module
+
+	while read -r module; do
+		module=${module#"$(realpath "$1")"/}
+		echo "${module%.*}.ko"
+	done <"$1/modules.order"
+}
+
+# One for each module: its name in capitals.
+kconfig_symbols()
+{
+	sed -n 's/^config //p' "$TOP/Kconfig"
+}
+
+# Prints lparprof/config.h, given Kconfig's definitions on standard input.
+config_header()
+{
+	echo '/* SPDX-License-Identifier: GPL-2.0-only */'
+	echo '/* Generated from Kconfig: the modules that were built. */'
+	sed -n '/^#define/p' | sort
+	echo "#define LPARPROF_VERSION \"$(cat "$TOP/VERSION")\""
+}
+
 missing_packages()
 {
 	local package

@@ -27,25 +27,40 @@ link_sources()
 	done
 }
 
+# Kconfig passes over a line that it does not understand, and would then build a
+# module that the user meant to switch off.
+read_config()
+{
+	local LC_ALL=C names line number=0
+
+	names=$(kconfig_symbols | paste -sd '|')
+	sed -E '1s/^\xef\xbb\xbf//; s/^\s+|\s+$//g' "$1" | while read -r line || [ -n "$line" ]; do
+		((++number))
+		if [[ $line =~ ^(CONFIG_($names)=[yn]|'# 'CONFIG_($names)' is not set')$ ]]; then
+			echo "$line"
+		elif [[ $line =~ ^[^#]|CONFIG_ ]]; then
+			die "$1:$number: ${line@Q} is not CONFIG_NAME=y or CONFIG_NAME=n," \
+				"where NAME is one of ${names//|/, }"
+		else
+			echo
+		fi
+	done
+}
+
 # Kconfig runs on a copy of .config: the source tree may be read-only.
 configure()
 (
 	mkdir -p "$build/generated/lparprof"
 	cd "$build/generated"
 	if [ -e "${LPARPROF_CONFIG:=$TOP/.config}" ]; then
-		cat "$LPARPROF_CONFIG"
+		read_config "$LPARPROF_CONFIG"
 	fi >.config
 	export KCONFIG_CONFIG=.config KCONFIG_AUTOCONFIG=auto.conf
 	export KCONFIG_AUTOHEADER=autoconf.h KCONFIG_RUSTCCFG=rustc_cfg
 	complaints=$("$kdir/scripts/kconfig/conf" -s --olddefconfig "$TOP/Kconfig" 2>&1)
-	[ -z "$complaints" ] || die "$LPARPROF_CONFIG takes y or n for each module: $complaints"
+	[ -z "$complaints" ] || die "$LPARPROF_CONFIG: $complaints"
 	"$kdir/scripts/kconfig/conf" -s --syncconfig "$TOP/Kconfig"
-	{
-		echo '/* SPDX-License-Identifier: GPL-2.0-only */'
-		echo '/* Generated from Kconfig: the modules that were built. */'
-		grep '^#define' autoconf.h | sort || true
-		echo "#define LPARPROF_VERSION \"$(cat "$TOP/VERSION")\""
-	} >config.new
+	config_header <autoconf.h >config.new
 	cmp -s config.new lparprof/config.h || cp config.new lparprof/config.h
 )
 
@@ -54,6 +69,8 @@ configure()
 grep -q 'define CONFIG_PPC_PSERIES 1' "$kdir/include/generated/autoconf.h" ||
 	die "$kdir is not a kernel for POWER LPARs (CONFIG_PPC_PSERIES); 'make demo' runs anywhere"
 kdir=$(realpath "$kdir")
+[[ $kdir$build != *[[:space:]:]* ]] ||
+	die "kbuild cannot work with a space or a colon in '$kdir' or '$build'; see KDIR= and BUILD="
 
 link_sources
 configure
