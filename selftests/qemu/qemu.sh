@@ -41,7 +41,8 @@ qemu_command()
 	local caps=cap-cfpc=broken,cap-sbbc=broken,cap-ibs=broken,cap-ccf-assist=off
 	local cmdline="console=hvc0 loglevel=6 panic=-1 panic_on_warn=1 oops=panic"
 
-	cmdline+=" mitigations=off cryptomgr.notests$append"
+	# With addresses that vary, QEMU would translate each program anew.
+	cmdline+=" mitigations=off cryptomgr.notests norandmaps$append"
 	qemu_program
 	if [ -n "$shell" ]; then
 		timeout=0
