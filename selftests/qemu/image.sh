@@ -65,7 +65,7 @@ make_base()
 	local root=$1/root from=$2 name
 
 	mkdir -p "$root"/{dev,etc,proc,run,sys,tmp,usr/share}
-	copy_programs "$from" "$root" bin/{busybox,dash,kmod,timeout} sbin/kexec
+	copy_programs "$from" "$root" bin/{busybox,dash,dd,kmod,timeout} sbin/kexec
 	for name in bin sbin usr/sbin; do
 		ln -s /usr/bin "$root/$name"
 	done
@@ -83,10 +83,11 @@ make_base()
 
 base_image()
 {
-	local dir=$PKG/image/base from
+	local dir from
 
+	dir=$PKG/image/base-$(declare -f make_base | cksum | cut -d' ' -f1)
 	from=$(sysroot base "${BASE_PACKAGES[@]}")
-	once "$dir" "$(declare -f make_base | cksum)" make_base "$dir" "$from"
+	once "$dir" 1 make_base "$dir" "$from"
 	echo "$dir/cpio"
 }
 
