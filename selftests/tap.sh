@@ -14,6 +14,13 @@ fail()
 	exit 1
 }
 
+# skip REASON: this machine cannot run the test.
+skip()
+{
+	echo "$*" >"$work.skipped"
+	exit 0
+}
+
 # expect_eq WHAT ACTUAL WANTED
 expect_eq()
 {
@@ -54,14 +61,16 @@ run_tests()
 		) >"$work.log" 2>&1
 		status=$?
 		set -e
-		if [ $status = 0 ]; then
+		if [ -e "$work.skipped" ]; then
+			echo "ok $((++number)) $name # SKIP $(cat "$work.skipped")"
+		elif [ $status = 0 ]; then
 			echo "ok $((++number)) $name"
 		else
 			tail -n 60 "$work.log" | sed 's/^/#   /'
 			echo "not ok $((++number)) $name"
 			failed=1
 		fi
-		rm -rf "$work" "$work.log"
+		rm -rf "$work" "$work.log" "$work.skipped"
 	done
 	return $failed
 }
