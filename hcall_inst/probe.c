@@ -35,6 +35,20 @@ asm(".pushsection " PROBE_SECTION ", \"ax\"\n"
 	"hcall_probe_end:\n"
 	".popsection");
 
+/*
+ * Left to itself, the compiler prepares values for the rare paths ahead of the
+ * branches that lead there, and runs out of registers.  Hiding where a value came
+ * from, here and at the start of each rare path, keeps that out of the common one.
+ */
+static __always_inline struct hcall_slot *find_home(struct hcall_cpu *cpu, u64 opcode, u64 *gate)
+{
+	unsigned long home = hcall_home(opcode) * sizeof(struct hcall_slot);
+
+	static_assert(!offsetof(struct hcall_cpu, slots[0].gate));
+	asm volatile("ldux %0,%1,%2" : "=&r" (*gate), "+b" (home) : "r" (cpu) : "memory");
+	return (struct hcall_slot *)home;
+}
+
 /* The clocks come last on entry and first on exit, to time little of our own. */
 static __always_inline void begin(struct hcall_start *start, const unsigned long *args, bool purr)
 {
@@ -67,9 +81,11 @@ static __always_inline void slow_entry(struct hcall_cpu *cpu, struct hcall_slot 
 static __always_inline void on_entry(struct hcall_cpu *cpu, u64 opcode, const unsigned long *args,
 				     bool purr)
 {
-	struct hcall_slot *home = &cpu->slots[hcall_home(opcode)];
+	u64 gate;
+	struct hcall_slot *home = find_home(cpu, opcode, &gate);
 
-	if (unlikely(home->gate != opcode)) {
+	if (unlikely(gate != opcode)) {
+		OPTIMIZER_HIDE_VAR(opcode);
 		slow_entry(cpu, home, opcode, args, purr);
 		return;
 	}
@@ -160,10 +176,12 @@ static __always_inline void account(struct hcall_cpu *cpu, struct hcall_slot *sl
 	slot->tb += tb;
 	slot->purr += purr;
 
-	detail = READ_ONCE(cpu->detail);
+	detail = READ_ONCE(slot->detail);
 	if (!detail)
 		return;
 
+	/* Nothing that was loaded so far is kept for the rare paths below. */
+	barrier();
 	if (unlikely(tb < slot->min_tb || tb > slot->alarm_tb))
 		note_extreme(cpu, slot, opcode, start->tb, tb);
 	else
@@ -213,9 +231,11 @@ static __always_inline void on_exit(struct hcall_cpu *__percpu *cpus, u64 opcode
 	u64 now_tb = mfspr(SPRN_TBRL);
 	u64 now_purr = purr ? mfspr(SPRN_PURR) : 0;
 	struct hcall_cpu *cpu = *raw_cpu_ptr(cpus);
-	struct hcall_slot *home = &cpu->slots[hcall_home(opcode)];
+	u64 gate;
+	struct hcall_slot *home = find_home(cpu, opcode, &gate);
 
-	if (unlikely(home->gate != ~opcode)) {
+	if (unlikely(gate != ~opcode)) {
+		OPTIMIZER_HIDE_VAR(opcode);
 		slow_exit(cpu, home, opcode, rc, now_tb, now_purr, purr);
 		return;
 	}

@@ -77,6 +77,12 @@ static void clear_slots(struct hcall_cpu *state)
 	}
 }
 
+static void apply_detail(struct hcall_cpu *state)
+{
+	for (unsigned int i = 0; i <= HCALL_SLOTS; i++)
+		WRITE_ONCE(state->slots[i].detail, current_detail);
+}
+
 static struct hcall_cpu *new_state(unsigned int cpu)
 {
 	struct hcall_cpu *state = alloc_linear(sizeof(*state), cpu);
@@ -89,10 +95,10 @@ static struct hcall_cpu *new_state(unsigned int cpu)
 		free_state(state);
 		return NULL;
 	}
-	state->detail = current_detail;
 	state->paused = !is_running;
 	state->stack_known = is_stack_known;
 	state->modules_start = VMALLOC_START;
+	apply_detail(state);
 	close_gates(state);
 	clear_slots(state);
 	return state;
@@ -209,7 +215,7 @@ void hcall_state_set_detail(unsigned int detail)
 	/* The probes have no barrier: make every CPU see the tables first. */
 	kick_all_cpus_sync();
 	for_each_cpu(cpu, &hcall_seen_cpus)
-		WRITE_ONCE(hcall_cpu(cpu)->detail, detail);
+		apply_detail(hcall_cpu(cpu));
 	kick_all_cpus_sync();
 	cpus_read_unlock();
 }

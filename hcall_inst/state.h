@@ -59,6 +59,7 @@ struct hcall_slot {
 	u64 saved_gate;		/* what the gate was before slow calls closed it */
 	u64 opcode;
 	u32 slow_calls;		/* in flight, of the opcodes whose home this is */
+	u8 detail;		/* the level, here so that a call touches one line */
 	u8 kind;
 	bool used;
 
@@ -175,7 +176,8 @@ struct hcall_why {
 
 struct hcall_cpu {
 	/* First, where the probes can address them with the least work. */
-	u64 detail;
+	struct hcall_slot slots[HCALL_SLOTS + 1];
+
 	bool paused;
 	bool stack_known;	/* the caller is where hcall_caller_frame() says */
 	unsigned int number;
@@ -185,8 +187,6 @@ struct hcall_cpu {
 	struct lp_histogram *far_histograms;
 	const unsigned long *paused_args;	/* of the last call while paused */
 	unsigned int depth;	/* slow calls in flight; may exceed HCALL_NESTING */
-
-	struct hcall_slot slots[HCALL_SLOTS + 1];
 	struct hcall_frame frames[HCALL_NESTING];
 
 	struct_group(figures,
