@@ -117,3 +117,19 @@ memory_work()
 		/bin/true
 	done
 )
+
+# with_bpftrace PROGRAM COMMAND...: run a command while the program is attached.
+with_bpftrace()
+(
+	dir=$(mktemp -d)
+	trap 'rm -r "$dir"' EXIT
+	# It has the kernel's BTF, but will not start without this header.
+	mkdir -p "$dir/include/linux"
+	: >"$dir/include/linux/kconfig.h"
+	program=$1
+	shift
+	for word; do
+		printf "'%s' " "$(printf %s "$word" | sed "s/'/'\\\\''/g")"
+	done >"$dir/command"
+	BPFTRACE_KERNEL_SOURCE=$dir bpftrace -e "$program" -c "/bin/sh $dir/command"
+)
