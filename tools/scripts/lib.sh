@@ -85,7 +85,7 @@ kconfig_symbols()
 # Prints lparprof/config.h, given Kconfig's definitions on standard input.
 config_header()
 {
-	echo '/* SPDX-License-Identifier: GPL-2.0-only */'
+	sed -n '1s|# \(.*\)|/* \1 */|p' "$TOP/Kconfig"
 	echo '/* Generated from Kconfig: the modules that were built. */'
 	sed -n '/^#define/p' | sort
 	echo "#define LPARPROF_VERSION \"$(cat "$TOP/VERSION")\""

@@ -65,12 +65,14 @@ configure()
 )
 
 [ -e "$kdir/include/generated/autoconf.h" ] ||
-	die "no kernel headers in $kdir: install them, or name them with KDIR=; 'make demo' needs none"
+	die "no kernel headers in $kdir: install them, or name them with KDIR=;" \
+		"'make demo' needs none"
 grep -q 'define CONFIG_PPC_PSERIES 1' "$kdir/include/generated/autoconf.h" ||
 	die "$kdir is not a kernel for POWER LPARs (CONFIG_PPC_PSERIES); 'make demo' runs anywhere"
 kdir=$(realpath "$kdir")
 [[ $kdir$build != *[[:space:]:]* ]] ||
-	die "kbuild cannot work with a space or a colon in '$kdir' or '$build'; see KDIR= and BUILD="
+	die "kbuild cannot work with a space or a colon in '$kdir' or '$build';" \
+		"see KDIR= and BUILD="
 
 link_sources
 configure
