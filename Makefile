@@ -9,13 +9,20 @@ KDIR	?= /lib/modules/$(shell uname -r)/build
 PREFIX	?= /usr/local
 export CACHE DESTDIR PREFIX
 
+ifneq ($(filter-out /%,$(PREFIX))$(word 2,$(DESTDIR)$(PREFIX)),)
+$(error PREFIX must be an absolute path, and neither it nor DESTDIR may hold a space)
+endif
+
 RELEASE	= $(shell cut -sd\" -f2 $(KDIR)/include/generated/utsrelease.h 2>/dev/null)
 BUILD	?= $(CACHE)/build/$(RELEASE)
 TOOLS	?= $(CACHE)/build/tools
 
+MAKE_TOOLS = $(MAKE) -C tools/lparprof O=$(abspath $(TOOLS)) DESTDIR=$(abspath $(DESTDIR))
+
 GUEST = $(if $(KERNEL),--kernel $(KERNEL)) $(if $(CPU),--cpu $(CPU)) $(if $(SMP),--smp $(SMP))
 
-.PHONY: all modules tools selftests menuconfig install uninstall clean help
+.PHONY: all modules tools selftests menuconfig clean help
+.PHONY: install install-tools install-dkms uninstall dist deb rpm
 .PHONY: demo shell lint test test-full bench
 
 all: modules tools
@@ -24,7 +31,7 @@ modules:
 	+@tools/scripts/modules.sh "$(KDIR)" "$(BUILD)"
 
 tools:
-	+@$(MAKE) -C tools/lparprof O=$(abspath $(TOOLS))
+	+@$(MAKE_TOOLS)
 
 selftests: tools
 	+@SELFTESTS=y tools/scripts/modules.sh "$(KDIR)" "$(BUILD)"
@@ -32,6 +39,27 @@ selftests: tools
 
 menuconfig:
 	@tools/scripts/menuconfig.sh "$(KDIR)"
+
+install: modules tools
+	@tools/packaging/install.sh built "$(BUILD)" "$(RELEASE)"
+	+@$(MAKE_TOOLS) install
+
+install-dkms: tools
+	@tools/packaging/install.sh dkms
+	+@$(MAKE_TOOLS) install
+
+install-tools: tools
+	+@$(MAKE_TOOLS) install
+
+uninstall:
+	@tools/packaging/install.sh remove
+	+@$(MAKE_TOOLS) uninstall
+
+dist:
+	@tools/packaging/dist.sh
+
+deb rpm:
+	@tools/packaging/package.sh $@
 
 demo:
 	@selftests/qemu/boot.sh $(GUEST) --demo "$(or $(SCRIPT),selftests/qemu/demo.sh)"
@@ -56,18 +84,22 @@ clean:
 
 help:
 	@echo 'On POWER:'
-	@echo '  all          the modules, for the running kernel, and the command'
-	@echo '  install      install them; DESTDIR= and PREFIX= apply, as to uninstall'
-	@echo '  selftests    the kselftest programs, to run on this LPAR'
+	@echo '  all            the modules, for the running kernel, and the command'
+	@echo '  install        install them; DESTDIR= and PREFIX= apply, as to uninstall'
+	@echo '  install-dkms   the same, but leave building the modules to DKMS'
+	@echo '  selftests      the kselftest programs, to run on this LPAR'
 	@echo 'Anywhere:'
-	@echo '  modules      the modules: KDIR=headers [ARCH=powerpc CROSS_COMPILE=prefix]'
-	@echo '  tools        the command, for this machine'
-	@echo '  menuconfig   choose the modules to build'
-	@echo '  clean        remove what was built; downloads stay'
+	@echo '  modules        the modules: KDIR=headers [ARCH=powerpc CROSS_COMPILE=prefix]'
+	@echo '  tools          the command, for this machine'
+	@echo '  install-tools  install the command alone, to read snapshots'
+	@echo '  dist           the source tarball, in .cache/dist'
+	@echo '  deb, rpm       the packages for POWER, there too; Debian can cross-build them'
+	@echo '  menuconfig     choose the modules to build'
+	@echo '  clean          remove what was built; downloads stay'
 	@echo 'On Debian, in QEMU guests; these install what they need:'
-	@echo '  demo         profile real work: [SCRIPT=file] [KERNEL=6.1] [CPU=power8] [SMP=4]'
-	@echo '  shell        the same guest, interactive'
-	@echo '  lint         checkpatch, sparse, kernel-doc and shellcheck'
-	@echo '  test         lint and the quick tests: [ONLY=regex of job names]'
-	@echo '  test-full    those, debug kernels, the soak and the fuzzers'
-	@echo '  bench        the benchmarks, beside their peers: [ONLY=name]'
+	@echo '  demo           profile real work: [SCRIPT=file] [KERNEL=6.1] [CPU=power8] [SMP=4]'
+	@echo '  shell          the same guest, interactive'
+	@echo '  lint           checkpatch, sparse, kernel-doc and shellcheck'
+	@echo '  test           lint and the quick tests: [ONLY=regex of job names]'
+	@echo '  test-full      those, debug kernels, the soak and the fuzzers'
+	@echo '  bench          the benchmarks, beside their peers: [ONLY=name]'

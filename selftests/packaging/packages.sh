@@ -1,0 +1,59 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# "make deb" and "make rpm", from the source tarball.  system.sh installs the former.
+
+# shellcheck source=selftests/packaging/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+host_packages cpio lintian rpm
+
+# expect_payload TOOL DKMS: what the two packages unpack to.
+expect_payload()
+{
+	expect_match machine "$(readelf -h "$1/usr/bin/lparprof")" 'Machine: *PowerPC64'
+	expect_eq modules "$(grep -c CONFIG_ "$1/usr/include/lparprof/lparprof/config.h")" 3
+	ls "$1"/usr/share/man/man?/lparprof.* "$1"/usr/share/bash-completion/completions/lparprof \
+		"$1"/usr/include/lparprof/{lockprof,perfmon}.h \
+		"$2/usr/src/lparprof-$VERSION"/{hcall_inst,lockprof,perfmon}/Kbuild
+	grep -qx "PACKAGE_VERSION=\"$VERSION\"" "$2/usr/src/lparprof-$VERSION/dkms.conf"
+	expect_eq 'in both' "$(comm -12 <(list_files "$1") <(list_files "$2"))" ''
+	expect_eq 'files that name the build directory' "$(grep -rlF "$PWD" "$1" "$2" || true)" ''
+}
+
+test_deb()
+{
+	local dist=tree/.cache/dist library
+
+	unpack_tarball tree
+	in_tree tree deb
+	expect_eq lintian "$(lintian --allow-root --display-info --fail-on error,warning \
+		"$dist/lparprof_${VERSION}_ppc64el.changes" 2>&1 || echo failed)" ''
+	dpkg-deb -x "$dist/lparprof_${VERSION}_ppc64el.deb" tool
+	dpkg-deb -x "$dist/lparprof-dkms_${VERSION}_all.deb" dkms
+	expect_payload tool dkms
+	for library in libc6 libjson-c5 libkmod2 libncursesw6 libpfm4; do
+		expect_match Depends "$(dpkg-deb -f $dist/lparprof_*.deb Depends)" "$library \(>= "
+	done
+}
+
+test_rpm()
+{
+	local tool dkms
+
+	unpack_tarball tree
+	in_tree tree rpm
+	tool=$PWD/tree/.cache/dist/lparprof-$VERSION-1.ppc64le.rpm
+	dkms=$PWD/tree/.cache/dist/lparprof-dkms-$VERSION-1.noarch.rpm
+	ls "${tool/.ppc64le./.src.}"
+	mkdir tool dkms
+	rpm2cpio "$tool" | cpio -idD tool
+	rpm2cpio "$dkms" | cpio -idD dkms
+	expect_payload tool dkms
+	expect_match requires "$(rpm --dbpath "$PWD/db" -qpR "$tool")" '^libjson-c\.so'
+	rpm --dbpath "$PWD/db" -qp --qf '%{POSTTRANS}\n%{PREUN}\n' "$dkms" >scripts
+	sh -n scripts
+	grep -q "^dkms install lparprof/$VERSION " scripts
+}
+
+run_tests

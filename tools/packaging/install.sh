@@ -1,0 +1,158 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# install.sh built BUILD RELEASE   the modules built in BUILD, and the headers to match
+# install.sh dkms                  the modules' sources for DKMS, and the headers to match
+# install.sh remove                all of that, for every kernel
+#
+# Both ways add the manual and the SystemTap tapset.  The command installs itself.
+# PREFIX and DESTDIR come from the environment.
+
+# shellcheck source=tools/packaging/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+: "${DESTDIR=}" "${PREFIX=/usr/local}"
+INCLUDE=$DESTDIR$PREFIX/include/lparprof
+DOC=$DESTDIR$PREFIX/share/doc/lparprof
+TAPSET=$DESTDIR$PREFIX/share/lparprof/systemtap
+# DKMS looks here, whatever the prefix.
+SOURCES=$DESTDIR/usr/src/lparprof-$VERSION
+
+# put DIR FILE...
+put()
+{
+	install -D -m 644 -t "$@"
+}
+
+# modules_dir RELEASE: dkms-symvers.sh uses the same directory.
+modules_dir()
+{
+	echo "$DESTDIR/lib/modules/$1/extra/lparprof"
+}
+
+update_module_index()
+{
+	[ -n "$DESTDIR" ] || PATH=$PATH:/usr/sbin:/sbin depmod "$1"
+}
+
+# with_includes HEADER...: these headers of include/, and those that they need.
+with_includes()
+{
+	local header name
+
+	for header; do
+		[ -f "$TOP/include/$header" ] || continue
+		echo "$header"
+		sed -n 's/^# *include *[<"]\(.*\)[>"].*/\1/p' "$TOP/include/$header" |
+			while read -r name; do
+				with_includes "$name"
+			done
+	done
+}
+
+# The headers at the top of include/ are public.  config.h comes on standard input.
+install_headers()
+{
+	local public=("$TOP"/include/*.h) header
+
+	rm -rf "$INCLUDE"
+	for header in $(with_includes "${public[@]##*/}" | sort -u); do
+		put "$(dirname "$INCLUDE/$header")" "$TOP/include/$header"
+	done
+	mkdir -p "$INCLUDE/lparprof"
+	cat >"$INCLUDE/lparprof/config.h"
+	say INSTALL "$INCLUDE"
+}
+
+install_manual()
+{
+	rm -rf "$DOC"
+	mkdir -p "$DOC"
+	cp -r --no-preserve=mode "$TOP/docs" "$DOC/"
+	[ ! -e "$TOP/README.md" ] || put "$DOC" "$TOP/README.md"
+	say INSTALL "$DOC"
+}
+
+install_tapset()
+{
+	rm -rf "$TAPSET"
+	[ -d "$TOP/tools/systemtap" ] || return 0
+	put "$TAPSET" "$TOP"/tools/systemtap/*.stp*
+	put "$DOC/examples" "$TOP"/tools/systemtap/examples/*
+	say INSTALL "$TAPSET"
+}
+
+install_modules()
+{
+	local build=$1 release=$2 dir module
+
+	dir=$(modules_dir "$release")
+	[ ! -L "$dir/Module.symvers" ] ||
+		die "DKMS has installed lparprof for $release; remove that first, see 'dkms status'"
+	# A module that is now switched off must not stay behind.
+	rm -rf "$dir"
+	for module in $(built_modules "$build"); do
+		put "$dir" "$build/$module"
+	done
+	put "$dir" "$build/Module.symvers"
+	update_module_index "$release"
+	say INSTALL "$dir"
+}
+
+install_sources()
+(
+	cd "$TOP"
+	rm -rf "$SOURCES"
+	mkdir -p "$SOURCES"
+	cp -r --parents -t "$SOURCES" Kbuild Kconfig Makefile VERSION include \
+		tools/scripts/{lib,modules}.sh tools/packaging/dkms-symvers.sh
+	for module in $(kconfig_symbols); do
+		cp -r "${module,,}" "$SOURCES/"
+	done
+	fill dkms.conf.in >"$SOURCES/dkms.conf"
+	chmod -R u=rwX,go=rX "$SOURCES"
+	say INSTALL "$SOURCES"
+)
+
+remove()
+{
+	local dir release
+
+	[ ! -e "$DESTDIR/var/lib/dkms/lparprof/$VERSION" ] ||
+		die "DKMS holds lparprof/$VERSION; remove its package, or run" \
+			"'dkms remove --all lparprof/$VERSION' first"
+	for release in "$DESTDIR"/lib/modules/*; do
+		dir=$(modules_dir "${release##*/}")
+		if [ -d "$dir" ] && [ ! -L "$dir/Module.symvers" ]; then
+			rm -r "$dir"
+			rmdir --ignore-fail-on-non-empty "${dir%/*}"
+			# The kernel itself may be long gone.
+			if [ -d "$release/kernel" ]; then
+				update_module_index "${release##*/}"
+			fi
+		fi
+	done
+	rm -rf "$INCLUDE" "$DOC" "$TAPSET" "$SOURCES"
+	[ ! -d "${TAPSET%/*}" ] || rmdir --ignore-fail-on-non-empty "${TAPSET%/*}"
+}
+
+umask 022
+case ${1:-} in
+built)
+	install_modules "$2" "$3"
+	install_headers <"$2/generated/lparprof/config.h"
+	;;
+dkms)
+	install_sources
+	kconfig_symbols | sed 's/.*/#define CONFIG_& 1/' | config_header | install_headers
+	;;
+remove)
+	remove
+	exit
+	;;
+*)
+	die "usage: install.sh built BUILD RELEASE | dkms | remove"
+	;;
+esac
+install_manual
+install_tapset
