@@ -120,7 +120,8 @@ copy_drivers()
 	mkdir -p "$modules"
 	cp "$kernel/lib/modules/$release"/modules.{builtin*,order} "$modules/"
 	for driver; do
-		PATH=$PATH:/sbin modprobe -C /dev/null -d "$kernel" -S "$release" -qD "$driver" || true
+		PATH=$PATH:/sbin modprobe -C /dev/null -d "$kernel" -S "$release" -qD "$driver" ||
+			true
 	done | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r file; do
 		xz -dcf "$file" >"$modules/$(basename "$file" .xz)"
 	done
