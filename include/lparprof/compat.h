@@ -6,6 +6,7 @@
 #define _LPARPROF_COMPAT_H
 
 #include <linux/ptrace.h>
+#include <linux/spinlock.h>
 #include <linux/tracepoint.h>
 #include <linux/version.h>
 
@@ -32,6 +33,38 @@ static inline void lp_tracepoint_unregfunc(struct tracepoint *tp)
 	tp->ext->unregfunc();
 #else
 	tp->unregfunc();
+#endif
+}
+
+/* The argument of a SysRq handler. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 6, 0)
+#define lp_sysrq_key_t u8
+#else
+#define lp_sysrq_key_t int
+#endif
+
+/*
+ * Take a spinlock as one that was found busy is taken, and the function that does
+ * it.  powerpc used the generic queued spinlock until it got its own in 6.2.
+ */
+static inline void lp_spin_lock_slowpath(arch_spinlock_t *lock)
+{
+#if !defined(CONFIG_PPC_QUEUED_SPINLOCKS)
+	arch_spin_lock(lock);
+#elif defined(_Q_PENDING_VAL)
+	queued_spin_lock_slowpath(lock, _Q_LOCKED_VAL);
+#else
+	queued_spin_lock_slowpath(lock);
+#endif
+}
+
+static inline const char *lp_spin_lock_slowpath_name(void)
+{
+#if defined(_Q_PENDING_VAL) && defined(CONFIG_PARAVIRT_SPINLOCKS)
+	return is_shared_processor() ? "__pv_queued_spin_lock_slowpath" :
+				       "native_queued_spin_lock_slowpath";
+#else
+	return "queued_spin_lock_slowpath";
 #endif
 }
 
