@@ -5,6 +5,7 @@
 #ifndef _LPARPROF_COMPAT_H
 #define _LPARPROF_COMPAT_H
 
+#include <linux/hrtimer.h>
 #include <linux/ptrace.h>
 #include <linux/spinlock.h>
 #include <linux/tracepoint.h>
@@ -65,6 +66,18 @@ static inline const char *lp_spin_lock_slowpath_name(void)
 				       "native_queued_spin_lock_slowpath";
 #else
 	return "queued_spin_lock_slowpath";
+#endif
+}
+
+static inline void lp_hrtimer_setup(struct hrtimer *timer,
+				    enum hrtimer_restart (*function)(struct hrtimer *),
+				    clockid_t clock, enum hrtimer_mode mode)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+	hrtimer_setup(timer, function, clock, mode);
+#else
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
 #endif
 }
 
