@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The lifetime of contexts, which ends with that of the module that made them.
+ */
+#include <linux/rculist.h>
+#include <linux/slab.h>
+#include <lparprof/symbol.h>
+
+#include "state.h"
+
+/* The hotplug callbacks walk it under RCU. */
+LIST_HEAD(perfmon_contexts);
+
+/* That of the parameters "events" and "functions". */
+struct perfmon_context *perfmon_default;
+
+int perfmon_check_name(const char *kind, const char *name)
+{
+	if (name && *name && strnlen(name, PERFMON_MAX_NAME + 1) <= PERFMON_MAX_NAME)
+		return 0;
+	return perfmon_fail(-EINVAL, "a %s needs a name of 1 to %d bytes", kind, PERFMON_MAX_NAME);
+}
+
+/* End a call on @ctx, which keeps the message if it failed. */
+void perfmon_unlock(struct perfmon_context *ctx, int err)
+{
+	if (err)
+		strscpy(ctx->error, perfmon_error, sizeof(ctx->error));
+	mutex_unlock(&perfmon_mutex);
+}
+
+const char *perfmon_last_error(const struct perfmon_context *ctx)
+{
+	return ctx->error;
+}
+EXPORT_SYMBOL_GPL(perfmon_last_error);
+
+void perfmon_defer_samples(struct perfmon_context *ctx)
+{
+	WRITE_ONCE(ctx->defer, true);
+}
+EXPORT_SYMBOL_GPL(perfmon_defer_samples);
+
+static void free_context(struct perfmon_context *ctx)
+{
+	free_percpu(ctx->locals);
+	free_percpu(ctx->cpus);
+	kfree(ctx);
+}
+
+static struct perfmon_context *create(const char *name, struct module *owner)
+{
+	struct perfmon_context *ctx;
+	int err = perfmon_check_name("context", name);
+
+	if (err)
+		return ERR_PTR(err);
+	list_for_each_entry(ctx, &perfmon_contexts, node)
+		if (!strcmp(ctx->name, name))
+			return ERR_PTR(perfmon_fail(-EEXIST, "context \"%s\" exists already", name));
+
+	ctx = kzalloc(sizeof(*ctx), GFP_KERNEL | __GFP_NOWARN);
+	if (!ctx)
+		return ERR_PTR(perfmon_no_memory("a context"));
+	ctx->cpus = alloc_percpu_gfp(struct perfmon_cpu *, GFP_KERNEL | __GFP_NOWARN);
+	ctx->locals = __alloc_percpu_gfp(PERFMON_MAX_EVENTS * sizeof(struct perfmon_local),
+					 SMP_CACHE_BYTES, GFP_KERNEL | __GFP_NOWARN);
+	if (!ctx->cpus || !ctx->locals) {
+		free_context(ctx);
+		return ERR_PTR(perfmon_no_memory("a context"));
+	}
+	ctx->owner = owner;
+	INIT_LIST_HEAD(&ctx->regions);
+	ctx->announce = IRQ_WORK_INIT_HARD(perfmon_announce);
+	raw_spin_lock_init(&ctx->announce_lock);
+	strscpy(ctx->name, name, sizeof(ctx->name));
+	list_add_tail_rcu(&ctx->node, &perfmon_contexts);
+	return ctx;
+}
+
+struct perfmon_context *__perfmon_create_context(const char *name, struct module *owner)
+{
+	struct perfmon_context *ctx;
+
+	mutex_lock(&perfmon_mutex);
+	ctx = create(name, owner);
+	mutex_unlock(&perfmon_mutex);
+	return ctx;
+}
+EXPORT_SYMBOL_GPL(__perfmon_create_context);
+
+static void destroy(struct perfmon_context *ctx)
+{
+	struct perfmon_region *region, *next;
+	unsigned int number;
+
+	list_del_rcu(&ctx->node);
+	perfmon_events_remove(ctx, ~0UL);
+
+	/* After the stop each CPU has at least begun on its csd, with interrupts off. */
+	irq_work_sync(&ctx->announce);
+	perfmon_stop(ctx);
+	synchronize_rcu();
+
+	list_for_each_entry_safe(region, next, &ctx->regions, node)
+		perfmon_region_remove(region);
+	for_each_possible_cpu(number)
+		kfree(perfmon_cpu_of(ctx, number));
+	free_context(ctx);
+}
+
+void perfmon_destroy_context(struct perfmon_context *ctx)
+{
+	if (IS_ERR_OR_NULL(ctx))
+		return;
+	mutex_lock(&perfmon_mutex);
+	destroy(ctx);
+	mutex_unlock(&perfmon_mutex);
+}
+EXPORT_SYMBOL_GPL(perfmon_destroy_context);
+
+static int on_module(struct notifier_block *nb, unsigned long state, void *module)
+{
+	struct perfmon_context *ctx, *next;
+
+	if (!lp_module_retires(state) || module == THIS_MODULE)
+		return NOTIFY_DONE;
+
+	mutex_lock(&perfmon_mutex);
+	/* Name the samples in its code while that is still there. */
+	perfmon_profiles_collect();
+	if (state == MODULE_STATE_LIVE)
+		perfmon_functions_revive();
+	else
+		list_for_each_entry_safe(ctx, next, &perfmon_contexts, node)
+			if (ctx->owner == module)
+				destroy(ctx);
+	mutex_unlock(&perfmon_mutex);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block module_notifier = { .notifier_call = on_module };
+
+int perfmon_contexts_init(void)
+{
+	perfmon_default = __perfmon_create_context("default", NULL);
+	if (IS_ERR(perfmon_default))
+		return PTR_ERR(perfmon_default);
+	perfmon_start(perfmon_default);
+	register_module_notifier(&module_notifier);
+	return 0;
+}
+
+void perfmon_contexts_exit(void)
+{
+	unregister_module_notifier(&module_notifier);
+	mutex_lock(&perfmon_mutex);
+	perfmon_functions_replace("");
+	while (!list_empty(&perfmon_contexts))
+		destroy(list_first_entry(&perfmon_contexts, struct perfmon_context, node));
+	mutex_unlock(&perfmon_mutex);
+}

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Starting, stopping and reading; nothing here sleeps.
+ *
+ * perf cannot group a kernel's counters, and sleeps to switch one on or off.  So
+ * ours run all the time, and a start or stop only decides whether what they count
+ * from then on is added up.  Each CPU takes that step for all of a context's
+ * counters at once.
+ */
+#include <linux/sched/clock.h>
+
+#include "state.h"
+
+static void check_health(struct perfmon_counter *counter)
+{
+	const struct perf_event *perf = counter->perf;
+
+	switch (READ_ONCE(perf->state)) {
+	case PERF_EVENT_STATE_ERROR:
+		counter->failed = true;
+		break;
+	case PERF_EVENT_STATE_EXIT:
+		/* The exit overwrites an error, but not the time spent in it. */
+		if (!counter->exited && perfmon_off_ns(perf) != counter->off_ns)
+			counter->failed = true;
+		counter->exited = true;
+		break;
+	default:
+		break;
+	}
+}
+
+/* Give perfmon_read_local() what it needs, after any change to a CPU's counters. */
+void perfmon_publish(const struct perfmon_cpu *cpu)
+{
+	struct perfmon_local *locals = per_cpu_ptr(cpu->ctx->locals, cpu->number);
+	unsigned int slot;
+
+	for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS) {
+		const struct perfmon_counter *counter = &cpu->counters[slot];
+
+		locals[slot].offset = counter->count - counter->base;
+		locals[slot].perf = cpu->running ? counter->perf : NULL;
+	}
+}
+
+/* Bring a CPU's figures up to date, and have it follow the context's start or stop. */
+void perfmon_fold(struct perfmon_cpu *cpu)
+{
+	unsigned int boot = per_cpu(perfmon_boot, cpu->number), slot;
+	bool running = READ_ONCE(cpu->ctx->running);
+	u64 raw[PERFMON_MAX_EVENTS];
+	unsigned long flags;
+	u64 now_ns, ns;
+
+	powerpc_local_irq_pmu_save(flags);
+	/* As little as possible comes between the readings. */
+	for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS)
+		raw[slot] = cpu->counters[slot].perf ? perfmon_raw(cpu->counters[slot].perf) : 0;
+
+	now_ns = local_clock();
+	/* A migration can set the clock back. */
+	ns = cpu->running ? max_t(s64, now_ns - cpu->folded_ns, 0) : 0;
+	cpu->folded_ns = now_ns;
+
+	for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS) {
+		struct perfmon_counter *counter = &cpu->counters[slot];
+
+		if (counter->perf)
+			check_health(counter);
+		if (counter->boot == boot && !counter->exited) {
+			counter->tally.enabled_ns += ns;
+			counter->tally.running_ns += counter->failed ? 0 : ns;
+		}
+		if (cpu->running)
+			WRITE_ONCE(counter->count, counter->count + raw[slot] - counter->base);
+		counter->base = raw[slot];
+	}
+
+	if (cpu->running != running) {
+		cpu->running = running;
+		cpu->epoch++;
+	}
+	perfmon_publish(cpu);
+	powerpc_local_irq_pmu_restore(flags);
+}
+
+/* With preemption off. */
+void perfmon_fold_here(void *data)
+{
+	const struct perfmon_context *ctx = data;
+	struct perfmon_cpu *cpu = READ_ONCE(*this_cpu_ptr(ctx->cpus));
+
+	if (cpu)
+		perfmon_fold(cpu);
+}
+
+static bool can_wait(void)
+{
+	return in_task() && !irqs_disabled();
+}
+
+static int run(struct perfmon_context *ctx, bool running)
+{
+	if (!can_wait())
+		return -EWOULDBLOCK;
+	WRITE_ONCE(ctx->running, running);
+	on_each_cpu(perfmon_fold_here, ctx, true);
+	return 0;
+}
+
+int perfmon_start(struct perfmon_context *ctx)
+{
+	return run(ctx, true);
+}
+EXPORT_SYMBOL_GPL(perfmon_start);
+
+int perfmon_stop(struct perfmon_context *ctx)
+{
+	return run(ctx, false);
+}
+EXPORT_SYMBOL_GPL(perfmon_stop);
+
+/* An NMI cannot interrupt other CPUs, nor can a probe inside the code that does. */
+void perfmon_announce(struct irq_work *work)
+{
+	struct perfmon_context *ctx = container_of(work, struct perfmon_context, announce);
+	unsigned long flags;
+	unsigned int number;
+
+	raw_spin_lock_irqsave(&ctx->announce_lock, flags);
+	/* A csd that is still busy has yet to run, and will see the new state. */
+	smp_mb();
+	for_each_online_cpu(number) {
+		struct perfmon_cpu *cpu = perfmon_cpu_of(ctx, number);
+
+		if (cpu)
+			smp_call_function_single_async(number, &cpu->csd);
+	}
+	raw_spin_unlock_irqrestore(&ctx->announce_lock, flags);
+}
+
+static void run_nowait(struct perfmon_context *ctx, bool running)
+{
+	preempt_disable();
+	WRITE_ONCE(ctx->running, running);
+	/* Our own work stays out of this CPU's count, as far as it can. */
+	if (running)
+		irq_work_queue(&ctx->announce);
+	perfmon_fold_here(ctx);
+	if (!running)
+		irq_work_queue(&ctx->announce);
+	preempt_enable();
+}
+
+void perfmon_start_nowait(struct perfmon_context *ctx)
+{
+	run_nowait(ctx, true);
+}
+EXPORT_SYMBOL_GPL(perfmon_start_nowait);
+
+void perfmon_stop_nowait(struct perfmon_context *ctx)
+{
+	run_nowait(ctx, false);
+}
+EXPORT_SYMBOL_GPL(perfmon_stop_nowait);
+
+static_assert(offsetof(struct perfmon_event, locals) == 0);
+
+/* perfmon_read_local() of all but a started counter that is on the PMU. */
+int __perfmon_read_idle(const struct perfmon_event *event, u64 *value)
+{
+	struct perfmon_cpu *cpu = READ_ONCE(*raw_cpu_ptr(event->ctx->cpus));
+	struct perfmon_counter *counter = cpu ? &cpu->counters[event->slot] : NULL;
+
+	if (!cpu || !(cpu->used & BIT(event->slot))) {
+		if (!perfmon_spec_has_cpu(&event->spec, raw_smp_processor_id()))
+			return -ENXIO;
+		return READ_ONCE(event->incomplete) ? -ENODATA : -EAGAIN;
+	}
+	if (counter->perf)
+		check_health(counter);
+	if (counter->failed)
+		return -ENODATA;
+	if (!counter->exited && counter->boot != raw_cpu_read(perfmon_boot))
+		return -EAGAIN;
+
+	*value = counter->count;
+	if (cpu->running && counter->perf)
+		*value += perfmon_raw(counter->perf) - counter->base;
+	return 0;
+}
+EXPORT_SYMBOL_GPL(__perfmon_read_idle);
+
+int perfmon_read(const struct perfmon_event *event, u64 *value)
+{
+	unsigned int number;
+	u64 sum = 0;
+
+	if (!can_wait())
+		return -EWOULDBLOCK;
+	if (!READ_ONCE(perfmon_span.running))
+		return -EAGAIN;
+	if (READ_ONCE(event->incomplete))
+		return -ENODATA;
+
+	on_each_cpu(perfmon_fold_here, event->ctx, true);
+	for_each_possible_cpu(number) {
+		const struct perfmon_counter *counter = perfmon_counter_of(event, number);
+
+		if (!counter)
+			continue;
+		if (READ_ONCE(counter->failed))
+			return -ENODATA;
+		sum += READ_ONCE(counter->count);
+	}
+	*value = sum;
+	return 0;
+}
+EXPORT_SYMBOL_GPL(perfmon_read);

@@ -1,0 +1,397 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Keeps a perf counter open for each event on each of its CPUs.
+ *
+ * perf drops a CPU's counters when it goes offline, so they are made anew when it
+ * returns.  A work item does that: opening a counter can take the hotplug lock.
+ */
+#include <linux/cpu.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "state.h"
+
+/* Raised when a CPU comes and when it goes; odd while it is online. */
+DEFINE_PER_CPU(unsigned int, perfmon_boot);
+
+/* The boot of a counter that is closed on purpose. */
+#define NO_BOOT UINT_MAX
+
+static enum cpuhp_state hotplug_state;
+
+/* Counters that change hands between a task and their CPU, all in one step. */
+struct handover {
+	struct perfmon_cpu *cpu;
+	unsigned long slots;
+	unsigned int boot;
+	struct perf_event *perf[PERFMON_MAX_EVENTS];	/* or why there is none */
+};
+
+/* Run @func with interrupts off: on that CPU, or here while that one stays offline. */
+void perfmon_on_cpu(unsigned int number, smp_call_func_t func, void *data)
+{
+	cpus_read_lock();
+	if (smp_call_function_single(number, func, data, true)) {
+		local_irq_disable();
+		func(data);
+		local_irq_enable();
+	}
+	cpus_read_unlock();
+}
+
+static void install(void *data)
+{
+	struct handover *new = data;
+	struct perfmon_cpu *cpu = new->cpu;
+	unsigned long flags;
+	unsigned int slot;
+
+	powerpc_local_irq_pmu_save(flags);
+	perfmon_fold(cpu);
+	for_each_set_bit(slot, &new->slots, PERFMON_MAX_EVENTS) {
+		struct perfmon_counter *counter = &cpu->counters[slot];
+		struct perf_event *perf = new->perf[slot];
+
+		counter->boot = new->boot;
+		if (IS_ERR(perf)) {
+			counter->exited = PTR_ERR(perf) == -ESRCH;
+			counter->failed = !counter->exited;
+			continue;
+		}
+		counter->perf = perf;
+		counter->off_ns = perfmon_off_ns(perf);
+		counter->base = perfmon_raw(perf);
+	}
+	WRITE_ONCE(cpu->used, cpu->used | new->slots);
+	cpu->epoch++;
+	perfmon_publish(cpu);
+	powerpc_local_irq_pmu_restore(flags);
+}
+
+static void uninstall(void *data)
+{
+	struct handover *old = data;
+	struct perfmon_cpu *cpu = old->cpu;
+	unsigned long flags;
+	unsigned int slot;
+
+	powerpc_local_irq_pmu_save(flags);
+	perfmon_fold(cpu);
+	for_each_set_bit(slot, &old->slots, PERFMON_MAX_EVENTS) {
+		struct perfmon_counter *counter = &cpu->counters[slot];
+
+		old->perf[slot] = counter->perf;
+		counter->perf = NULL;
+		counter->base = 0;
+		counter->boot = NO_BOOT;
+	}
+	cpu->epoch++;
+	perfmon_publish(cpu);
+	powerpc_local_irq_pmu_restore(flags);
+}
+
+static void release(const struct handover *handover)
+{
+	for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
+		if (!IS_ERR_OR_NULL(handover->perf[slot]))
+			perf_event_release_kernel(handover->perf[slot]);
+}
+
+static bool is_wanted(const struct perfmon_event *event)
+{
+	return perfmon_span.running && !event->parked;
+}
+
+static void close_cpu(struct perfmon_cpu *cpu, bool failed_too)
+{
+	unsigned int boot = READ_ONCE(per_cpu(perfmon_boot, cpu->number)), slot;
+	struct handover old = { .cpu = cpu };
+
+	for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS) {
+		const struct perfmon_counter *counter = &cpu->counters[slot];
+
+		if (counter->boot == NO_BOOT)
+			continue;
+		if (counter->boot != boot || !is_wanted(cpu->ctx->events[slot]) ||
+		    (failed_too && counter->failed))
+			old.slots |= BIT(slot);
+	}
+	if (old.slots) {
+		perfmon_on_cpu(cpu->number, uninstall, &old);
+		release(&old);
+	}
+}
+
+/* Close the counters that are no longer wanted, and those that perf has dropped. */
+void perfmon_counters_close(struct perfmon_context *ctx)
+{
+	unsigned int number;
+
+	for_each_possible_cpu(number)
+		if (perfmon_cpu_of(ctx, number))
+			close_cpu(perfmon_cpu_of(ctx, number), false);
+}
+
+static struct perf_event *open_counter(struct perfmon_event *event, struct perfmon_cpu *cpu)
+{
+	struct perfmon_counter *counter = &cpu->counters[event->slot];
+	const struct perfmon_spec *spec = &event->spec;
+	struct perf_event_attr attr = {
+		.type = spec->type,
+		.size = sizeof(attr),
+		.config = spec->config,
+		.sample_period = spec->period ?: spec->freq,
+		.freq = !!spec->freq,
+		/* Never multiplexed: a count is whole, or it is an error. */
+		.pinned = true,
+		.exclude_user = !(spec->domains & PERFMON_USER),
+		.exclude_kernel = !(spec->domains & PERFMON_KERNEL),
+		.exclude_hv = !(spec->domains & PERFMON_HV),
+	};
+	struct perf_event *perf;
+
+	if (perfmon_is_sampling(event) && !counter->sampler) {
+		counter->sampler = perfmon_sampler_create(event, cpu);
+		if (!counter->sampler)
+			return ERR_PTR(-ENOMEM);
+	}
+	perf = perf_event_create_kernel_counter(&attr, cpu->number, event->task,
+						counter->sampler ? perfmon_overflow_handler() : NULL,
+						counter->sampler);
+	if (!IS_ERR(perf) && READ_ONCE(perf->state) == PERF_EVENT_STATE_ERROR) {
+		perf_event_release_kernel(perf);
+		return ERR_PTR(-EBUSY);
+	}
+	return perf;
+}
+
+static int explain(const struct perfmon_event *event, unsigned int number, int err)
+{
+	const char *why;
+
+	switch (err) {
+	case -EBUSY:
+		why = "no free counter can count it; perf or other events hold them";
+		break;
+	case -ENOMEM:
+		why = "out of memory";
+		break;
+	case -ENOENT:
+	case -EOPNOTSUPP:
+		why = perfmon_pmu_name() ? "this PMU does not have it" : "this machine has no PMU";
+		err = -EOPNOTSUPP;
+		break;
+	default:
+		why = "the PMU rejects its code or modifiers";
+	}
+	return perfmon_fail(err, "event \"%s\": CPU %u: %s", event->string, number, why);
+}
+
+static struct perfmon_cpu *get_cpu_state(struct perfmon_context *ctx, unsigned int number)
+{
+	struct perfmon_cpu *cpu = perfmon_cpu_of(ctx, number);
+
+	if (cpu)
+		return cpu;
+	cpu = kzalloc_node(sizeof(*cpu), GFP_KERNEL | __GFP_NOWARN, cpu_to_node(number));
+	if (!cpu)
+		return NULL;
+	cpu->number = number;
+	cpu->ctx = ctx;
+	INIT_CSD(&cpu->csd, perfmon_fold_here, ctx);
+	/* Hot paths reach it through this pointer alone. */
+	smp_store_release(per_cpu_ptr(ctx->cpus, number), cpu);
+	return cpu;
+}
+
+static bool lacks_counter(const struct perfmon_event *event, unsigned int number)
+{
+	const struct perfmon_counter *counter = perfmon_counter_of(event, number);
+
+	if (!is_wanted(event) || !perfmon_spec_has_cpu(&event->spec, number))
+		return false;
+	return !counter || (counter->boot == NO_BOOT && !counter->exited);
+}
+
+static int open_cpu(struct perfmon_context *ctx, unsigned int number, unsigned long needed)
+{
+	struct handover new = { .boot = READ_ONCE(per_cpu(perfmon_boot, number)) };
+
+	if (!(new.boot & 1))
+		return 0;
+	for (unsigned int slot = 0; slot < PERFMON_MAX_EVENTS; slot++) {
+		struct perfmon_event *event = ctx->events[slot];
+		int err;
+
+		if (!event || !lacks_counter(event, number))
+			continue;
+		new.cpu = get_cpu_state(ctx, number);
+		if (!new.cpu) {
+			err = explain(event, number, -ENOMEM);
+			if (needed & BIT(slot))
+				return err;
+			WRITE_ONCE(event->incomplete, true);
+			continue;
+		}
+
+		/* One that has failed stays so until a reset, and needs no counter. */
+		new.perf[slot] = new.cpu->counters[slot].failed ? ERR_PTR(-ENODATA) :
+								  open_counter(event, new.cpu);
+		err = PTR_ERR_OR_ZERO(new.perf[slot]);
+		/* The CPU is going offline. */
+		if (err == -ENODEV)
+			continue;
+		if (err && err != -ESRCH && err != -ENODATA) {
+			err = explain(event, number, err);
+			if (needed & BIT(slot)) {
+				release(&new);
+				return err;
+			}
+		}
+		new.slots |= BIT(slot);
+	}
+	if (new.slots)
+		perfmon_on_cpu(number, install, &new);
+	return 0;
+}
+
+/**
+ * perfmon_counters_open() - open the counters that a context lacks
+ * @ctx: the context
+ * @needed: the slots whose failure is an error; others become "not counted"
+ *
+ * Return: 0, or a logged error, after which the caller closes what was opened.
+ */
+int perfmon_counters_open(struct perfmon_context *ctx, unsigned long needed)
+{
+	unsigned int number;
+	int err = 0;
+
+	perfmon_counters_close(ctx);
+	for_each_possible_cpu(number)
+		err = err ?: open_cpu(ctx, number, needed);
+	return err;
+}
+
+static void forget(void *data)
+{
+	const struct handover *old = data;
+
+	WRITE_ONCE(old->cpu->used, old->cpu->used & ~old->slots);
+	old->cpu->epoch++;
+}
+
+/* Make the slots of closed events as good as new. */
+void perfmon_counters_forget(struct perfmon_context *ctx, unsigned long slots)
+{
+	unsigned int number, slot;
+
+	for_each_possible_cpu(number) {
+		struct handover old = { .cpu = perfmon_cpu_of(ctx, number), .slots = slots };
+
+		if (!old.cpu)
+			continue;
+		perfmon_on_cpu(number, forget, &old);
+		for_each_set_bit(slot, &slots, PERFMON_MAX_EVENTS) {
+			perfmon_sampler_free(old.cpu->counters[slot].sampler);
+			memset(&old.cpu->counters[slot], 0, sizeof(old.cpu->counters[slot]));
+		}
+	}
+}
+
+static void reset_cpu(void *data)
+{
+	struct perfmon_cpu *cpu = data;
+	unsigned long flags;
+	unsigned int slot;
+
+	powerpc_local_irq_pmu_save(flags);
+	perfmon_fold(cpu);
+	for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS) {
+		struct perfmon_counter *counter = &cpu->counters[slot];
+
+		counter->reset_count = counter->count;
+		memset(&counter->tally, 0, sizeof(counter->tally));
+	}
+	cpu->epoch++;
+	powerpc_local_irq_pmu_restore(flags);
+}
+
+/* Zero the tables' figures, and give counters that have failed another try. */
+void perfmon_counters_reset(struct perfmon_context *ctx)
+{
+	unsigned int number, slot;
+
+	for_each_possible_cpu(number) {
+		struct perfmon_cpu *cpu = perfmon_cpu_of(ctx, number);
+
+		if (!cpu)
+			continue;
+		perfmon_on_cpu(number, reset_cpu, cpu);
+		close_cpu(cpu, true);
+		for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS)
+			if (cpu->counters[slot].boot == NO_BOOT)
+				WRITE_ONCE(cpu->counters[slot].failed, false);
+	}
+	for (slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
+		if (ctx->events[slot])
+			WRITE_ONCE(ctx->events[slot]->incomplete, false);
+	perfmon_counters_open(ctx, 0);
+}
+
+static void reopen(struct work_struct *work)
+{
+	struct perfmon_context *ctx;
+
+	mutex_lock(&perfmon_mutex);
+	list_for_each_entry(ctx, &perfmon_contexts, node)
+		perfmon_counters_open(ctx, 0);
+	mutex_unlock(&perfmon_mutex);
+}
+
+static DECLARE_WORK(reopen_work, reopen);
+
+static void next_boot(void)
+{
+	struct perfmon_context *ctx;
+
+	rcu_read_lock();
+	local_irq_disable();
+	list_for_each_entry_rcu(ctx, &perfmon_contexts, node)
+		perfmon_fold_here(ctx);
+	__this_cpu_inc(perfmon_boot);
+	local_irq_enable();
+	rcu_read_unlock();
+}
+
+static int cpu_comes(unsigned int number)
+{
+	next_boot();
+	/* There it gets ahead of whatever is about to be run on the new CPU. */
+	queue_work_on(number, system_highpri_wq, &reopen_work);
+	return 0;
+}
+
+static int cpu_goes(unsigned int number)
+{
+	next_boot();
+	return 0;
+}
+
+int perfmon_counters_init(void)
+{
+	int state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perfmon:online", cpu_comes, cpu_goes);
+
+	if (state < 0) {
+		pr_err("cannot follow CPU hotplug: %pe\n", ERR_PTR(state));
+		return state;
+	}
+	hotplug_state = state;
+	return 0;
+}
+
+void perfmon_counters_exit(void)
+{
+	cpuhp_remove_state_nocalls(hotplug_state);
+	cancel_work_sync(&reopen_work);
+}

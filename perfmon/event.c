@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Adds events to a context and removes them.  A change is made whole or not at all.
+ */
+#include <linux/pid.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "state.h"
+
+/* How much of a bad string a message shows. */
+#define QUOTED(text) (int)min_t(size_t, (text).length, 80), (text).at
+
+static void free_event(struct perfmon_event *event)
+{
+	if (event->task)
+		put_task_struct(event->task);
+	perfmon_profile_free(event->profile);
+	kfree(event);
+}
+
+static int find_task(struct perfmon_event *event)
+{
+	struct pid *pid = find_get_pid(event->spec.pid);
+
+	event->task = get_pid_task(pid, PIDTYPE_PID);
+	put_pid(pid);
+	if (event->task && !(event->task->flags & PF_EXITING))
+		return 0;
+	return perfmon_fail(-ESRCH, "event \"%s\": no task has \"pid=%llu\"", event->string,
+			    event->spec.pid);
+}
+
+static int parse(struct perfmon_spec *spec, struct perfmon_text string)
+{
+	const struct perfmon_machine machine = { nr_cpu_ids, perfmon_find_native };
+	int err;
+
+	if (string.length > PERFMON_MAX_STRING)
+		return perfmon_fail(-E2BIG, "event \"%*pE...\": longer than %d bytes",
+				    QUOTED(string), PERFMON_MAX_STRING);
+	err = perfmon_spec_parse(spec, string, &machine);
+	if (err)
+		return perfmon_fail(err, "event \"%*pE\": %s \"%*pE\"", QUOTED(string), spec->why,
+				    QUOTED(spec->bad));
+	return 0;
+}
+
+static struct perfmon_event *find_event(const struct perfmon_context *ctx,
+					struct perfmon_text string)
+{
+	for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++) {
+		struct perfmon_event *event = ctx->events[slot];
+
+		if (event && strlen(event->string) == string.length &&
+		    !memcmp(event->string, string.at, string.length))
+			return event;
+	}
+	return NULL;
+}
+
+/* Put an event, as yet without counters, into a free slot, which joins @slots. */
+static int create_event(struct perfmon_context *ctx, struct perfmon_text string,
+			perfmon_handler_t handler, void *data, unsigned long *slots)
+{
+	struct perfmon_event *event;
+	unsigned int slot = 0;
+	int err;
+
+	event = kzalloc(sizeof(*event) + PERFMON_MAX_STRING + 2, GFP_KERNEL | __GFP_NOWARN);
+	if (!event)
+		return perfmon_no_memory("an event");
+	/* One byte too many is enough for parse() to object. */
+	string.length = min_t(size_t, string.length, PERFMON_MAX_STRING + 1);
+	string.at = memcpy(event->string, string.at, string.length);
+
+	while (slot < PERFMON_MAX_EVENTS && ctx->events[slot])
+		slot++;
+	err = parse(&event->spec, string);
+	if (!err && find_event(ctx, string))
+		err = perfmon_fail(-EEXIST, "event \"%s\": given twice", event->string);
+	if (!err && slot == PERFMON_MAX_EVENTS)
+		err = perfmon_fail(-ENOSPC, "event \"%s\": a context holds %d events at most",
+				   event->string, PERFMON_MAX_EVENTS);
+	if (!err && event->spec.pid)
+		err = find_task(event);
+	if (!err && perfmon_is_sampling(event) && !handler) {
+		event->profile = perfmon_profile_create();
+		err = event->profile ? 0 : perfmon_no_memory("a table of samples");
+	}
+	if (err) {
+		free_event(event);
+		return err;
+	}
+
+	event->locals = ctx->locals + slot;
+	event->slot = slot;
+	event->ctx = ctx;
+	event->handler = handler;
+	event->data = data;
+	event->overhead = PERFMON_UNKNOWN;
+	event->since_tb = mftb();
+	ctx->events[slot] = event;
+	*slots |= BIT(slot);
+	return 0;
+}
+
+void perfmon_event_losses(const struct perfmon_event *event, u64 *losses)
+{
+	unsigned int number;
+
+	losses[PERFMON_LOST_COUNTERS] += event->incomplete;
+	losses[PERFMON_LOST_SYMBOL] += perfmon_profile_unnamed(event->profile);
+	for_each_possible_cpu(number) {
+		const struct perfmon_counter *counter = perfmon_counter_of(event, number);
+
+		if (!counter)
+			continue;
+		losses[PERFMON_LOST_COUNTERS] += READ_ONCE(counter->failed);
+		losses[PERFMON_LOST_THROTTLED] += READ_ONCE(counter->tally.throttled);
+		losses[PERFMON_LOST_DEFERRED] += READ_ONCE(counter->tally.dropped);
+	}
+}
+
+static void park(struct perfmon_context *ctx, unsigned long slots, bool parked)
+{
+	unsigned int slot;
+
+	for_each_set_bit(slot, &slots, PERFMON_MAX_EVENTS)
+		if (ctx->events[slot])
+			ctx->events[slot]->parked = parked;
+}
+
+void perfmon_events_remove(struct perfmon_context *ctx, unsigned long slots)
+{
+	bool sampling = false;
+	unsigned int slot;
+
+	park(ctx, slots, true);
+	perfmon_counters_close(ctx);
+	for_each_set_bit(slot, &slots, PERFMON_MAX_EVENTS) {
+		if (!ctx->events[slot])
+			continue;
+		perfmon_event_losses(ctx->events[slot], perfmon_past_losses);
+		sampling |= perfmon_is_sampling(ctx->events[slot]);
+	}
+	if (sampling)
+		perfmon_samplers_sync(ctx, slots);
+	perfmon_counters_forget(ctx, slots);
+	for_each_set_bit(slot, &slots, PERFMON_MAX_EVENTS) {
+		if (!ctx->events[slot])
+			continue;
+		free_event(ctx->events[slot]);
+		ctx->events[slot] = NULL;
+		perfmon_regions_forget(ctx, slot);
+	}
+}
+
+/* Give the events in @added their counters, unless @err says that it is too late. */
+static int commit(struct perfmon_context *ctx, unsigned long added, int err)
+{
+	err = err ?: perfmon_counters_open(ctx, added);
+	if (err)
+		perfmon_events_remove(ctx, added);
+	else
+		perfmon_regions_calibrate(ctx);
+	return err;
+}
+
+static int check_stopped(const struct perfmon_context *ctx)
+{
+	if (!READ_ONCE(ctx->running))
+		return 0;
+	return perfmon_fail(-EBUSY, "context \"%s\": stop it before adding events", ctx->name);
+}
+
+struct perfmon_event *perfmon_add_event(struct perfmon_context *ctx, const char *string,
+					perfmon_handler_t handler, void *data)
+{
+	const struct perfmon_text text = { string ?: "", string ? strlen(string) : 0 };
+	struct perfmon_event *event = NULL;
+	unsigned long added = 0;
+	int err;
+
+	mutex_lock(&perfmon_mutex);
+	err = check_stopped(ctx) ?: create_event(ctx, text, handler, data, &added);
+	if (!err) {
+		event = ctx->events[__ffs(added)];
+		if (handler && !perfmon_is_sampling(event))
+			err = perfmon_fail(-EINVAL, "event \"%s\": a handler needs period= or freq=",
+					   string);
+	}
+	err = commit(ctx, added, err);
+	perfmon_unlock(ctx, err);
+	return err ? ERR_PTR(err) : event;
+}
+EXPORT_SYMBOL_GPL(perfmon_add_event);
+
+int perfmon_add_events(struct perfmon_context *ctx, const char *list, perfmon_handler_t handler,
+		       void *data)
+{
+	struct perfmon_text string;
+	unsigned long added = 0;
+	int err;
+
+	mutex_lock(&perfmon_mutex);
+	err = check_stopped(ctx);
+	while (!err && list && perfmon_list_next(&list, &string))
+		err = create_event(ctx, string, handler, data, &added);
+	if (!err && !added)
+		err = perfmon_fail(-EINVAL, "context \"%s\": the list of events is empty",
+				   ctx->name);
+	err = commit(ctx, added, err);
+	perfmon_unlock(ctx, err);
+	return err;
+}
+EXPORT_SYMBOL_GPL(perfmon_add_events);
+
+/* Make @list the events of a context.  Those that it has already keep their figures. */
+int perfmon_events_replace(struct perfmon_context *ctx, const char *list)
+{
+	unsigned long added = 0, kept = 0, others;
+	struct perfmon_text string;
+	int err = 0;
+
+	while (!err && perfmon_list_next(&list, &string)) {
+		const struct perfmon_event *event = find_event(ctx, string);
+
+		if (event && !((added | kept) & BIT(event->slot)))
+			kept |= BIT(event->slot);
+		else
+			err = create_event(ctx, string, NULL, NULL, &added);
+	}
+
+	/* The new events may need the counters of those that go. */
+	others = ~(added | kept);
+	park(ctx, others, !err);
+	err = err ?: perfmon_counters_open(ctx, added);
+	perfmon_events_remove(ctx, err ? added : others);
+	if (err) {
+		park(ctx, others, false);
+		perfmon_counters_open(ctx, 0);
+	}
+	return err;
+}
+
+struct perfmon_event *perfmon_get_event(const struct perfmon_context *ctx, unsigned int index)
+{
+	return index < PERFMON_MAX_EVENTS ? ctx->events[index] : NULL;
+}
+EXPORT_SYMBOL_GPL(perfmon_get_event);
+
+const char *perfmon_event_string(const struct perfmon_event *event)
+{
+	return event->string;
+}
+EXPORT_SYMBOL_GPL(perfmon_event_string);

@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The parameter "functions": a region around each, by way of a kretprobe.
+ */
+#include <linux/kprobes.h>
+#include <linux/slab.h>
+
+#include "state.h"
+
+#ifdef CONFIG_KRETPROBES
+
+#define MAX_FUNCTION_NAME 127
+
+struct function {
+	struct kretprobe probe;
+	struct perfmon_region *region;
+	struct list_head node;
+	u64 missed;	/* those of the probe's misses that the region has */
+	bool attached;
+	bool listed;
+};
+
+static LIST_HEAD(functions);
+
+/*
+ * On the hash MMU our handlers can fault.  In the code that serves such a fault
+ * they would wait for themselves, and in hcall tracing they would enter it twice.
+ */
+static const char *const hash_mmu_words[] = {
+	"hpte", "hpt_", "hash_page", "hash__", "flush_hash", "hash_fault", "hcall", "slb_",
+	"flush_dcache_icache",
+};
+
+static struct perfmon_region *region_of(struct kretprobe_instance *instance)
+{
+	struct kretprobe *probe = get_kretprobe(instance);
+
+	/* The probe may have been unregistered on another CPU just now. */
+	return probe ? container_of(probe, struct function, probe)->region : NULL;
+}
+
+static int notrace on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct perfmon_region *region = region_of(instance);
+
+	if (region)
+		perfmon_region_begin(region, (struct perfmon_mark *)instance->data);
+	return !region;
+}
+
+static int notrace on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct perfmon_region *region = region_of(instance);
+
+	if (region)
+		perfmon_region_end(region, (struct perfmon_mark *)instance->data);
+	return 0;
+}
+
+/* How many calls of one function can be under way, sleeping ones included. */
+static unsigned int max_calls(void)
+{
+	return 64 + 4 * num_present_cpus();
+}
+
+static int attach(struct function *function)
+{
+	int err;
+
+	function->probe = (struct kretprobe){
+		.kp.symbol_name = function->region->name,
+		.entry_handler = on_entry,
+		.handler = on_return,
+		.data_size = sizeof(struct perfmon_mark),
+		.maxactive = max_calls(),
+	};
+	function->missed = 0;
+	err = register_kretprobe(&function->probe);
+	function->attached = !err;
+	return err;
+}
+
+static void poll(struct function *function)
+{
+	u64 missed = (unsigned int)READ_ONCE(function->probe.nmissed) +
+		     READ_ONCE(function->probe.kp.nmissed);
+
+	function->region->missed += missed - function->missed;
+	function->missed = missed;
+}
+
+static void detach(struct function *function)
+{
+	if (function->attached)
+		unregister_kretprobe(&function->probe);
+	function->attached = false;
+	poll(function);
+}
+
+static int explain(const char *name, int err)
+{
+	const char *why = "the kernel does not allow a probe there";
+
+	if (err == -ENOENT)
+		why = "no such function; it may be inlined, or its module not loaded";
+	else if (err == -ENOMEM)
+		why = "out of memory";
+	return perfmon_fail(err, "function \"%s\": %s", name, why);
+}
+
+static int check_name(struct perfmon_text text, char *name)
+{
+	if (text.length > MAX_FUNCTION_NAME)
+		return perfmon_fail(-E2BIG, "function \"%*pE...\": longer than %d bytes", 40,
+				    text.at, MAX_FUNCTION_NAME);
+	memcpy(name, text.at, text.length);
+	name[text.length] = '\0';
+	for (const char *c = name; *c; c++)
+		if (!isascii(*c) || !(isalnum(*c) || strchr("_.:", *c)))
+			return perfmon_fail(-EINVAL, "function \"%*pE\": not a symbol's name",
+					    (int)text.length, name);
+	for (size_t i = 0; !radix_enabled() && i < ARRAY_SIZE(hash_mmu_words); i++)
+		if (strstr(name, hash_mmu_words[i]))
+			return perfmon_fail(-EDEADLK, "function \"%s\": %s", name,
+					    "on the hash MMU a probe there could hang the machine");
+	return 0;
+}
+
+static struct function *create(const char *name)
+{
+	struct function *function = kzalloc(sizeof(*function), GFP_KERNEL | __GFP_NOWARN);
+
+	if (function)
+		function->region = perfmon_region_alloc(perfmon_default, name);
+	if (function && function->region)
+		return function;
+	kfree(function);
+	return NULL;
+}
+
+static struct function *find(const struct list_head *list, const char *name)
+{
+	struct function *function;
+
+	list_for_each_entry(function, list, node)
+		if (!strcmp(function->region->name, name))
+			return function;
+	return NULL;
+}
+
+static int add(struct list_head *added, struct perfmon_text text)
+{
+	char name[MAX_FUNCTION_NAME + 1];
+	struct function *function;
+	int err = check_name(text, name);
+
+	if (err)
+		return err;
+	function = find(&functions, name) ?: find(added, name);
+	if (function && function->listed)
+		return perfmon_fail(-EEXIST, "function \"%s\": given twice", name);
+	if (!function) {
+		function = create(name);
+		if (!function)
+			return explain(name, -ENOMEM);
+		list_add_tail(&function->node, added);
+		/* Only a probe tells whether a function can have one. */
+		err = attach(function);
+		if (err)
+			return explain(name, err);
+		if (!perfmon_span.running)
+			detach(function);
+	}
+	function->listed = true;
+	return 0;
+}
+
+static void drop(struct function *function, void (*free)(struct perfmon_region *region))
+{
+	detach(function);
+	free(function->region);
+	list_del(&function->node);
+	kfree(function);
+}
+
+/* Probe the functions of @list, or change nothing.  Those probed already keep their figures. */
+int perfmon_functions_replace(const char *list)
+{
+	struct function *function, *next;
+	struct perfmon_text name;
+	unsigned int count = 0;
+	LIST_HEAD(added);
+	int err = 0;
+
+	list_for_each_entry(function, &functions, node)
+		function->listed = false;
+	while (!err && perfmon_list_next(&list, &name)) {
+		if (++count > PERFMON_MAX_FUNCTIONS)
+			err = perfmon_fail(-ENOSPC, "functions: more than %d",
+					   PERFMON_MAX_FUNCTIONS);
+		else
+			err = add(&added, name);
+	}
+	if (err) {
+		list_for_each_entry_safe(function, next, &added, node)
+			drop(function, perfmon_region_free);
+		return err;
+	}
+
+	list_for_each_entry_safe(function, next, &functions, node)
+		if (!function->listed)
+			drop(function, perfmon_region_remove);
+	list_for_each_entry(function, &added, node)
+		list_add_tail(&function->region->node, &perfmon_default->regions);
+	list_splice_tail(&added, &functions);
+	return 0;
+}
+
+/* A function whose module has gone waits for it to return. */
+int perfmon_functions_attach(void)
+{
+	struct function *function;
+
+	list_for_each_entry(function, &functions, node) {
+		int err = function->attached ? 0 : attach(function);
+
+		if (err && err != -ENOENT)
+			return explain(function->region->name, err);
+	}
+	return 0;
+}
+
+void perfmon_functions_detach(void)
+{
+	struct function *function;
+
+	list_for_each_entry(function, &functions, node)
+		detach(function);
+}
+
+/* A module has been loaded, perhaps one whose earlier probes died with it. */
+void perfmon_functions_revive(void)
+{
+	struct function *function;
+
+	if (!perfmon_span.running)
+		return;
+	list_for_each_entry(function, &functions, node)
+		if (kprobe_gone(&function->probe.kp))
+			detach(function);
+	perfmon_functions_attach();
+}
+
+void perfmon_functions_poll(void)
+{
+	struct function *function;
+
+	list_for_each_entry(function, &functions, node)
+		poll(function);
+}
+
+static noinline void perfmon_empty_function(struct perfmon_region *region)
+{
+	barrier();
+}
+
+void perfmon_functions_calibrate(void)
+{
+	struct function *function = create(KBUILD_MODNAME ":perfmon_empty_function");
+	bool probed = function && !attach(function);
+
+	perfmon_calibrate(perfmon_default, probed ? function->region : NULL,
+			  perfmon_empty_function);
+	if (function) {
+		INIT_LIST_HEAD(&function->node);
+		drop(function, perfmon_region_free);
+	}
+}
+
+size_t perfmon_functions_bytes(void)
+{
+	const size_t call = sizeof(struct kretprobe_instance) + sizeof(struct perfmon_mark);
+	struct function *function;
+	size_t bytes = 0;
+
+	list_for_each_entry(function, &functions, node)
+		bytes += function->attached ? function->probe.maxactive * call : 0;
+	return bytes;
+}
+
+void perfmon_functions_info(struct seq_file *m)
+{
+	lp_info_source(m, "source.functions", NULL);
+	lp_info_u64(m, "limit.functions", PERFMON_MAX_FUNCTIONS);
+	lp_info_u64(m, "limit.function_calls", max_calls());
+}
+
+#else
+
+#define NO_KPROBES "this kernel has no kprobes"
+
+int perfmon_functions_replace(const char *list)
+{
+	return *list ? perfmon_fail(-EOPNOTSUPP, "functions: " NO_KPROBES) : 0;
+}
+
+int perfmon_functions_attach(void)
+{
+	return 0;
+}
+
+void perfmon_functions_detach(void) { }
+void perfmon_functions_revive(void) { }
+void perfmon_functions_poll(void) { }
+void perfmon_functions_calibrate(void) { }
+
+size_t perfmon_functions_bytes(void)
+{
+	return 0;
+}
+
+void perfmon_functions_info(struct seq_file *m)
+{
+	lp_info_source(m, "source.functions", NO_KPROBES);
+}
+
+#endif /* CONFIG_KRETPROBES */

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The overflow handler that perf calls.
+ *
+ * A PMU interrupt that finds interrupts disabled runs as an NMI, and so can land
+ * inside the kernel's hcall tracing, whoever has switched that on.  On the hash
+ * MMU a touch of module memory may fault, the fault makes an hcall, and the
+ * tracing is entered a second time: it warns, and leaves preemption unbalanced.
+ * No module can learn that it is there, nor that tracing is about to start.
+ *
+ * So there an NMI runs this function and nothing else of any module.  It is alone
+ * in pages that sample.c bolts, all its data is in the linear map, and it leaves
+ * the sample for an ordinary interrupt to deliver.
+ */
+#include <linux/stringify.h>
+
+#include "state.h"
+
+#define GATE_SECTION ".perfmon_gate.text"
+
+/* What perf puts into hw.interrupts while it throttles an event. */
+#define THROTTLED (~0ULL)
+
+/* The compiler's code goes into subsection 0, between these two labels. */
+asm(".pushsection " GATE_SECTION ", \"ax\"\n"
+	".p2align " __stringify(PAGE_SHIFT) "\n"
+	".globl perfmon_gate_start, perfmon_gate_end\n"
+	"perfmon_gate_start:\n"
+	".subsection 1\n"
+	".p2align " __stringify(PAGE_SHIFT) ", 0\n"
+	"perfmon_gate_end:\n"
+	".popsection");
+
+static __always_inline void defer(struct perfmon_sampler *sampler, const struct pt_regs *regs)
+{
+	unsigned long *to = (unsigned long *)&sampler->queue[sampler->head % PERFMON_DEFERRED];
+	const unsigned long *from = (const unsigned long *)regs;
+
+	if (sampler->head - READ_ONCE(sampler->tail) == PERFMON_DEFERRED) {
+		sampler->counter->tally.dropped++;
+		return;
+	}
+	/* An assignment would call memcpy() through the module's stubs. */
+	for (size_t i = 0; i < sizeof(*regs) / sizeof(*to); i++)
+		WRITE_ONCE(to[i], from[i]);
+	WRITE_ONCE(sampler->head, sampler->head + 1);
+	sampler->queue_work(&sampler->work);
+}
+
+void __section(GATE_SECTION) notrace perfmon_gate(struct perf_event *perf,
+						  struct perf_sample_data *data,
+						  struct pt_regs *regs)
+{
+	struct perfmon_sampler *sampler = perf->overflow_handler_context;
+	struct perfmon_counter *counter = sampler->counter;
+
+	if (counter->perf != perf || !sampler->cpu->running)
+		return;
+	counter->tally.samples++;
+	/* The counter stands still until the next tick, which spoils open regions. */
+	if (perf->hw.interrupts == THROTTLED) {
+		counter->tally.throttled++;
+		sampler->cpu->epoch++;
+	}
+
+	if (sampler->defer && in_nmi())
+		defer(sampler, regs);
+	else
+		sampler->deliver(sampler, regs);
+}

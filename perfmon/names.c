@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The names of this machine's events.  They come from the PMU driver that the
+ * kernel chose, which in a compatibility mode is not that of the CPU's model.
+ */
+#include <linux/cpu.h>
+#include <linux/slab.h>
+
+#include "state.h"
+
+/* What every PMU since POWER8 has and no driver lists.  PMC5 and PMC6 are fixed. */
+static const struct perfmon_name architected[] = {
+	{ "PM_RUN_CYC",		PERF_TYPE_RAW, 0x600f4 },
+	{ "PM_RUN_INST_CMPL",	PERF_TYPE_RAW, 0x500fa },
+	{ "PM_CYC",		PERF_TYPE_RAW, 0, "cpu-cycles" },
+	{ "PM_INST_CMPL",	PERF_TYPE_RAW, 0, "instructions" },
+};
+
+/* The list behind /sys/bus/event_source/devices/cpu/events, or NULL. */
+static struct attribute **listed;
+
+static char pmu_name[32];
+
+static struct attribute **find_group(const struct attribute_group **groups, const char *name)
+{
+	for (; groups && *groups; groups++)
+		if ((*groups)->name && !strcmp((*groups)->name, name))
+			return (*groups)->attrs;
+	return NULL;
+}
+
+static u64 code_of(const struct attribute *attr)
+{
+	return container_of(attr, struct perf_pmu_events_attr, attr.attr)->id;
+}
+
+static bool find_listed(struct perfmon_text name, u64 *code)
+{
+	for (struct attribute **attr = listed; attr && *attr; attr++) {
+		if (perfmon_text_is(name, (*attr)->name)) {
+			*code = code_of(*attr);
+			return true;
+		}
+	}
+	return false;
+}
+
+static struct perfmon_text text_of(const char *word)
+{
+	return (struct perfmon_text){ word, strlen(word) };
+}
+
+bool perfmon_find_native(struct perfmon_text name, u64 *code)
+{
+	if (find_listed(name, code))
+		return true;
+	for (size_t i = 0; listed && i < ARRAY_SIZE(architected); i++) {
+		if (!perfmon_text_is(name, architected[i].name))
+			continue;
+		*code = architected[i].config;
+		return !architected[i].native || find_listed(text_of(architected[i].native), code);
+	}
+	return false;
+}
+
+/* NULL without a PMU. */
+const char *perfmon_pmu_name(void)
+{
+	return *pmu_name ? pmu_name : NULL;
+}
+
+static void show_name(struct seq_file *m, const char *name, const char *kind, const u64 *code)
+{
+	lp_put_text(m, name);
+	lp_put_word(m, kind);
+	lp_put_known(m, code, code ? *code : 0);
+	lp_end_row(m);
+}
+
+static bool is_generic(const char *name)
+{
+	for (const struct perfmon_name *known = perfmon_generic_names; known->name; known++)
+		if (!strcmp(known->name, name))
+			return true;
+	return false;
+}
+
+int perfmon_show_names(struct seq_file *m)
+{
+	u64 code;
+
+	for (const struct perfmon_name *known = perfmon_generic_names; known->name; known++) {
+		if (known->type == PERF_TYPE_SOFTWARE)
+			show_name(m, known->name, "software", NULL);
+		else if (find_listed(text_of(known->native ?: known->name), &code))
+			show_name(m, known->name, "generic", &code);
+	}
+	for (struct attribute **attr = listed; attr && *attr; attr++) {
+		code = code_of(*attr);
+		if (!is_generic((*attr)->name))
+			show_name(m, (*attr)->name, "native", &code);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(architected); i++)
+		if (!find_listed(text_of(architected[i].name), &code) &&
+		    perfmon_find_native(text_of(architected[i].name), &code))
+			show_name(m, architected[i].name, "native", &code);
+	return 0;
+}
+
+static int read_pmu_name(const struct pmu *pmu)
+{
+	struct attribute **caps = find_group(pmu->attr_update, "caps");
+	struct device_attribute *attr;
+	char *page;
+
+	strscpy(pmu_name, pmu->name, sizeof(pmu_name));
+	if (!caps || strcmp(caps[0]->name, "pmu_name"))
+		return 0;
+	/* sysfs_emit() insists on a page of its own. */
+	page = (char *)get_zeroed_page(GFP_KERNEL | __GFP_NOWARN);
+	if (!page)
+		return perfmon_no_memory("the PMU's name");
+	attr = container_of(caps[0], struct device_attribute, attr);
+	if (attr->show(pmu->dev, attr, page) > 0)
+		strscpy(pmu_name, strim(page), sizeof(pmu_name));
+	free_page((unsigned long)page);
+	return 0;
+}
+
+/* Only an event leads to the PMU's driver, which is built in and never goes. */
+int perfmon_names_init(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_HARDWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.disabled = true,
+	};
+	struct perf_event *perf;
+	int err;
+
+	cpus_read_lock();
+	perf = perf_event_create_kernel_counter(&attr, cpumask_first(cpu_online_mask), NULL, NULL,
+						NULL);
+	cpus_read_unlock();
+	if (perf == ERR_PTR(-ENOMEM))
+		return perfmon_no_memory("a counter");
+	/* Software events work all the same. */
+	if (IS_ERR(perf))
+		return 0;
+
+	listed = find_group(perf->pmu->attr_groups, "events");
+	err = read_pmu_name(perf->pmu);
+	perf_event_release_kernel(perf);
+	return err;
+}
