@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The cpuN files of a kernel with CONFIG_HCALL_STATS, as tables of hcall_inst.
+ */
+#include <dirent.h>
+#include <inttypes.h>
+
+#include "file.h"
+#include "hcall.h"
+
+/* The timebase of every POWER processor that runs LPARs. */
+#define TB_HZ	512000000
+
+static const struct table_spec file_spec = { .keys = "opcode", .sums = "calls tb purr" };
+
+static bool is_cpu_file(const char *name, u64 *cpu)
+{
+	return starts_with(name, "cpu") && parse_u64(name + 3, 10, cpu);
+}
+
+/* The files have no header, and no PURR on a CPU without one. */
+static const char *header_for(const char *text)
+{
+	size_t fields = 0;
+
+	text += strspn(text, " \t\r\n");
+	for (; *text && !strchr("\r\n", *text); fields++) {
+		text += strcspn(text, " \t\r\n");
+		text += strspn(text, " \t");
+	}
+	return fields == 3 ? "opcode calls tb" : "opcode calls tb purr";
+}
+
+static void copy_cpu(FILE *percpu, const char *directory, const char *name, u64 cpu)
+{
+	struct pool pool = {};
+	const char *path = pool_printf(&pool, "%s/%s", directory, name);
+	char *text = file_read_text(path);
+	const struct table *table;
+
+	if (!text)
+		file_die(path);
+	pool_adopt(&pool, text);
+	table = table_parse_under(&pool, &file_spec, header_for(text), text);
+	if (!table)
+		die(EX_DATAERR, "%s: %s", path, failure());
+	for_each_row(row, table) {
+		fprintf(percpu, "%" PRIu64 " ", cpu);
+		table_print_row(percpu, row);
+		fputs(row.header->width == 3 ? " -\n" : "\n", percpu);
+	}
+	pool_free(&pool);
+}
+
+static void add_table(struct snapshot *snapshot, struct capture *capture, const char *name,
+		      char *text)
+{
+	if (!capture_parse(&snapshot->pool, capture, name, text))
+		die(EX_DATAERR, "cpuN: %s", failure());
+}
+
+static void add_totals(struct snapshot *snapshot, struct capture *capture)
+{
+	struct pool pool = {};
+	size_t size;
+	char *text;
+	FILE *calls = must(open_memstream(&text, &size));
+
+	/* The first column is known only where one CPU made all the calls. */
+	fputs("cpu opcode calls tb purr\n", calls);
+	for_each_row(row, table_group(&pool, capture_table(capture, "percpu"), "opcode", NULL)) {
+		table_print_row(calls, row);
+		putc('\n', calls);
+	}
+	pool_free(&pool);
+	add_table(snapshot, capture, "calls", pool_adopt(&snapshot->pool, fclose(calls) ? NULL : text));
+}
+
+static void add_cpus(struct snapshot *snapshot, struct capture *capture)
+{
+	const struct table *percpu = capture_table(capture, "percpu");
+	struct pool pool = {};
+	size_t size;
+	char *text;
+	FILE *cpus = must(open_memstream(&text, &size));
+
+	fputs("cpu hcall_tb\n", cpus);
+	for (struct rows rest = table_rows(percpu), own; any_row(rest); rest.cells += own.end - own.cells) {
+		struct value cpu = get(rest, "cpu"), tb;
+
+		own = table_find(percpu, &cpu, 1);
+		tb = overhead_tb(own);
+		fprintf(cpus, "%" PRIu64 " %s\n", cpu.number,
+			is_known(tb) ? pool_printf(&pool, "%" PRIu64, tb.number) : "-");
+	}
+	pool_free(&pool);
+	add_table(snapshot, capture, "cpus", pool_adopt(&snapshot->pool, fclose(cpus) ? NULL : text));
+}
+
+/* The files do not say since when they count, but the length of an interval is known. */
+static void add_info(struct snapshot *snapshot, struct capture *capture)
+{
+	char *text = pool_printf(&snapshot->pool, "key value\nformat 1\ntb_hz %d\ndetail 0\n", TB_HZ);
+
+	if (is_timed())
+		text = pool_printf(&snapshot->pool, "%selapsed_tb %.0f\n", text,
+				   (double)monotonic_ns() * TB_HZ / NSEC_PER_SEC);
+	add_table(snapshot, capture, "info", text);
+}
+
+/* Returns false if @directory has no such files. */
+bool mainline_read(struct snapshot *snapshot, const char *directory)
+{
+	DIR *files = opendir(directory);
+	struct capture *capture;
+	struct dirent *entry;
+	size_t size, found = 0;
+	FILE *percpu;
+	char *text;
+	u64 cpu;
+
+	if (!files)
+		return false;
+	percpu = must(open_memstream(&text, &size));
+	fputs("cpu opcode calls tb purr\n", percpu);
+	while ((entry = readdir(files))) {
+		if (!is_cpu_file(entry->d_name, &cpu))
+			continue;
+		copy_cpu(percpu, directory, entry->d_name, cpu);
+		found++;
+	}
+	closedir(files);
+	pool_adopt(&snapshot->pool, fclose(percpu) ? NULL : text);
+	if (!found)
+		return false;
+
+	capture = snapshot_add(snapshot, &hcall_module);
+	add_info(snapshot, capture);
+	add_table(snapshot, capture, "percpu", text);
+	add_totals(snapshot, capture);
+	add_cpus(snapshot, capture);
+	snapshot_note(snapshot,
+		      "cpuN files have only counts and sums; a timebase of 512 MHz is assumed");
+	return true;
+}

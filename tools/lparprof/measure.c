@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The three kinds of time: totals, intervals, and the run of a command.
+ *
+ * A signal only sets a flag.  So the figures up to it are still shown, and the
+ * settings are put back, before the program dies of it.
+ */
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "measure.h"
+#include "options.h"
+#include "setting.h"
+
+static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
+
+static sig_atomic_t stop_signal, child;
+static sigset_t stop_set, ignored_set;
+
+static void on_stop(int number, siginfo_t *origin, void *context)
+{
+	int error = errno;
+
+	stop_signal = number;
+	/* One from the terminal has reached the command too. */
+	if (child && (origin->si_code != SI_KERNEL || number == SIGHUP))
+		kill(child, number);
+	errno = error;
+}
+
+/* A write that fails is to be reported, not to end the program with its settings in place. */
+static void ignore(int number)
+{
+	if (signal(number, SIG_IGN) != SIG_IGN)
+		sigaddset(&ignored_set, number);
+}
+
+void signals_catch(void)
+{
+	struct sigaction action = { .sa_sigaction = on_stop, .sa_flags = SA_SIGINFO }, old;
+
+	sigemptyset(&stop_set);
+	sigemptyset(&ignored_set);
+	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++) {
+		sigaddset(&stop_set, stop_signals[i]);
+		/* Respect nohup.  Shells ignore SIGINT in every background job, unasked. */
+		sigaction(stop_signals[i], NULL, &old);
+		if (old.sa_handler != SIG_IGN || stop_signals[i] != SIGHUP)
+			sigaction(stop_signals[i], &action, NULL);
+	}
+	ignore(SIGPIPE);
+	ignore(SIGXFSZ);
+	signal(SIGCHLD, SIG_DFL);
+}
+
+bool is_stopping(void)
+{
+	return __atomic_load_n(&stop_signal, __ATOMIC_RELAXED);
+}
+
+/* Die of the signal that came, if one did, so that a calling script stops too. */
+void signals_obey(void)
+{
+	if (!is_stopping())
+		return;
+	settings_release(0);
+	signal(stop_signal, SIG_DFL);
+	raise(stop_signal);
+}
+
+/* Sleeps until the monotonic deadline, any signal, or input on @fd, which may be -1. */
+bool wait_until(u64 deadline_ns, int fd)
+{
+	struct pollfd input = { .fd = fd, .events = POLLIN };
+	u64 now_ns = monotonic_ns(), left_ns = deadline_ns - MIN(now_ns, deadline_ns);
+	struct timespec left = { left_ns / NSEC_PER_SEC, left_ns % NSEC_PER_SEC };
+	sigset_t usual;
+
+	sigprocmask(SIG_BLOCK, &stop_set, &usual);
+	if (!is_stopping())
+		ppoll(&input, 1, &left, &usual);
+	sigprocmask(SIG_SETMASK, &usual, NULL);
+	if (input.revents & (POLLHUP | POLLERR | POLLNVAL))
+		stop_signal = SIGHUP;
+	return monotonic_ns() >= deadline_ns;
+}
+
+/* Returns its status, as a shell would. */
+static int run_command(void)
+{
+	posix_spawnattr_t attributes;
+	sigset_t usual;
+	int status, err;
+	pid_t pid;
+
+	sigprocmask(SIG_BLOCK, &stop_set, &usual);
+	if (is_stopping()) {
+		sigprocmask(SIG_SETMASK, &usual, NULL);
+		return 128 + stop_signal;
+	}
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, &usual);
+	posix_spawnattr_setsigdefault(&attributes, &ignored_set);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+	err = posix_spawnp(&pid, *options.command, NULL, &attributes, options.command, environ);
+	posix_spawnattr_destroy(&attributes);
+	if (err)
+		die(err == ENOENT ? 127 : 126, "cannot run %s: %s", *options.command, strerror(err));
+	child = pid;
+	sigprocmask(SIG_SETMASK, &usual, NULL);
+
+	while (waitpid(pid, &status, 0) < 0)
+		if (errno != EINTR)
+			die(EX_OSERR, "cannot wait for %s: %m", *options.command);
+	child = 0;
+	/* The command decides what a signal means. */
+	if (!WIFSIGNALED(status) || WTERMSIG(status) != stop_signal)
+		stop_signal = 0;
+	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+/* What happened since *@last, which is replaced.  Free the result before the next call. */
+static struct snapshot *next_interval(struct snapshot **last)
+{
+	struct snapshot *now = snapshot_take(options.input);
+	struct snapshot *change = snapshot_subtract(now, *last);
+
+	snapshot_free(*last);
+	*last = now;
+	if (options.is_brief)
+		snapshot_note(change,
+			      "this was not being recorded, so one second was measured; give an interval or a command for more");
+	return change;
+}
+
+static void show_interval(void (*show)(const struct snapshot *snapshot), struct snapshot **last)
+{
+	struct snapshot *change = next_interval(last);
+
+	show(change);
+	snapshot_free(change);
+}
+
+/* Calls @show for the totals or for each interval.  Returns the exit status. */
+int measure(void (*show)(const struct snapshot *snapshot))
+{
+	struct snapshot *last;
+	struct stat input;
+	u64 deadline_ns;
+	int status = 0;
+
+	if (is_timed() && options.input && (stat(options.input, &input) ?: !S_ISDIR(input.st_mode)) > 0)
+		die(EX_USAGE, "a snapshot does not change, so it takes no interval and no command");
+	if (!options.input)
+		system_describe(NULL);
+	deadline_ns = monotonic_ns();
+	last = snapshot_take(options.input);
+
+	if (!is_timed()) {
+		show(last);
+	} else if (options.command) {
+		status = run_command();
+		show_interval(show, &last);
+	}
+	for (u64 done = 0; options.interval_ns && (!options.count || done < options.count); done++) {
+		deadline_ns += options.interval_ns;
+		/* After a stop or a slow reader, do not catch up in a burst. */
+		if (deadline_ns < monotonic_ns())
+			deadline_ns = monotonic_ns() + options.interval_ns;
+		while (!wait_until(deadline_ns, -1) && !is_stopping())
+			;
+		show_interval(show, &last);
+		if (is_stopping())
+			break;
+	}
+	snapshot_free(last);
+	return status;
+}

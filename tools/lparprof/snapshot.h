@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A snapshot is the tables of all modules at one moment, or the difference of
+ * two such.  Views see nothing else, so they work the same on a live machine, on
+ * an interval and on a file.
+ */
+#ifndef LPARPROF_SNAPSHOT_H
+#define LPARPROF_SNAPSHOT_H
+
+#include "table.h"
+
+#define SNAPSHOT_FORMAT	1
+#define MODULE_LIMIT	8
+#define MODULE_TABLES	24
+
+struct capture;
+
+/**
+ * struct module - a kernel module, as far as the command must know it
+ * @name: as for modprobe
+ * @directory: where its tables are, under debugfs
+ * @tables: all but "info", ended by an empty one; the first is the main table
+ * @collect: optional; after a live reading, add tables that come from elsewhere
+ *	with capture_parse()
+ * @subtract: optional; correct the tables of @change, where subtracting row by row
+ *	is not right.  Not called if the module was reset in between
+ */
+struct module {
+	const char *name;
+	const char *directory;
+	const struct table_spec *tables;
+	void (*collect)(struct pool *pool, struct capture *capture);
+	void (*subtract)(struct pool *pool, struct capture *change, const struct capture *after,
+			 const struct capture *before);
+};
+
+/* One module's part of a snapshot.  @tables go with module->tables, and may be NULL. */
+struct capture {
+	const struct module *module;
+	struct table *info;
+	struct table *tables[MODULE_TABLES];
+};
+
+struct fact {
+	const char *key;
+	const char *value;
+};
+
+struct snapshot {
+	struct pool pool;
+	bool is_interval;
+	u64 time_ns;		/* when it was taken, since 1970; 0 if not known */
+	struct fact *facts;
+	size_t fact_count;
+	const char **notes;	/* what every view of it has to say */
+	size_t note_count;
+	struct capture captures[MODULE_LIMIT];
+	size_t capture_count;
+};
+
+extern const struct table_spec info_spec;
+
+/* The modules of all views, ended by NULL. */
+const struct module *const *all_modules(void);
+
+#define for_each_module(each) \
+	for (const struct module *const *each = all_modules(); *each; each++)
+#define for_each_capture(each, snapshot) \
+	for (size_t i_ = 0; i_ < (snapshot)->capture_count && (each = &(snapshot)->captures[i_]); i_++)
+
+/* snapshot.c */
+struct snapshot *snapshot_new(void);
+void snapshot_free(struct snapshot *snapshot);
+__printf(2, 3) void snapshot_note(struct snapshot *snapshot, const char *format, ...);
+void snapshot_add_fact(struct snapshot *snapshot, const char *key, const char *value);
+const char *snapshot_fact(const struct snapshot *snapshot, const char *key);
+struct capture *snapshot_add(struct snapshot *snapshot, const struct module *module);
+const struct capture *snapshot_capture(const struct snapshot *snapshot,
+				       const struct module *module);
+struct snapshot *snapshot_subtract(const struct snapshot *after, const struct snapshot *before);
+
+bool capture_parse(struct pool *pool, struct capture *capture, const char *name, char *text);
+void capture_replace(struct capture *capture, struct table *table);
+bool capture_continues(const struct capture *after, const struct capture *before);
+bool capture_has(const struct capture *capture, const char *name);
+const struct table *capture_table(const struct capture *capture, const char *name);
+
+/* A key of "info": a number, text, or unknown. */
+struct value info(const struct capture *capture, const char *key);
+
+/* Timebase ticks in nanoseconds, and the time that the figures cover. */
+struct value to_ns(const struct capture *capture, struct value tb);
+struct value elapsed_ns(const struct capture *capture);
+
+static inline struct value per_second(struct value count, struct value ns)
+{
+	return real(as_real(count) * NSEC_PER_SEC / as_real(ns));
+}
+
+/* snapshot_json.c */
+struct snapshot *snapshot_parse(const char *text);
+void snapshot_print(FILE *out, const struct snapshot *snapshot);
+
+/* source.c */
+void need_module(const struct module *module);
+void need_tables(const struct module *module, const char *names);
+void need_all_tables(void);
+bool is_needed(const struct module *module, const struct table_spec *spec);
+const char *debugfs_root(void);
+bool module_is_loaded(const struct module *module);
+struct snapshot *snapshot_take(const char *input);
+
+/* mainline.c */
+bool mainline_read(struct snapshot *snapshot, const char *directory);
+
+/* system.c */
+void system_describe(struct snapshot *snapshot);
+bool system_is_power(void);
+u64 monotonic_ns(void);
+u64 realtime_ns(void);
+
+#endif

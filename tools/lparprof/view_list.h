@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The views, in the order of the report.  VIEW(x) stands for "x_view".
+ */
+VIEW(cpus)
+VIEW(hcalls)
+VIEW(rtas)
+#undef VIEW
