@@ -71,6 +71,8 @@ while [ $# -gt 0 ]; do
 	esac
 	shift
 done
+# QEMU forgives the wild accesses of a kexec gone wrong, but can log them.
+[ -z "$kexec" ] || qemu_args+=(-d guest_errors)
 [ -n "$script$command$shell" ] || die "nothing to run; see --help"
 [ -z "$script" ] || [ -f "$script" ] || die "$script: no such script"
 [[ $cpu =~ ^power(8|9|10)$ ]] || die "no CPU '$cpu'; there are: power8 power9 power10"
@@ -112,6 +114,8 @@ diagnose()
 {
 	if grep -aE "$TROUBLE" "$run/console" | grep -aEv "$allow" | head -n 3 | grep -a .; then
 		return
+	elif grep -m 3 '^Invalid' "$run/qemu"; then
+		return
 	elif [ "$qemu_status" = 124 ]; then
 		echo "it hung: still running after $timeout seconds"
 	elif [ "$qemu_status" != 0 ]; then
@@ -121,8 +125,7 @@ diagnose()
 	fi
 }
 
-cross_toolchain
-host_packages qemu-system-ppc qemu-system-data ipxe-qemu cpio
+qemu_packages
 kernel_dir=$("$TOP/tools/scripts/kernel.sh" "$kernel")
 mkdir -p "$CACHE/run"
 keep=$run

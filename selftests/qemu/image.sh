@@ -14,6 +14,12 @@ BASE_PACKAGES=(busybox-static dash kmod coreutils kexec-tools ncurses-base libc6
 # The drivers of the guest's virtual devices, and what tests put on top of them.
 DRIVERS=(ibmvscsi sd_mod ibmveth loop)
 
+qemu_packages()
+{
+	cross_toolchain
+	host_packages qemu-system-ppc qemu-system-data ipxe-qemu cpio
+}
+
 # sysroot NAME PACKAGE...
 sysroot()
 {

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# kernel.sh NAME       fetch or build a kernel of selftests/qemu/kernels
-# kernel.sh --source   unpack the kernel source that lends us its scripts
+# kernel.sh NAME            fetch or build a kernel of selftests/qemu/kernels
+# kernel.sh --source [NAME] unpack its source, or the one that lends us its scripts
 #
 # Prints a directory.  A kernel's holds "vmlinux", "release", "lib/modules" and
 # "build", the tree to build modules against.
@@ -86,14 +86,20 @@ build_kernel()
 	cp "$dir/build/include/config/kernel.release" "$dir/release"
 }
 
-[ $# = 1 ] || die "usage: kernel.sh NAME | --source"
-if [ "$1" = --source ]; then
-	source_tree host linux-source-6.12
-	exit
+only_source=''
+if [ "${1:-}" = --source ]; then
+	only_source=y
+	set -- "${2:-bare}"
 fi
+[ $# = 1 ] || die "usage: kernel.sh NAME | --source [NAME]"
 
 read -r name kind suite package fragments < <(table_rows "$MATRIX/kernels" | awk -v k="$1" '$1 "" == k ""') ||
 	die "no kernel '$1'; there are: $(table_rows "$MATRIX/kernels" | awk '{ print $1 }' | xargs)"
+if [ -n "$only_source" ]; then
+	source_tree "$suite" "$package"
+	exit
+fi
+
 dir=$PKG/kernel/$name
 cross_toolchain
 if [ "$kind" = stock ]; then

@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh disable=SC2034 # the tests use these
+
+# shellcheck source=selftests/lib.sh
+. "${PWD%/hcall_inst*}/lib.sh"
+
+# Only our load makes these calls.  The first is H_SET_SPRG0, which does nothing;
+# no hypervisor has the others.
+NULL=36
+HIGH=$((0xf0f0))
+ODD=$((0x7ff1))
+FAKE=$((0x7e00))
+
+# start [PARAMETER]...: the load module, then ours.
+start()
+{
+	load hcall_load
+	load hcall_inst "$@"
+}
+
+# order COMMAND...: see selftests/kmod/hcall.
+order()
+{
+	echo "$*" >/proc/hcall_load
+}
+
+# order_on CPU COMMAND...
+order_on()
+{
+	_cpu=$1
+	shift
+	on_cpu "$_cpu" sh -c "echo '$*' >/proc/hcall_load"
+}
+
+# order_everywhere COMMAND...: on all CPUs at once.
+order_everywhere()
+{
+	_pids=
+	for _cpu in $(online_cpus); do
+		order_on "$_cpu" "$@" &
+		_pids="$_pids $!"
+	done
+	for _pid in $_pids; do
+		wait "$_pid"
+	done
+}
+
+result()
+{
+	cat /proc/hcall_load
+}
+
+# figure OPCODE COLUMN: from the calls table.
+figure()
+{
+	cells hcall_prof/calls "$2" "opcode=$1"
+}
+
+# fact KEY: from info.
+fact()
+{
+	info hcall_prof "$1"
+}
+
+control()
+{
+	set_param hcall_inst "$@"
+}
+
+cpu_count()
+{
+	online_cpus | wc -l
+}
+
+# Keep this shell, and so what it orders, on one CPU.
+stay_on()
+{
+	read -r _self _ </proc/self/stat
+	taskset -pc "$1" "$_self" >/dev/null
+}
+
+# What a bpftrace user would write to get our calls and tb.
+# shellcheck disable=SC2016 # bpftrace's variables
+HCALL_BPFTRACE='tracepoint:powerpc:hcall_entry { @start[cpu] = nsecs; }
+tracepoint:powerpc:hcall_exit /@start[cpu]/ {
+	@calls[args->opcode] = count();
+	@ns[args->opcode] = sum(nsecs - @start[cpu]);
+}'

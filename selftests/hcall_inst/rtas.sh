@@ -1,0 +1,95 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# RTAS calls, from the kernel and from user space.
+
+# shellcheck source=selftests/hcall_inst/common.sh
+. ./common.sh
+
+# rtas COLUMN: of get-time-of-day.
+rtas()
+{
+	cells hcall_prof/rtas "$1" name=get-time-of-day
+}
+
+test_calls_from_the_kernel_and_from_user_space()
+{
+	start
+	expect_eq source "$(fact source.rtas)" ok
+	order rtas 25
+	expect_eq "from the kernel" "$(rtas calls) $(rtas errors) $(rtas retries)" "25 0 0"
+	token=$(rtas token)
+	expect_eq token "$(printf %08x "$token")" \
+		"$(od -An -tx1 /proc/device-tree/rtas/get-time-of-day | tr -d ' ')"
+	! grep -q '\[integrity\]' /sys/kernel/security/lockdown 2>/dev/null ||
+		skip "lockdown forbids sys_rtas"
+
+	./sys_rtas "$token" 8 10
+	expect_eq "from user space" "$(rtas calls) $(rtas errors)" "35 0"
+	./sys_rtas "$token" 1 3
+	expect_eq "that firmware rejects" "$(rtas calls) $(rtas errors)" "38 3"
+	! ./sys_rtas "$token" 99 1 2>/dev/null || fail "sys_rtas took 99 results"
+	expect_eq "that the kernel rejects" "$(rtas calls)" 38
+
+	expect_between "min_tb" "$(rtas min_tb)" 1 "$(rtas max_tb)"
+	expect_between tb "$(rtas tb)" $((38 * $(rtas min_tb))) $((38 * $(rtas max_tb)))
+	expect_eq latency "$(sum hcall_prof/latency calls kind=rtas "id=$token")" 38
+}
+
+test_call_again_is_no_error()
+{
+	start
+	order rtas 3 9902
+	order rtas 1
+	expect_eq "calls, retries, errors" "$(rtas calls) $(rtas retries) $(rtas errors)" "4 3 0"
+	order rtas 1 -2
+	order rtas 2 -3
+	order rtas 4 1
+	expect_eq "busy, failed, answered" "$(rtas calls) $(rtas retries) $(rtas errors)" "11 4 2"
+}
+
+test_level_0_only_counts()
+{
+	start detail=0
+	order rtas 2 -3
+	expect_eq row "$(rtas calls) $(rtas max_tb) $(rtas errors)" "2 - -"
+}
+
+test_tokens_that_the_device_tree_lacks()
+{
+	start
+	order rtas_token $((0x7000)) 1
+	expect_eq row "$(cells hcall_prof/rtas errors token=$((0x7000)) name=0x7000)" 1
+	order rtas_token $((0x7001)) 99
+	control enable 0
+	named=$(sum hcall_prof/rtas calls 'name~^0x7')
+	expect_between "with a row" "$named" 50 "$(fact limit.rtas_tokens)"
+	expect_ge "(other)" "$(cells hcall_prof/rtas calls 'token=(other)')" $((100 - named))
+	expect_ge lost.rtas_tokens "$(fact lost.rtas_tokens)" $((100 - named))
+	expect_eq "latency adds up" "$(sum hcall_prof/latency calls kind=rtas)" \
+		"$(sum hcall_prof/rtas calls)"
+	expect_eq lost.rtas_histograms "$(fact lost.rtas_histograms)" \
+		"$(sum hcall_prof/latency calls kind=rtas 'id=(other)')"
+}
+
+test_a_stuck_call_is_seen_then_remembered()
+{
+	[ "$(last_cpu)" != 0 ] || skip "needs two CPUs"
+	start
+	stay_on 0
+	# The stuck CPU takes no interrupt, so the watcher must need none: it is
+	# running already, and neither forks nor maps.
+	./watch "$DEBUGFS/hcall_prof/inflight" get-time-of-day >"$WORK/inflight" &
+	watcher=$!
+	defer "kill $watcher 2>/dev/null || true"
+	eventually test -s "$WORK/inflight"
+	taskset -c "$(last_cpu)" sh -c "echo rtas 1 0 1500 >/proc/hcall_load" &
+	wait $!
+	wait $watcher
+	row="rtas get-time-of-day $(last_cpu) $! sh"
+	expect_match inflight "$(cat "$WORK/inflight")" "^$row "
+	expect_match slowest "$(cat "$DEBUGFS/hcall_prof/slowest")" "^$row "
+	expect_ge "its time" "$(rtas max_tb)" $(($(fact tb_hz) * 3 / 2))
+}
+
+run_tests
