@@ -36,9 +36,16 @@ last_cpu()
 	online_cpus | tail -n 1
 }
 
+# Booted with stress_hpt, Linux hangs in timers_dead_cpu() with no module loaded.
+can_unplug()
+{
+	! grep -qw stress_hpt /proc/cmdline
+}
+
 # set_online CPU 0|1
 set_online()
 {
+	can_unplug || skip "with stress_hpt the kernel itself cannot take a CPU offline"
 	echo "$2" >"$CPU_DIR/cpu$1/online"
 }
 

@@ -43,7 +43,8 @@ test_an_oops_fails()
 
 test_a_hang_fails()
 {
-	expect_failure 125 'failed.*it hung' boot --timeout 12 --run 'modprobe misbehave how=hang'
+	expect_failure 125 'failed.*it hung' boot --silence 10 --run 'modprobe misbehave how=hang'
+	expect_failure 125 'failed.*it hung' boot --timeout 1 --run true
 }
 
 test_no_verdict_fails()

@@ -31,6 +31,7 @@ usage()
 	  --demo          load the modules and start disk and network first
 	  --allow REGEX   console lines that are no failure
 	  --timeout SECS  when a guest counts as hung ($timeout)
+	  --silence SECS  the same, if it has printed and logged nothing for so long
 	  --dir DIR       keep the logs there: console, output and qemu
 	EOF
 }
@@ -38,7 +39,7 @@ usage()
 FAILED=125
 TROUBLE='WARNING:|BUG:|Oops|Kernel panic|INFO: |UBSAN:|KASAN:|suspected memory leak|Call Trace:'
 
-kernel=6.12 cpu=power9 smp=2 memory=1G timeout=600 qemu_version=host
+kernel=6.12 cpu=power9 smp=2 memory=1G timeout=600 silence=0 qemu_version=host
 append='' machine='' run='' script='' command='' shell='' demo='' kexec=''
 allow='nvram corruption'
 qemu_args=() programs=() files=() drivers=()
@@ -46,7 +47,7 @@ qemu_args=() programs=() files=() drivers=()
 set_option()
 {
 	case $1 in
-	--kernel | --cpu | --smp | --memory | --timeout) declare -g "${1#--}=$2" ;;
+	--kernel | --cpu | --smp | --memory | --timeout | --silence) declare -g "${1#--}=$2" ;;
 	--append) append+=" $2" ;;
 	--machine) machine+=,$2 ;;
 	--qemu-arg) qemu_args+=("$2") ;;
@@ -116,6 +117,8 @@ diagnose()
 		return
 	elif grep -m 3 '^Invalid' "$run/qemu"; then
 		return
+	elif [ -n "$fell_silent" ]; then
+		echo "it hung: no sign of life for $silence seconds"
 	elif [ "$qemu_status" = 124 ]; then
 		echo "it hung: still running after $timeout seconds"
 	elif [ "$qemu_status" != 0 ]; then

@@ -31,5 +31,6 @@ for name; do
 done
 
 # The runner exits with 0 whatever the tests say.
-"$TOP/selftests/qemu/boot.sh" --timeout $((${SLOW:-0} * 4 + 1200)) "${options[@]}" \
-	--run "$command" | awk '{ print; fflush() } /^not ok / { bad = 1 } END { exit bad }'
+"$TOP/selftests/qemu/boot.sh" --timeout $((${SLOW:-0} * 4 + 1200)) \
+	--silence "${SLOW:-180}" "${options[@]}" --run "$command" |
+	awk '{ print; fflush() } /^not ok / { bad = 1 } END { exit bad }'

@@ -4,7 +4,7 @@
 # Runs QEMU for boot.sh and serves the guest's requests (see "host" in
 # selftests/machine.sh) until it is gone.
 
-qemu_pid='' qemu_status=0
+qemu_pid='' qemu_status=0 fell_silent=''
 
 qemu_program()
 {
@@ -103,9 +103,18 @@ serve()
 	echo served >&"$replies"
 }
 
+check_silence()
+{
+	((silence && SECONDS >= next_check)) || return 0
+	next_check=$((SECONDS + 5))
+	[ -z "$(find "$run"/{console,output} -newermt "$silence seconds ago")" ] || return 0
+	fell_silent=y
+	qemu_stop
+}
+
 qemu_run()
 {
-	local qemu instances=0 monitor requests replies output line pending=''
+	local qemu instances=0 next_check=0 monitor requests replies output line pending=''
 
 	rm -f "$run"/{console,output,qemu,verdict}
 	qemu_command
@@ -121,6 +130,7 @@ qemu_run()
 			pending+=$line
 		fi
 		cat <&"$output"
+		check_silence
 	done
 	wait "$qemu_pid" || qemu_status=$?
 	cat <&"$output"
