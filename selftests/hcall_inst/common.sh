@@ -78,11 +78,3 @@ stay_on()
 	read -r _self _ </proc/self/stat
 	taskset -pc "$1" "$_self" >/dev/null
 }
-
-# What a bpftrace user would write to get our calls and tb.
-# shellcheck disable=SC2016 # bpftrace's variables
-HCALL_BPFTRACE='tracepoint:powerpc:hcall_entry { @start[cpu] = nsecs; }
-tracepoint:powerpc:hcall_exit /@start[cpu]/ {
-	@calls[args->opcode] = count();
-	@ns[args->opcode] = sum(nsecs - @start[cpu]);
-}'

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh
 #
-# sh cost.sh [PART,...]: the benchmark of one null hcall.  The parts are ours,
-# exactness, peers and mainline.  It reports nanoseconds, which is what to run on
-# a real LPAR; under QEMU's -icount those are instructions.
+# sh cost.sh [PART,...]: the benchmarks of hcall_inst; the parts are listed at the
+# end.  It runs on a real LPAR too.  Times are in nanoseconds, which under QEMU's
+# -icount are instructions.
 
 # shellcheck source=selftests/hcall_inst/common.sh
 . ./common.sh
@@ -11,6 +11,13 @@
 set -e
 PARTS=${1:-ours,exactness,peers}
 BATCHES=20
+EVENTS=powerpc:hcall_entry,powerpc:hcall_exit
+# What a bpftrace user would write to get our calls and tb.
+BPFTRACE='tracepoint:powerpc:hcall_entry { @start[cpu] = nsecs; }
+tracepoint:powerpc:hcall_exit /@start[cpu]/ {
+	@calls[args->opcode] = count();
+	@ns[args->opcode] = sum(nsecs - @start[cpu]);
+}'
 
 # report KEY DESCRIPTION: the last result, rounded.
 report()
@@ -23,16 +30,6 @@ null()
 {
 	order time $NULL $BATCHES
 	report "$@"
-}
-
-# under KEY DESCRIPTION COMMAND...: the command takes the load as its last words.
-under()
-{
-	key=$1 description=$2
-	shift 2
-	"$@" sh -c "echo time $NULL $BATCHES >/proc/hcall_load" >"$WORK/log" 2>&1 ||
-		fail "$1: $(cat "$WORK/log")"
-	report "$key" "$description"
 }
 
 floor()
@@ -85,18 +82,83 @@ exactness()
 	report update_irq "that with interrupts off"
 }
 
+# with_ftrace COMMAND...
+with_ftrace()
+{
+	echo "$EVENTS" | tr , ' ' >/sys/kernel/tracing/set_event
+	"$@"
+	: >/sys/kernel/tracing/set_event
+}
+
+# under_each_peer REPORTER COMMAND: the reporter gets a key and a description.
+under_each_peer()
+{
+	with_ftrace sh -c "$2"
+	$1 ftrace "ftrace, both events"
+	perf stat -a -e $EVENTS -o /dev/null -- sh -c "$2"
+	$1 perf_stat "perf stat, which only counts"
+	# These two touch vmalloc memory, which a probe on the hash MMU must not.
+	is_radix || return 0
+	perf record -q -a -e $EVENTS -o "$WORK/perf.data" -- sh -c "$2"
+	$1 perf_record "perf record"
+	with_bpftrace "$BPFTRACE" sh -c "$2" >/dev/null
+	$1 bpftrace "bpftrace, count and time"
+}
+
 peers()
 {
-	is_radix || return 0
-	events=powerpc:hcall_entry,powerpc:hcall_exit
-	trace=/sys/kernel/tracing/events/powerpc
+	! is_radix || under_each_peer report "echo time $NULL $BATCHES >/proc/hcall_load"
+}
 
-	echo 1 | tee $trace/hcall_entry/enable >$trace/hcall_exit/enable
-	null ftrace "ftrace, both events"
-	echo 0 | tee $trace/hcall_entry/enable >$trace/hcall_exit/enable
-	under perf_stat "perf stat, which only counts" perf stat -a -e $events --
-	under perf_record "perf record" perf record -a -m 256 -e $events -o "$WORK/data" --
-	under bpftrace "bpftrace, count and time" with_bpftrace "$HCALL_BPFTRACE"
+# report_added KEY DESCRIPTION: how far $WORK/cost exceeds $plain.
+report_added()
+{
+	awk -v key="work.$work.$1" -v plain="$plain" -v description="$2" \
+		'{ printf "%s %.1f percent %s\n", key, ($1 - plain) * 100 / plain, description }' \
+		"$WORK/cost"
+	rm "$WORK/cost"
+}
+
+# real_work WORK ARGUMENT COUNT DESCRIPTION
+real_work()
+{
+	work=$1 command="./work $1 $2 $3 >$WORK/cost"
+	plain=$(./work "$1" "$2" "$3")
+	echo "work.$work $plain instructions $4"
+	for level in 0 1 2; do
+		load hcall_inst detail=$level
+		sh -c "$command"
+		rmmod hcall_inst
+		report_added detail$level "hcall_inst, detail=$level"
+	done
+	under_each_peer report_added "$command"
+}
+
+io()
+{
+	start_disk
+	start_network
+	real_work disk "$DISK" 200 "one read of 64 KiB from a virtual SCSI disk"
+	real_work ping "$PEER" 200 "one ping over the virtual network"
+}
+
+processes()
+{
+	real_work exec /bin/true 40 "one fork, exec and exit"
+}
+
+growth()
+{
+	key=growth.$(cpu_count)of$(($(cut -d- -f2 $CPU_DIR/possible) + 1))
+	echo "$key.load $(./work load "$KSELFTEST/modules/hcall_inst.ko" 1) instructions to load"
+	order_everywhere inject $((0x7e00)) 30 0 0 0 0 1
+	for table in calls percpu latency; do
+		echo "$key.$table $(./work read "$DEBUGFS/hcall_prof/$table" 5) instructions to read"
+	done
+	echo "$key.memory $(fact memory_bytes) bytes of figures"
+	order_on 0 time $NULL $BATCHES
+	echo "$key.call $((($(result) + 500) / 1000)) ${UNIT:-ns} one null hcall at detail=1"
+	rmmod hcall_inst
 }
 
 mainline()
@@ -114,6 +176,9 @@ for part in $(echo "$PARTS" | tr , ' '); do
 	exactness) exactness ;;
 	peers) peers ;;
 	mainline) mainline ;;
+	io) io ;;
+	processes) processes ;;
+	growth) growth ;;
 	*) fail "no part '$part'" ;;
 	esac
 done

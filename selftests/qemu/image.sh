@@ -145,7 +145,7 @@ make_product()
 	from=$(sysroot base "${BASE_PACKAGES[@]}")
 	say BUILD "modules and command for $release"
 	: >"$dir/log"
-	logged "$dir/log" env SELFTESTS=y "MAKEFLAGS=-j$(nproc)" ARCH=powerpc \
+	logged "$dir/log" env SELFTESTS=y "MAKEFLAGS=-j$(nproc)" KCFLAGS=-g0 ARCH=powerpc \
 		"CROSS_COMPILE=$CROSS" "$TOP/tools/scripts/modules.sh" "$kernel/build" "$dir"
 	[ ! -e "$TOP/tools/lparprof/Makefile" ] ||
 		logged "$dir/log" flock "$tools.lock" env "MAKEFLAGS=-j$(nproc)" \

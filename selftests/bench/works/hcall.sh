@@ -1,19 +1,30 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The cost of one null hcall, with us and with each peer.
+# hcall_inst beside its peers: one null hcall, real work, and more CPUs.
 
 # shellcheck source=tools/scripts/lib.sh
 . "$(dirname "$0")/../../../tools/scripts/lib.sh"
 
-# measure PART [OPTION of boot.sh]...
+# measure PARTS [OPTION of boot.sh]...
 measure()
 {
-	"$TOP/selftests/qemu/boot.sh" --icount "${@:2}" \
+	"$TOP/selftests/qemu/boot.sh" "${@:2}" \
 		--run "cd /kselftest/hcall_inst && UNIT=instructions sh cost.sh $1"
 }
 
-measure ours
+measure ours --icount
 [ -z "${QUICK:-}" ] || exit 0
-measure exactness,peers --with perf --with bpftrace --memory 2G
-measure mainline --kernel peer
+
+peers=(--with perf --with bpftrace --memory 2G)
+measure exactness,peers --icount "${peers[@]}"
+measure mainline --icount --kernel peer
+
+# Here idle time has to pass as the host's does, or waiting for a device would
+# set off every timer; and an idle CPU must not spin.
+waiting=(--qemu-arg -icount --qemu-arg 'shift=0,sleep=on' --append cpuidle.off=1)
+measure io --smp 1 "${waiting[@]}" "${peers[@]}"
+measure processes --icount --cpu power8 --with perf
+for smp in 1 4 8 64 4,maxcpus=1024; do
+	measure growth --icount --smp $smp --append cpuidle.off=1 --memory 4G
+done
