@@ -5,7 +5,7 @@
 #
 # Builds a libFuzzer target from the sources and flags that follow, under ASan and
 # UBSan, and runs it for FUZZ_SECONDS (600) from the inputs in the directory SEEDS.
-# Prints TAP.  The corpus, and an input that failed, stay in the cache.
+# fuzz.h has the entry.  Prints TAP.  The corpus and a failing input stay in the cache.
 
 # shellcheck source=tools/scripts/lib.sh
 . "$(dirname "$0")/../../tools/scripts/lib.sh"
@@ -18,7 +18,7 @@ host_packages clang libclang-rt-dev
 mkdir -p "$dir/corpus"
 : >"$dir/log"
 logged "$dir/log" clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-	-o "$dir/fuzzer" "$@"
+	-iquote "$TOP/selftests/fuzz" -o "$dir/fuzzer" "$@"
 
 echo 1..1
 if "$dir/fuzzer" "-max_total_time=${FUZZ_SECONDS:-600}" -timeout=60 -max_len=16384 \

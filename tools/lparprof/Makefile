@@ -82,10 +82,13 @@ $(O)/%.test: $(PROGRAM) $(filter-out $(O)/main.o,$(OBJECTS))
 	$(call quiet,LD)$(LINK) -std=gnu11 $(WARNINGS) $(OWN_CPPFLAGS) -iquote . $(PROGRAM_FLAGS) \
 		-o $@ $^ $(LIBRARY_LDLIBS)
 
+# The C library's headers use more of GCC than sparse has.
+SPARSE_FLAGS := -Wsparse-all -Wno-declaration-after-statement -Wno-unknown-attribute -Wno-undef \
+		-Wno-default-bitfield-sign -Wno-universal-initializer -Wno-ptr-subtraction-blows
+
 sparse:
 	@for source in $(SOURCES); do \
-		sparse -Wsparse-all -Wno-declaration-after-statement -Wno-vla \
-			$(subst -iquote,-I,$(OWN_CPPFLAGS)) $$source || exit; \
+		sparse $(SPARSE_FLAGS) $(subst -iquote,-I,$(OWN_CPPFLAGS)) $$source || exit; \
 	done
 
 install: all

@@ -139,7 +139,8 @@ static bool has_lost_histograms(const struct capture *capture)
 {
 	for_each_row(row, capture->info)
 		if (starts_with(as_text(get(row, "key")), "lost.") &&
-		    ends_with(as_text(get(row, "key")), "histograms") && as_real(get(row, "value")) > 0)
+		    ends_with(as_text(get(row, "key")), "histograms") &&
+		    as_real(get(row, "value")) > 0)
 			return true;
 	return false;
 }
@@ -232,7 +233,8 @@ void add_slowest(struct page *page, const struct capture *capture, const char *c
 	add_records(page, sheet, capture, "inflight", keep);
 	need_detail_in(page, capture);
 	if (page->snapshot->is_interval)
-		page_note(page, "only calls that made the 16 slowest since load or reset are on record");
+		page_note(page,
+			  "only calls that made the 16 slowest since load or reset are on record");
 	else if (call_options.names || options.cpus || options.pids)
 		page_note(page, "the filter chooses among the 16 slowest of all such calls");
 }
@@ -251,12 +253,14 @@ void note_detail(struct page *page, const struct capture *capture, const struct 
 	double seen = as_real(sum_of(table_rows(table), "detailed_calls"));
 
 	if (calls && !seen)
-		page_note(page, "latency and errors are not recorded at detail=0; see 'lparprof enable'");
+		page_note(page,
+			  "latency and errors are not recorded at detail=0; see 'lparprof enable'");
 	else if (seen < 0.99 * calls)
 		page_note(page, "latency, errors and retries leave out the calls made at detail=0");
 	if (!page->snapshot->is_interval || !(seen > 0))
 		return;
 	for_each_row(row, table)
 		if (!is_known(get(row, "max_tb")))
-			page_note(page, "an interval's maximum is known only if it is a new record");
+			page_note(page,
+				  "an interval's maximum is known only if it is a new record");
 }

@@ -49,7 +49,8 @@ static void check_chosen(void)
 			missing = NULL;
 	}
 	if (missing)
-		die(EX_UNAVAILABLE, "%s is not loaded; run 'modprobe %s'", missing->name, missing->name);
+		die(EX_UNAVAILABLE, "%s is not loaded; run 'modprobe %s'", missing->name,
+		    missing->name);
 }
 
 static int set_all(const char *parameter, const char *value, bool disturbs)

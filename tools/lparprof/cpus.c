@@ -5,6 +5,8 @@
 #include "hcall.h"
 
 #define SHARES	"hcall_share steal_share cede_share"
+#define TIMES	" hcall_ns purr_ns steal_ns +cede_ns +online_ns "
+#define CALLS	"hcalls hcalls_per_s rtas_calls errors retries"
 
 static const struct column columns[] = {
 	{ "cpu", "CPU", COLUMN_ID, "its number" },
@@ -70,11 +72,11 @@ static void build(struct page *page, const struct capture *capture)
 {
 	static const struct sheet_spec summary = {
 		.name = "summary", .is_summary = true,
-		.columns = "cpus " SHARES " hcall_ns purr_ns steal_ns +cede_ns +online_ns dispatches_per_s",
+		.columns = "cpus " SHARES TIMES "dispatches_per_s",
 	}, each = {
-		.name = "cpus", .sort = "cpu", .keys = "cpu", .count = "dispatches", .time = "hcall_ns",
-		.columns = "cpu " SHARES
-			   " hcall_ns purr_ns steal_ns +cede_ns +online_ns cedes +dispatches dispatches_per_s",
+		.name = "cpus", .sort = "cpu", .keys = "cpu", .count = "dispatches",
+		.time = "hcall_ns",
+		.columns = "cpu " SHARES TIMES "cedes +dispatches dispatches_per_s",
 		.empty = "No such CPU was online.",
 	};
 	struct sheet *sheet;
@@ -103,8 +105,7 @@ static void report(struct page *page, const struct capture *capture)
 {
 	static const struct sheet_spec summary = {
 		.name = "summary", .is_summary = true,
-		.columns = "cpus " SHARES
-			   " +hcall_ns +steal_ns +online_ns hcalls hcalls_per_s rtas_calls errors retries",
+		.columns = "cpus " SHARES " +hcall_ns +steal_ns +online_ns " CALLS,
 	};
 	struct sheet *sheet = add_sum(page, capture, &summary, NULL);
 	struct rows hcalls = table_rows(capture_table(capture, "calls")), rtas = {};

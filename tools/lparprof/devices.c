@@ -5,7 +5,6 @@
  */
 #include <endian.h>
 #include <glob.h>
-#include <inttypes.h>
 #include <libgen.h>
 
 #include "file.h"
@@ -25,8 +24,10 @@ static const char *const window_properties[] = {
 };
 
 /* Properties of /rtas that have one cell, and yet are no call. */
-static const char not_tokens[] =
-	"phandle linux,phandle linux,rtas-base linux,rtas-entry rtas-base rtas-entry rtas-size rtas-version rtas-error-log-max rtas-event-scan-rate rtas-display-device";
+static const char *const not_tokens[] = {
+	"phandle", "rtas-base", "rtas-entry", "rtas-size", "rtas-version", "rtas-error-log-max",
+	"rtas-event-scan-rate", "rtas-display-device",
+};
 
 /* The paths that match, ended by NULL. */
 static const char **matches(struct pool *pool, const char *directory, const char *pattern)
@@ -104,7 +105,8 @@ static bool add_windows(struct units *units, const char *node, const char *name)
 	uint32_t liobn;
 
 	for (size_t i = 0; i < ARRAY_SIZE(window_properties); i++) {
-		if (first_cell(pool_printf(units->pool, "%s/%s", node, window_properties[i]), &liobn)) {
+		if (first_cell(pool_printf(units->pool, "%s/%s", node, window_properties[i]),
+			       &liobn)) {
 			add_unit(units, "liobn", liobn, name);
 			any = true;
 		}
@@ -143,7 +145,7 @@ char *describe_units(struct pool *pool)
 		add_device(&units, *device, false);
 	fputs("space unit name\n", out);
 	for (size_t i = 0; i < units.count; i++)
-		fprintf(out, "%s %" PRIu32 " %s\n", units.each[i].space, units.each[i].number,
+		fprintf(out, "%s %u %s\n", units.each[i].space, units.each[i].number,
 			text_escape(pool, units.each[i].name));
 	free(units.each);
 	return pool_adopt(pool, fclose(out) ? NULL : text);
@@ -151,10 +153,8 @@ char *describe_units(struct pool *pool)
 
 static bool is_token(const char *name)
 {
-	size_t length = strlen(name);
-
-	for (const char *at = not_tokens; (at = strstr(at, name)); at++)
-		if ((at == not_tokens || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+	for (size_t i = 0; i < ARRAY_SIZE(not_tokens); i++)
+		if (ends_with(name, not_tokens[i]))
 			return false;
 	return true;
 }
@@ -170,7 +170,7 @@ char *describe_rtas_tokens(struct pool *pool)
 	fputs("token name\n", out);
 	for (const char **path = matches(pool, "/proc/device-tree/rtas", "*"); *path; path++)
 		if (is_token(last_part(*path)) && first_cell(*path, &token) == sizeof(token))
-			fprintf(out, "%" PRIu32 " %s\n", token, text_escape(pool, last_part(*path)));
+			fprintf(out, "%u %s\n", token, text_escape(pool, last_part(*path)));
 	return pool_adopt(pool, fclose(out) ? NULL : text);
 }
 
@@ -187,5 +187,5 @@ struct value device_name(struct pool *pool, const struct capture *capture, struc
 		return keys[1];
 	if (capture_has(capture, "units"))
 		name = get(table_find(capture_table(capture, "units"), keys, 2), "name");
-	return is_known(name) ? name : string(pool_printf(pool, "0x%" PRIx64, keys[1].number));
+	return is_known(name) ? name : string(pool_printf(pool, "0x%llx", keys[1].number));
 }

@@ -7,6 +7,9 @@
 #include "layout.h"
 #include "output.h"
 
+#define COUNTS	"+a_count +b_count a_per_s b_per_s change_per_s"
+#define TIMES	"a_ns_per_s b_ns_per_s change_ns_per_s"
+
 enum { A, B, SIDES };
 
 /* A row of one side's sheet. */
@@ -44,8 +47,7 @@ static const struct column columns[] = {
 
 static const struct sheet_spec diff_sheet = {
 	.name = "changes", .sort = "size_ns_per_s size_per_s", .empty = "Nothing changed.",
-	.columns = "view name +a_count +b_count a_per_s b_per_s change_per_s a_ns_per_s b_ns_per_s "
-		   "change_ns_per_s change +size_ns_per_s +size_per_s",
+	.columns = "view name " COUNTS " " TIMES " change +size_ns_per_s +size_per_s",
 };
 
 static const char *name_of(struct pool *pool, const struct sheet *sheet, size_t row)

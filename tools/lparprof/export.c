@@ -2,7 +2,6 @@
 /*
  * "lparprof export": the totals, for node_exporter's textfile collector.
  */
-#include <inttypes.h>
 #include <sys/param.h>
 
 #include "command.h"
@@ -41,7 +40,7 @@ const char *export_label(struct exporter *exporter, const char *others, const ch
 	if (value.kind == VALUE_TEXT)
 		text_show(shown, value.text, true);
 	else if (is_number(value))
-		sprintf(shown, "%" PRIu64, value.number);
+		sprintf(shown, "%llu", value.number);
 	else if (is_known(value))
 		sprintf(shown, "%.15g", as_real(value));
 	for (const char *at = shown; *at; at++) {
@@ -68,7 +67,7 @@ void export_sample(struct exporter *exporter, const char *suffix, const char *la
 	if (labels)
 		fprintf(exporter->out, "{%s}", labels);
 	if (is_number(value))
-		fprintf(exporter->out, " %" PRIu64 "\n", value.number);
+		fprintf(exporter->out, " %llu\n", value.number);
 	else
 		fprintf(exporter->out, " %.15g\n", as_real(value));
 }
@@ -199,7 +198,8 @@ static void export_state(struct exporter *exporter, const struct snapshot *snaps
 				      string(snapshot_fact(snapshot, key)));
 	export_family(exporter, "info", "gauge", "Facts about the partition; always 1.");
 	export_sample(exporter, "", labels, number(1));
-	export_family(exporter, "export_timestamp_seconds", "gauge", "When these figures were read.");
+	export_family(exporter, "export_timestamp_seconds", "gauge",
+		      "When these figures were read.");
 	export_sample(exporter, "", NULL,
 		      snapshot->time_ns ? number(snapshot->time_ns / NSEC_PER_SEC) : unknown());
 	export_family(exporter, "module_loaded", "gauge", "1 if the module is loaded.");
@@ -209,9 +209,11 @@ static void export_state(struct exporter *exporter, const struct snapshot *snaps
 
 	export_family(exporter, "module_enabled", "gauge", "1 if the module is counting.");
 	export_info_keys(exporter, snapshot, "enabled", NULL);
-	export_family(exporter, "enabled_seconds_total", "counter", "Time for which it has counted.");
+	export_family(exporter, "enabled_seconds_total", "counter",
+		      "Time for which it has counted.");
 	export_info_keys(exporter, snapshot, "elapsed_tb", NULL);
-	export_family(exporter, "source_available", "gauge", "1 if this kernel gives such figures.");
+	export_family(exporter, "source_available", "gauge",
+		      "1 if this kernel gives such figures.");
 	export_info_keys(exporter, snapshot, "source.", "source");
 	export_family(exporter, "lost_events_total", "counter", "Events not recorded in full.");
 	export_info_keys(exporter, snapshot, "lost.", "reason");

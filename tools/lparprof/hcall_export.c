@@ -18,10 +18,12 @@ static void export_histogram(struct exporter *exporter, const struct capture *ca
 		u64 limit_tb = 1ULL << shift;
 
 		export_sample(exporter, "_bucket",
-			      export_label(exporter, labels, "le", to_seconds(capture, number(limit_tb))),
+			      export_label(exporter, labels, "le",
+					   to_seconds(capture, number(limit_tb))),
 			      number(histogram_calls_below(buckets, limit_tb)));
 	}
-	export_sample(exporter, "_bucket", export_label(exporter, labels, "le", string("+Inf")), count);
+	export_sample(exporter, "_bucket", export_label(exporter, labels, "le", string("+Inf")),
+		      count);
 	export_sample(exporter, "_count", labels, count);
 	/* The time of calls made at detail=0 does not belong to these. */
 	if (as_real(count) >= 0.99 * as_real(get(row, "calls")))
@@ -39,8 +41,8 @@ static void export_histograms(struct exporter *exporter, const struct capture *c
 		/* The "(other)" of the histograms is not that of the calls. */
 		if (any_row(buckets) && is_number(get(row, key)) && count++ < EXPORT_ROWS)
 			export_histogram(exporter, capture,
-					 export_label(exporter, NULL, "call", get(row, "name")), row,
-					 buckets);
+					 export_label(exporter, NULL, "call", get(row, "name")),
+					 row, buckets);
 	}
 }
 
@@ -64,7 +66,8 @@ void export_hcalls(struct exporter *exporter, const struct capture *capture)
 	static const struct metric metrics[] = {
 		{ "tb", "hcall_seconds_total", METRIC_COUNTER_TB, "Time in hypervisor calls." },
 		{ "calls", "hcall_calls_total", METRIC_COUNTER, "Hypervisor calls." },
-		{ "purr", "hcall_purr_seconds_total", METRIC_COUNTER_TB, "PURR in hypervisor calls." },
+		{ "purr", "hcall_purr_seconds_total", METRIC_COUNTER_TB,
+		  "PURR in hypervisor calls." },
 		{ "errors", "hcall_errors_total", METRIC_COUNTER, "Hypervisor calls that failed." },
 		{ "retries", "hcall_retries_total", METRIC_COUNTER,
 		  "Hypervisor calls that were told to come again." },
@@ -72,7 +75,8 @@ void export_hcalls(struct exporter *exporter, const struct capture *capture)
 	};
 
 	export_table(exporter, capture, capture_table(capture, "calls"), "call=name", metrics);
-	export_family(exporter, "hcall_duration_seconds", "histogram", "Time of one hypervisor call.");
+	export_family(exporter, "hcall_duration_seconds", "histogram",
+		      "Time of one hypervisor call.");
 	export_histograms(exporter, capture, "calls", "opcode", "hcall");
 	export_family(exporter, "hcall_running_seconds", "gauge",
 		      "Age of the oldest hypervisor call that has not returned.");

@@ -2,8 +2,6 @@
 /*
  * The tables of hcall_inst, and the names of hcalls.
  */
-#include <inttypes.h>
-
 #include "hcall.h"
 
 #define OUTCOMES	"errors retries detailed_calls"
@@ -89,7 +87,7 @@ struct value hcall_name(struct pool *pool, const struct capture *capture, struct
 	if (hcall || !is_number(opcode))
 		return hcall ? string(hcall->name) : opcode;
 	name = get(table_find(capture_table(capture, "calls"), &opcode, 1), "name");
-	return is_known(name) ? name : string(pool_printf(pool, "0x%" PRIx64, opcode.number));
+	return is_known(name) ? name : string(pool_printf(pool, "0x%llx", opcode.number));
 }
 
 /* The time of these hcalls, less those that wait for a migration or run a guest. */

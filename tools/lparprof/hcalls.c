@@ -88,8 +88,8 @@ static const struct grouping *source_grouping(void)
 		if (!filters[i].given)
 			continue;
 		if (source != &groupings[BY_NAME] && source != filters[i].needs)
-			die(EX_USAGE, "no table can answer %s together with %s%s", filters[i].option,
-			    because ?: "--by ", because ? "" : source->by);
+			die(EX_USAGE, "no table can answer %s together with %s%s",
+			    filters[i].option, because ?: "--by ", because ? "" : source->by);
 		source = filters[i].needs;
 		because = filters[i].option;
 	}
@@ -107,7 +107,8 @@ static void check_names(void)
 		struct guess guess = { .word = full };
 
 		snprintf(full, sizeof(full), "%s%s", strncasecmp(word, "H_", 2) ? "H_" : "", word);
-		for (; hcall->name && !call_matches(word, number(hcall->opcode), hcall->name); hcall++)
+		for (; hcall->name && !call_matches(word, number(hcall->opcode), hcall->name);
+		     hcall++)
 			guess_try(&guess, hcall->name);
 		guess.word = word;
 		if (!hcall->name && !parse_call_number(word, &opcode))
@@ -122,13 +123,15 @@ static void prepare(void)
 	check_names();
 	if (call_options.slowest) {
 		if (options.by || device || call_options.histogram)
-			die(EX_USAGE, "--slowest lists single calls, so it takes no --by, --device or --histogram");
+			die(EX_USAGE, "--slowest takes no --by, --device or --histogram");
 		need_level(&hcall_module, "detail", 1);
 		return;
 	}
 	source = source_grouping();
-	if (call_options.histogram && source != &groupings[BY_NAME] && source != &groupings[BY_DEVICE])
-		die(EX_USAGE, "no table has histograms by %s; there are those by hcall and by device",
+	if (call_options.histogram && source != &groupings[BY_NAME] &&
+	    source != &groupings[BY_DEVICE])
+		die(EX_USAGE,
+		    "no table has histograms by %s; there are those by hcall and by device",
 		    source->by);
 	need_tables(&hcall_module, source->table);
 	if (source == &groupings[BY_DEVICE])
@@ -145,7 +148,8 @@ static bool is_the_device(struct rows row)
 
 	if (parse_call_number(device, &unit))
 		return !value_compare(get(row, "unit"), number(unit));
-	return strstr(pool_printf(filter_pool, "+%s+", name), pool_printf(filter_pool, "+%s+", device));
+	return strstr(pool_printf(filter_pool, "+%s+", name),
+		      pool_printf(filter_pool, "+%s+", device));
 }
 
 static void check_device(const struct capture *capture)
@@ -340,13 +344,16 @@ static void add_histograms(struct page *page, const struct capture *capture)
 	for_each_row(row, capture_table(capture, source->table)) {
 		struct value opcode = get(row, "opcode");
 		struct value values[] = {
-			hcall_name(&page->pool, capture, opcode), is_number(opcode) ? opcode : unknown(),
+			hcall_name(&page->pool, capture, opcode),
+			is_number(opcode) ? opcode : unknown(),
 			device_name(&page->pool, capture, row),
 		};
 
 		if (is_the_hcall(opcode) && is_in_scope(row))
-			add_histogram_rows(sheet, capture, by_device ? device_buckets(capture, row) :
-					   call_buckets(capture, "hcall", opcode), keys, values);
+			add_histogram_rows(sheet, capture,
+					   by_device ? device_buckets(capture, row) :
+						       call_buckets(capture, "hcall", opcode),
+					   keys, values);
 	}
 	/* An input that has no histograms at all is refused. */
 	capture_table(capture, "latency");

@@ -13,8 +13,8 @@ static void print_flag(const struct flag *flag, const struct view *view)
 {
 	char form[WORD_SIZE];
 
-	snprintf(form, sizeof(form), "%c%c%c --%s %s", flag->letter ? '-' : ' ', flag->letter ?: ' ',
-		 flag->letter ? ',' : ' ', flag->name, flag->argument ?: "");
+	snprintf(form, sizeof(form), "%c%c%c --%s %s", flag->letter ? '-' : ' ',
+		 flag->letter ?: ' ', flag->letter ? ',' : ' ', flag->name, flag->argument ?: "");
 	printf("  %-22s %s", form, flag->help);
 	if (flag->groups == TAKES_BY)
 		printf(" %s", view->groupings);
@@ -54,11 +54,11 @@ void print_overview(void)
 	for (const struct command *const *command = commands; *command; command++)
 		printf("  %-9s %s\n", (*command)->name, (*command)->summary);
 	print_flags(NULL, NULL, report_command.takes);
-	print_examples("lparprof                            the report\n"
-		       "lparprof --load 10 1                ten seconds, with nothing loaded before\n"
-		       "lparprof hcalls 1                   hypervisor calls, every second\n"
-		       "lparprof hcalls --by caller -- sync who made them while sync ran\n"
-		       "lparprof save slow.json 60          a minute, to study elsewhere with --input");
+	print_examples("lparprof                             the report\n"
+		       "lparprof --load 10 1                 ten seconds, with nothing loaded yet\n"
+		       "lparprof hcalls 1                    hypervisor calls, every second\n"
+		       "lparprof hcalls --by caller -- sync  who made them while sync ran\n"
+		       "lparprof save slow.json 60           a minute, to study with --input");
 	puts("\n'lparprof COMMAND --help' has more options, and lparprof(8) has all.");
 }
 

@@ -5,7 +5,6 @@
  * libsmartcols is not used: on the 120,000 rows of a large LPAR it alone takes more
  * time and memory than the whole command may.
  */
-#include <inttypes.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <time.h>
@@ -60,7 +59,7 @@ static void put_scaled(char *to, double x, const char *const units[4], int least
 
 	for (; x >= 999.5 && unit < 3; unit++)
 		x /= 1000;
-	strcpy(put_rounded(to, x, unit ? 2 : least_decimals), units[unit]);
+	stpcpy(put_rounded(to, x, unit ? 2 : least_decimals), units[unit]);
 }
 
 static void format_figure(char *to, enum column_type type, double x)
@@ -77,7 +76,7 @@ static void format_figure(char *to, enum column_type type, double x)
 	else if (type == COLUMN_RATE)
 		put_scaled(to, x, counts, 2);
 	else if (type == COLUMN_SHARE)
-		strcpy(put_rounded(to, 100 * x, 2), "%");
+		stpcpy(put_rounded(to, 100 * x, 2), "%");
 	else
 		put_rounded(to, x, type == COLUMN_REAL ? 2 : 0);
 }
@@ -96,7 +95,7 @@ char *format_value(char text[TEXT_SIZE], enum column_type type, struct value val
 	if (value.kind == VALUE_TEXT) {
 		text_show(text, value.text, text_locale_is_utf8());
 	} else if (!is_known(value)) {
-		strcpy(text, type == COLUMN_BAR ? "" : "-");
+		stpcpy(text, type == COLUMN_BAR ? "" : "-");
 	} else if (type == COLUMN_BAR) {
 		size_t length = ceil(MAX(MIN(as_real(value), 1), 0) * BAR_WIDTH);
 
@@ -105,11 +104,11 @@ char *format_value(char text[TEXT_SIZE], enum column_type type, struct value val
 	} else if (is_number(value) && type == COLUMN_TIME) {
 		format_local_time(text, value.number);
 	} else if (is_number(value) && type == COLUMN_HEX) {
-		sprintf(text, "0x%" PRIx64, value.number);
+		sprintf(text, "0x%llx", value.number);
 	} else if (is_number(value) && type <= COLUMN_COUNT) {
 		put_decimal(text, value.number, 0);
 	} else if (value.kind == VALUE_NEGATIVE && type <= COLUMN_COUNT) {
-		sprintf(text, "%" PRId64, value.negative);
+		sprintf(text, "%lld", value.negative);
 	} else {
 		format_figure(text, type, as_real(value));
 	}
@@ -123,11 +122,16 @@ const char *format_ns(struct pool *pool, struct value ns)
 	return pool_printf(pool, "%s", format_value(text, COLUMN_NS, ns));
 }
 
+static const char *heading(const struct sheet *sheet, size_t column)
+{
+	return !column && sheet->spec.heading ? sheet->spec.heading :
+						sheet->columns[column]->heading;
+}
+
 static char *format_cell(char text[TEXT_SIZE], const struct sheet *sheet, size_t row, size_t column)
 {
 	if (row == LAYOUT_HEADINGS)
-		return strcpy(text, !column && sheet->spec.heading ? sheet->spec.heading :
-								     sheet->columns[column]->heading);
+		return format_value(text, COLUMN_TEXT, string(heading(sheet, column)));
 	return format_value(text, sheet->columns[column]->type,
 			    sheet->cells[row * sheet->width + column]);
 }
@@ -191,11 +195,13 @@ void layout_init(struct layout *layout, const struct sheet *sheet, size_t screen
 	*layout = (struct layout) { .sheet = sheet, .count = sheet->shown_count };
 	for (size_t i = 0; i < layout->count; i++) {
 		layout->columns[i] = sheet->shown[i];
-		layout->widths[i] = strlen(format_cell(text, sheet, LAYOUT_HEADINGS, sheet->shown[i]));
+		layout->widths[i] =
+			strlen(format_cell(text, sheet, LAYOUT_HEADINGS, sheet->shown[i]));
 	}
 	for (size_t row = 0; row < sheet_shown_rows(sheet); row++) {
 		for (size_t i = 0; i < layout->count; i++) {
-			size_t width = text_width(format_cell(text, sheet, row, layout->columns[i]));
+			size_t width =
+				text_width(format_cell(text, sheet, row, layout->columns[i]));
 
 			layout->widths[i] = MAX(layout->widths[i], width);
 		}
@@ -244,11 +250,12 @@ const char *page_heading(struct page *page)
 	if (page->title)
 		return page->title;
 	if (is_known(elapsed))
-		span = pool_printf(&page->pool, "%s of %s", snapshot->is_interval ? "interval" : span,
+		span = pool_printf(&page->pool, "%s of %s",
+				   snapshot->is_interval ? "interval" : span,
 				   format_ns(&page->pool, elapsed));
 	if (snapshot->time_ns) {
 		format_local_time(when, snapshot->time_ns);
-		strcpy(strchr(when, '.'), "  ");
+		stpcpy(strchr(when, '.'), "  ");
 	}
 	return pool_printf(&page->pool, "%s%s%s%s", host ?: "", host ? "  " : "", when, span);
 }
@@ -288,7 +295,8 @@ static void fit_height(struct page *page, const struct winsize *screen)
 		for (size_t i = 0; i < page->note_count; i++)
 			lines += (strlen("note: ") + strlen(page->notes[i])) / screen->ws_col + 1;
 		for (struct sheet *sheet = page->sheets; sheet; sheet = sheet->next) {
-			lines += sheet->rows ? 2 + sheet_shown_rows(sheet) : 2 * !!sheet->spec.empty;
+			lines += sheet->rows ? 2 + sheet_shown_rows(sheet) :
+					       2 * !!sheet->spec.empty;
 			if (sheet_shown_rows(sheet) >= (longest ? sheet_shown_rows(longest) : 2))
 				longest = sheet;
 		}
@@ -307,7 +315,8 @@ void print_text(FILE *out, struct page *page, bool one_screen)
 		/* A serial console does not know its size. */
 		if (ioctl(fileno(out), TIOCGWINSZ, &screen) || !screen.ws_col || !screen.ws_row)
 			screen = (struct winsize) { .ws_row = 24, .ws_col = 80 };
-		bold = !*(getenv("NO_COLOR") ?: "") && strcmp(getenv("TERM") ?: "dumb", "dumb");
+		bold = strcmp(getenv("TERM") ?: "dumb", "dumb") &&
+		       !strlen(getenv("NO_COLOR") ?: "");
 		if (one_screen)
 			fit_height(page, &screen);
 	}

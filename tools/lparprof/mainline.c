@@ -3,8 +3,6 @@
  * The cpuN files of a kernel with CONFIG_HCALL_STATS, as tables of hcall_inst.
  */
 #include <dirent.h>
-#include <inttypes.h>
-
 #include "file.h"
 #include "hcall.h"
 
@@ -45,7 +43,7 @@ static void copy_cpu(FILE *percpu, const char *directory, const char *name, u64 
 	if (!table)
 		die(EX_DATAERR, "%s: %s", path, failure());
 	for_each_row(row, table) {
-		fprintf(percpu, "%" PRIu64 " ", cpu);
+		fprintf(percpu, "%llu ", cpu);
 		table_print_row(percpu, row);
 		fputs(row.header->width == 3 ? " -\n" : "\n", percpu);
 	}
@@ -73,7 +71,8 @@ static void add_totals(struct snapshot *snapshot, struct capture *capture)
 		putc('\n', calls);
 	}
 	pool_free(&pool);
-	add_table(snapshot, capture, "calls", pool_adopt(&snapshot->pool, fclose(calls) ? NULL : text));
+	add_table(snapshot, capture, "calls",
+		  pool_adopt(&snapshot->pool, fclose(calls) ? NULL : text));
 }
 
 static void add_cpus(struct snapshot *snapshot, struct capture *capture)
@@ -85,22 +84,25 @@ static void add_cpus(struct snapshot *snapshot, struct capture *capture)
 	FILE *cpus = must(open_memstream(&text, &size));
 
 	fputs("cpu hcall_tb\n", cpus);
-	for (struct rows rest = table_rows(percpu), own; any_row(rest); rest.cells += own.end - own.cells) {
-		struct value cpu = get(rest, "cpu"), tb;
+	for (struct rows rest = table_rows(percpu); any_row(rest);) {
+		struct value cpu = get(rest, "cpu");
+		struct rows own = table_find(percpu, &cpu, 1);
+		struct value tb = overhead_tb(own);
 
-		own = table_find(percpu, &cpu, 1);
-		tb = overhead_tb(own);
-		fprintf(cpus, "%" PRIu64 " %s\n", cpu.number,
-			is_known(tb) ? pool_printf(&pool, "%" PRIu64, tb.number) : "-");
+		rest.cells += own.end - own.cells;
+		fprintf(cpus, "%llu %s\n", cpu.number,
+			is_known(tb) ? pool_printf(&pool, "%llu", tb.number) : "-");
 	}
 	pool_free(&pool);
-	add_table(snapshot, capture, "cpus", pool_adopt(&snapshot->pool, fclose(cpus) ? NULL : text));
+	add_table(snapshot, capture, "cpus",
+		  pool_adopt(&snapshot->pool, fclose(cpus) ? NULL : text));
 }
 
 /* The files do not say since when they count, but the length of an interval is known. */
 static void add_info(struct snapshot *snapshot, struct capture *capture)
 {
-	char *text = pool_printf(&snapshot->pool, "key value\nformat 1\ntb_hz %d\ndetail 0\n", TB_HZ);
+	char *text =
+		pool_printf(&snapshot->pool, "key value\nformat 1\ntb_hz %d\ndetail 0\n", TB_HZ);
 
 	if (is_timed())
 		text = pool_printf(&snapshot->pool, "%selapsed_tb %.0f\n", text,

@@ -111,7 +111,8 @@ static int run_command(void)
 	err = posix_spawnp(&pid, *options.command, NULL, &attributes, options.command, environ);
 	posix_spawnattr_destroy(&attributes);
 	if (err)
-		die(err == ENOENT ? 127 : 126, "cannot run %s: %s", *options.command, strerror(err));
+		die(err == ENOENT ? 127 : 126, "cannot run %s: %s", *options.command,
+		    strerror(err));
 	child = pid;
 	sigprocmask(SIG_SETMASK, &usual, NULL);
 
@@ -134,8 +135,7 @@ static struct snapshot *next_interval(struct snapshot **last)
 	snapshot_free(*last);
 	*last = now;
 	if (options.is_brief)
-		snapshot_note(change,
-			      "this was not being recorded, so one second was measured; give an interval or a command for more");
+		snapshot_note(change, "this was not being recorded, so one second was measured");
 	return change;
 }
 
@@ -155,7 +155,8 @@ int measure(void (*show)(const struct snapshot *snapshot))
 	u64 deadline_ns;
 	int status = 0;
 
-	if (is_timed() && options.input && (stat(options.input, &input) ?: !S_ISDIR(input.st_mode)) > 0)
+	if (is_timed() && options.input &&
+	    (stat(options.input, &input) ?: !S_ISDIR(input.st_mode)) > 0)
 		die(EX_USAGE, "a snapshot does not change, so it takes no interval and no command");
 	if (!options.input)
 		system_describe(NULL);
@@ -168,7 +169,8 @@ int measure(void (*show)(const struct snapshot *snapshot))
 		status = run_command();
 		show_interval(show, &last);
 	}
-	for (u64 done = 0; options.interval_ns && (!options.count || done < options.count); done++) {
+	for (u64 done = 0; options.interval_ns && (!options.count || done < options.count);
+	     done++) {
 		deadline_ns += options.interval_ns;
 		/* After a stop or a slow reader, do not catch up in a burst. */
 		if (deadline_ns < monotonic_ns())

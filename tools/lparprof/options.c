@@ -160,7 +160,8 @@ static void parse_flags(int argc, char **argv, const char *name, const struct fl
 	int found;
 
 	for (int i = 0; flags[i]; i++) {
-		longs[i] = (struct option) { flags[i]->name, !!flags[i]->argument, NULL, FIRST_FLAG + i };
+		longs[i] = (struct option){ flags[i]->name, !!flags[i]->argument, NULL,
+					    FIRST_FLAG + i };
 		if (flags[i]->letter)
 			*letter++ = flags[i]->letter;
 		if (flags[i]->letter && flags[i]->argument)
@@ -227,9 +228,11 @@ void options_take_time(void)
 		return;
 	seconds = strtod(interval, &end);
 	if (!isdigit((unsigned char)*interval) && *interval != '.')
-		die(EX_USAGE, "'%s' is not an interval; a command to run goes after '--'", interval);
+		die(EX_USAGE, "'%s' is not an interval; a command to run goes after '--'",
+		    interval);
 	if ((*end && strcmp(end, "s")) || !(seconds >= SHORTEST_S && seconds <= LONGEST_S))
-		die(EX_USAGE, "'%s' is not an interval: give seconds, from 0.01 to a year", interval);
+		die(EX_USAGE, "'%s' is not an interval: give seconds, from 0.01 to a year",
+		    interval);
 	options.interval_ns = llround(seconds * NSEC_PER_SEC);
 	if (count && (!parse_u64(count, 10, &options.count) || !options.count))
 		die(EX_USAGE, "'%s' is not a count of intervals, from 1 up", count);

@@ -2,7 +2,6 @@
 /*
  * Pages for programs: JSON, CSV and folded stacks.  docs/formats.md describes them.
  */
-#include <inttypes.h>
 #include <json.h>
 #include <time.h>
 
@@ -47,9 +46,9 @@ static bool format_plain(char text[TEXT_SIZE], enum column_type type, struct val
 		return true;
 	}
 	if (value.kind == VALUE_NUMBER)
-		sprintf(text, "%" PRIu64, value.number);
+		sprintf(text, "%llu", value.number);
 	else if (value.kind == VALUE_NEGATIVE)
-		sprintf(text, "%" PRId64, value.negative);
+		sprintf(text, "%lld", value.negative);
 	else if ((type == COLUMN_NS || type == COLUMN_COUNT) && fabs(value.real) < 9e18)
 		sprintf(text, "%lld", llround(value.real));
 	else
@@ -113,7 +112,8 @@ static void print_json_row(FILE *out, const struct sheet *sheet, size_t row)
 		fputs(i ? ",\"" : "\"", out);
 		fputs(column->key, out);
 		fputs("\":", out);
-		print_json_value(out, column->type, sheet->cells[row * sheet->width + sheet->data[i]]);
+		print_json_value(out, column->type,
+				 sheet->cells[row * sheet->width + sheet->data[i]]);
 	}
 	putc('}', out);
 }
@@ -123,7 +123,8 @@ static void print_json(FILE *out, const struct page *page)
 {
 	fprintf(out, "{\"format\":%d,\"view\":\"%s\",\"time\":", OUTPUT_FORMAT, page->view);
 	print_json_value(out, COLUMN_TIME, page_time(page));
-	fprintf(out, ",\"interval\":%s,\"elapsed_ns\":", page->snapshot->is_interval ? "true" : "false");
+	fprintf(out,
+		",\"interval\":%s,\"elapsed_ns\":", page->snapshot->is_interval ? "true" : "false");
 	print_json_value(out, COLUMN_NS, page->sheets ? page->sheets->elapsed_ns : unknown());
 	fputs(",\"system\":", out);
 	print_json_facts(out, page->snapshot);
@@ -182,7 +183,8 @@ static void start_csv_line(FILE *out, const struct page *page, bool is_header)
 	putc(',', out);
 }
 
-static void print_csv_sheet(FILE *out, const struct page *page, const struct sheet *sheet, bool first)
+static void print_csv_sheet(FILE *out, const struct page *page, const struct sheet *sheet,
+			    bool first)
 {
 	if (first) {
 		start_csv_line(out, page, true);
@@ -251,9 +253,11 @@ static void print_stack(FILE *out, const struct sheet *sheet, size_t row)
 static void print_folded(FILE *out, const struct sheet *sheet)
 {
 	if (!sheet || !sheet->spec.stack)
-		die(EX_USAGE, "this table has no stacks for --folded; try 'lparprof hcalls --folded'");
+		die(EX_USAGE,
+		    "this table has no stacks for --folded; try 'lparprof hcalls --folded'");
 	for (size_t row = 0; row < sheet_shown_rows(sheet) && !ferror(out); row++) {
-		double weight = as_real(sheet_get(sheet, row, sheet->spec.time ?: sheet->spec.count));
+		double weight =
+			as_real(sheet_get(sheet, row, sheet->spec.time ?: sheet->spec.count));
 
 		if (weight >= 0.5) {
 			print_stack(out, sheet, row);

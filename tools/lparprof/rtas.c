@@ -107,8 +107,9 @@ static void add_histogram(struct sheet *sheet, const struct capture *capture, st
 	static const char *const keys[] = { "name", "token", NULL };
 	struct value values[] = { name, token };
 
-	add_histogram_rows(sheet, capture, call_buckets(capture, "rtas", is_known(token) ? token : name),
-			   keys, values);
+	add_histogram_rows(sheet, capture,
+			   call_buckets(capture, "rtas", is_known(token) ? token : name), keys,
+			   values);
 }
 
 static void add_histograms(struct page *page, const struct capture *capture)
@@ -139,7 +140,8 @@ static bool is_any(struct rows row)
 
 static bool is_overhead(struct rows row)
 {
-	return strcmp(as_text(get(row, "kind")), "hcall") || hcall_kind(get(row, "id")) != HCALL_AWAY;
+	return strcmp(as_text(get(row, "kind")), "hcall") ||
+	       hcall_kind(get(row, "id")) != HCALL_AWAY;
 }
 
 /* The slowest call of either kind, and those that seem stuck. */
@@ -201,7 +203,8 @@ static void list(struct page *page)
 			continue;
 		sheet_add_row(sheet);
 		put(sheet, "token", token_of(row));
-		put(sheet, "name", string(pool_printf(&page->pool, "%s", as_text(get(row, "name")))));
+		put(sheet, "name",
+		    string(pool_printf(&page->pool, "%s", as_text(get(row, "name")))));
 	}
 	snapshot_free(snapshot);
 }
@@ -229,9 +232,10 @@ static const struct flag flags[] = {
 const struct view rtas_view = {
 	.name = "rtas",
 	.summary = "calls to run-time firmware",
-	.examples = "lparprof rtas                            since hcall_inst was loaded\n"
-		    "lparprof rtas --slowest                  which froze the machine, when, for whom\n"
-		    "lparprof rtas -c event-scan --histogram  the spread of one",
+	.examples =
+		"lparprof rtas                            since hcall_inst was loaded\n"
+		"lparprof rtas --slowest                  which froze the machine, when, for whom\n"
+		"lparprof rtas -c event-scan --histogram  the spread of one",
 	.module = &hcall_module,
 	.columns = call_columns,
 	.flags = flags,

@@ -106,7 +106,8 @@ static bool write_setting(const struct module *module, const char *parameter, co
 			return fail("cannot load %s: it is not installed for this kernel",
 				    module->name);
 		if (*value == '1')
-			return !errno || fail("cannot load %s: %m; dmesg may say why", module->name);
+			return !errno ||
+			       fail("cannot load %s: %m; dmesg may say why", module->name);
 		return !errno || fail("cannot unload %s: %s", module->name,
 				      errno == EAGAIN ? "it is in use" : strerror(errno));
 	}

@@ -151,7 +151,8 @@ static size_t named_column(const struct sheet *sheet, const char *name)
 
 bool column_is_name(const struct column *column)
 {
-	return column->type == COLUMN_TEXT || column->type == COLUMN_ID || column->type == COLUMN_HEX;
+	return column->type == COLUMN_TEXT || column->type == COLUMN_ID ||
+	       column->type == COLUMN_HEX;
 }
 
 /* What is not known comes last, either way. */
@@ -178,7 +179,8 @@ void sheet_sort(struct sheet *sheet, const char *names)
 
 	for (; order.count < SHEET_COLUMNS && next_word(&names, name); order.count++) {
 		size_t column = named_column(sheet, name + (*name == '+' || *name == '-'));
-		bool rising = *name == '+' || (*name != '-' && column_is_name(sheet->columns[column]));
+		bool rising = *name == '+' ||
+			      (*name != '-' && column_is_name(sheet->columns[column]));
 
 		order.by[order.count].column = column;
 		order.by[order.count].sign = rising ? 1 : -1;
@@ -189,7 +191,8 @@ void sheet_sort(struct sheet *sheet, const char *names)
 		order.by[order.count].column = i;
 		order.by[order.count++].sign = 1;
 	}
-	qsort_r(sheet->cells, sheet->rows, sheet->width * sizeof(*sheet->cells), compare_rows, &order);
+	qsort_r(sheet->cells, sheet->rows, sheet->width * sizeof(*sheet->cells), compare_rows,
+		&order);
 }
 
 static void add_once(size_t *list, size_t *count, size_t column)

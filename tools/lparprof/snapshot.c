@@ -220,8 +220,7 @@ static void subtract_capture(struct snapshot *snapshot, struct capture *change,
 			change->tables[i] = NULL;
 	}
 	if (cleared)
-		snapshot_note(snapshot,
-			      "some tables of %s were cleared in mid-interval, and cover only the time since",
+		snapshot_note(snapshot, "some tables of %s were cleared in mid-interval",
 			      module->name);
 	if (module->subtract)
 		module->subtract(&snapshot->pool, change, after, before);
@@ -252,12 +251,14 @@ struct snapshot *snapshot_subtract(const struct snapshot *after, const struct sn
 		}
 		if (!old || !same_info(new, old, "loaded_tb"))
 			event = old ? "reloaded" : "loaded";
-		snapshot_note(change, "%s was %s in mid-interval; its figures cover the %.2f s since",
+		snapshot_note(change,
+			      "%s was %s in mid-interval; its figures cover the %.2f s since",
 			      new->module->name, event, as_real(elapsed_ns(new)) / NSEC_PER_SEC);
 	}
 	for_each_capture(old, before)
 		if (!snapshot_capture(after, old->module))
-			snapshot_note(change, "%s was unloaded in mid-interval; its figures are gone",
+			snapshot_note(change,
+				      "%s was unloaded in mid-interval; its figures are gone",
 				      old->module->name);
 	return change;
 }

@@ -54,7 +54,7 @@ struct snapshot {
 	size_t fact_count;
 	const char **notes;	/* what every view of it has to say */
 	size_t note_count;
-	struct capture captures[MODULE_LIMIT];
+	struct capture captures[MODULE_LIMIT + 1];	/* ended by an empty one */
 	size_t capture_count;
 };
 
@@ -64,9 +64,9 @@ extern const struct table_spec info_spec;
 const struct module *const *all_modules(void);
 
 #define for_each_module(each) \
-	for (const struct module *const *each = all_modules(); *each; each++)
+	for (const struct module *const *(each) = all_modules(); *(each); (each)++)
 #define for_each_capture(each, snapshot) \
-	for (size_t i_ = 0; i_ < (snapshot)->capture_count && (each = &(snapshot)->captures[i_]); i_++)
+	for ((each) = (snapshot)->captures; (each)->module; (each)++)
 
 /* snapshot.c */
 struct snapshot *snapshot_new(void);

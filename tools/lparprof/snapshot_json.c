@@ -5,7 +5,6 @@
  * A table is an array of its lines.  So one parser reads both, and a program that
  * keeps numbers as doubles can re-indent the file without rounding a counter.
  */
-#include <inttypes.h>
 #include <json.h>
 
 #include "output.h"
@@ -71,7 +70,8 @@ static bool parse_module(struct snapshot *snapshot, const struct module *module,
 	if (!tables || !parse_table(&snapshot->pool, capture, tables, info_spec.name))
 		return false;
 	for (const struct table_spec *spec = module->tables; spec->name; spec++)
-		if (is_needed(module, spec) && json_object_object_get_ex(tables, spec->name, NULL) &&
+		if (is_needed(module, spec) &&
+		    json_object_object_get_ex(tables, spec->name, NULL) &&
 		    !parse_table(&snapshot->pool, capture, tables, spec->name))
 			return false;
 	return true;
@@ -111,8 +111,8 @@ static bool parse_head(struct snapshot *snapshot, struct json_object *root)
 	if (!format || json_object_get_int64(format) < 1)
 		return fail("JSON, but not a snapshot; 'lparprof save' writes those");
 	if (json_object_get_int64(format) > SNAPSHOT_FORMAT)
-		return fail("snapshot format %" PRId64 " is newer than this lparprof, which reads %d; upgrade it",
-			    json_object_get_int64(format), SNAPSHOT_FORMAT);
+		return fail("snapshot format %d is newer than this lparprof reads (%d); upgrade it",
+			    json_object_get_int(format), SNAPSHOT_FORMAT);
 	time = json_object_object_get(root, "time");
 	if (time && !parse_time(line_of(time) ?: "", &snapshot->time_ns))
 		return fail("'time' is not like 2026-12-31T23:59:59.000Z");
@@ -184,7 +184,7 @@ struct snapshot *snapshot_parse(const char *text)
 	if (first == '{')
 		good = parse_json(text, &root) && parse_root(snapshot, root);
 	else if (first)
-		good = fail("not a snapshot; give a file from 'lparprof save', or a folder of tables");
+		good = fail("not a snapshot; give one from 'lparprof save', or a folder of tables");
 	else
 		good = fail("the file is empty");
 	json_object_put(root);
@@ -224,8 +224,10 @@ void snapshot_print(FILE *out, const struct snapshot *snapshot)
 
 	fprintf(out, "{\n \"lparprof_snapshot\": %d,\n \"version\": \"%s\",\n \"time\": ",
 		SNAPSHOT_FORMAT, VERSION);
-	print_json_value(out, COLUMN_TIME, snapshot->time_ns ? number(snapshot->time_ns) : unknown());
-	fprintf(out, ",\n \"interval\": %s,\n \"system\": ", snapshot->is_interval ? "true" : "false");
+	print_json_value(out, COLUMN_TIME,
+			 snapshot->time_ns ? number(snapshot->time_ns) : unknown());
+	fprintf(out,
+		",\n \"interval\": %s,\n \"system\": ", snapshot->is_interval ? "true" : "false");
 	print_json_facts(out, snapshot);
 	fputs(",\n \"notes\": ", out);
 	print_json_texts(out, snapshot->notes, snapshot->note_count);

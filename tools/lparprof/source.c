@@ -52,8 +52,8 @@ bool is_needed(const struct module *module, const struct table_spec *spec)
 {
 	size_t i = module_index(module);
 
-	return needs_all || (needs[i].module &&
-			     (!spec || !spec->on_request || needs[i].tables[spec - module->tables]));
+	return needs_all || (needs[i].module && (!spec || !spec->on_request ||
+						 needs[i].tables[spec - module->tables]));
 }
 
 /* Ends the program unless this process can read the tables of this machine. */
@@ -69,7 +69,8 @@ const char *debugfs_root(void)
 		die(EX_UNAVAILABLE,
 		    "this is not a POWER machine; to study one here, give its snapshot with --input");
 	if (geteuid())
-		die(EX_NOPERM, "only root may read the tables; use sudo, or a snapshot with --input");
+		die(EX_NOPERM,
+		    "only root may read the tables; use sudo, or a snapshot with --input");
 	mounts = setmntent("/proc/self/mounts", "r");
 	while (mounts && !root && (mount = getmntent(mounts)))
 		if (!strcmp(mount->mnt_type, "debugfs"))
@@ -153,7 +154,8 @@ static struct snapshot *take_live(void)
 
 	snapshot->time_ns = realtime_ns();
 	for_each_module(module) {
-		const char *path = pool_printf(&snapshot->pool, "%s/%s", root, (*module)->directory);
+		const char *path =
+			pool_printf(&snapshot->pool, "%s/%s", root, (*module)->directory);
 		struct capture *capture;
 
 		capture = is_needed(*module, NULL) ? read_module(snapshot, *module, path) : NULL;
@@ -173,9 +175,9 @@ static struct snapshot *take_directory(const char *path)
 		file_die(path);
 	for_each_module(module) {
 		const char *own = pool_printf(&snapshot->pool, "%s/%s", path, (*module)->directory);
+		bool is_its = has_file(path, (*module)->tables->name) && has_file(path, "info");
 
-		read_module(snapshot, *module, has_file(path, (*module)->tables->name) &&
-					       has_file(path, info_spec.name) ? path : own);
+		read_module(snapshot, *module, is_its ? path : own);
 	}
 	if (!snapshot->capture_count && !mainline_read(snapshot, path) &&
 	    !mainline_read(snapshot, pool_printf(&snapshot->pool, "%s/hcall_inst", path)))

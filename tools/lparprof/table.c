@@ -58,7 +58,8 @@ static struct value *bound(const struct table *table, const struct value *keys, 
 		int order = 0;
 
 		for (size_t i = 0; !order && i < count; i++)
-			order = value_compare(table->cells[middle * width + table->keys[i]], keys[i]);
+			order = value_compare(table->cells[middle * width + table->keys[i]],
+					      keys[i]);
 		if ((order ?: bias) < 0)
 			low = middle + 1;
 		else
@@ -109,7 +110,8 @@ static void merge_equal_rows(struct table *table)
 static bool is_sorted(struct table *table)
 {
 	for_each_row(row, table)
-		if (any_row(rest_of(row)) && compare_rows(row.cells, rest_of(row).cells, table) >= 0)
+		if (any_row(rest_of(row)) &&
+		    compare_rows(row.cells, rest_of(row).cells, table) >= 0)
 			return false;
 	return true;
 }

@@ -3,7 +3,6 @@
  * The text of a table, as docs/debugfs.md describes it.  A copy may have gained
  * other line ends, blank lines and wider gaps on its way here.
  */
-#include <inttypes.h>
 #include <sys/param.h>
 
 #include "table.h"
@@ -40,7 +39,8 @@ static bool check_field(const char *field)
 
 	for (; field[length]; length++)
 		if (field[length] < ' ' || field[length] > '~')
-			return fail("'%.40s' has a byte that the modules would have escaped", field);
+			return fail("'%.40s' has a byte that the modules would have escaped",
+				    field);
 	return length <= FIELD_LIMIT || fail("a field is longer than %d bytes", FIELD_LIMIT);
 }
 
@@ -202,9 +202,9 @@ void table_print_row(FILE *out, struct rows row)
 		if (i)
 			putc(' ', out);
 		if (cell.kind == VALUE_NUMBER)
-			fprintf(out, "%" PRIu64, cell.number);
+			fprintf(out, "%llu", cell.number);
 		else if (cell.kind == VALUE_NEGATIVE)
-			fprintf(out, "%" PRId64, cell.negative);
+			fprintf(out, "%lld", cell.negative);
 		else
 			fputs(as_text(cell), out);
 	}

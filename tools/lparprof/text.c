@@ -47,7 +47,8 @@ static size_t unescape(unsigned char raw[FIELD_LIMIT + 1], const char *text)
 
 	while (*text && length < FIELD_LIMIT) {
 		if (is_escape(text)) {
-			raw[length++] = (text[1] - '0') << 6 | (text[2] - '0') << 3 | (text[3] - '0');
+			raw[length++] = (text[1] - '0') << 6 | (text[2] - '0') << 3 |
+					(text[3] - '0');
 			text += 4;
 		} else {
 			raw[length++] = *text++;
@@ -60,10 +61,10 @@ static size_t unescape(unsigned char raw[FIELD_LIMIT + 1], const char *text)
 /* Controls, and what hides or reorders the text around it. */
 static bool is_harmful(unsigned int code)
 {
-	return code <= 0xa0 || code == 0xad || code == 0x61c || (code >= 0x200b && code <= 0x200f) ||
-	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2060 && code <= 0x206f) ||
-	       (code >= 0xd800 && code <= 0xdfff) || code == 0xfeff ||
-	       (code >= 0xfff9 && code <= 0xffff) || code >= 0xe0000;
+	return code <= 0xa0 || code == 0xad || code == 0x61c ||
+	       (code >= 0x200b && code <= 0x200f) || (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2060 && code <= 0x206f) || (code >= 0xd800 && code <= 0xdfff) ||
+	       code == 0xfeff || (code >= 0xfff9 && code <= 0xffff) || code >= 0xe0000;
 }
 
 /*

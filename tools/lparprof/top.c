@@ -128,7 +128,8 @@ static void draw_main_sheet(int *y, int end, const struct sheet *sheet)
 	layout_init(&top.layout, sheet, COLS);
 	draw_line(y, A_BOLD, layout_line(&top.layout, LAYOUT_HEADINGS));
 	for (size_t row = top.scroll; row < rows && *y < end; row++)
-		draw_line(y, row == top.selected ? A_REVERSE : A_NORMAL, layout_line(&top.layout, row));
+		draw_line(y, row == top.selected ? A_REVERSE : A_NORMAL,
+			  layout_line(&top.layout, row));
 	if (!rows && sheet->spec.empty && *y < end)
 		draw_text(y, A_NORMAL, sheet->spec.empty);
 }
@@ -167,7 +168,8 @@ static void draw_opened(int first, int end)
 
 static void draw_keys(int y)
 {
-	const char *keys = top.opened ? "q back  j/k scroll" : "q quit  j/k move  </> sort  r reverse";
+	const char *keys = top.opened ? "q back  j/k scroll" :
+					"q quit  j/k move  </> sort  r reverse";
 
 	draw_text(&y, A_REVERSE,
 		  pool_printf(&top.page.pool, "%s%s%s%s", keys,
@@ -195,7 +197,8 @@ static void draw(void)
 	if (top.opened) {
 		draw_opened(y + 1, end);
 	} else {
-		for (const struct sheet *sheet = top.page.sheets; sheet != main_sheet; sheet = sheet->next)
+		for (const struct sheet *sheet = top.page.sheets; sheet != main_sheet;
+		     sheet = sheet->next)
 			draw_sheet(&y, 0, end, sheet);
 		if (main_sheet)
 			draw_main_sheet(&y, end, main_sheet);
@@ -360,7 +363,8 @@ static void open_screen(void)
 		die(EX_UNAVAILABLE, "unknown terminal '%s'; try TERM=vt100", getenv("TERM") ?: "");
 	before_dying = close_screen;
 	if (!tigetstr("cup"))
-		die(EX_UNAVAILABLE, "this terminal cannot move its cursor; try 'lparprof hcalls 1'");
+		die(EX_UNAVAILABLE,
+		    "this terminal cannot move its cursor; try 'lparprof hcalls 1'");
 	cbreak();
 	noecho();
 	curs_set(0);

@@ -175,7 +175,8 @@ static size_t edit_distance(const char *a, const char *b)
 		size_t diagonal = row[0]++;
 
 		for (size_t j = 1; j <= length; j++) {
-			bool differs = tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]);
+			bool differs = tolower((unsigned char)*a) !=
+				       tolower((unsigned char)b[j - 1]);
 			size_t changed = diagonal + differs;
 
 			diagonal = row[j];
@@ -200,6 +201,7 @@ void guess_try(struct guess *guess, const char *name)
 void guess_die(const struct guess *guess, const char *what, const char *advice)
 {
 	if (guess->best[0])
-		die(EX_USAGE, "unknown %s '%s'; did you mean '%s'?", what, guess->word, guess->best);
+		die(EX_USAGE, "unknown %s '%s'; did you mean '%s'?", what, guess->word,
+		    guess->best);
 	die(EX_USAGE, "unknown %s '%s'; %s", what, guess->word, advice);
 }

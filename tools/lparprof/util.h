@@ -11,12 +11,13 @@
 #include <string.h>
 #include <sysexits.h>
 
-typedef uint64_t u64;
-typedef int64_t s64;
+typedef unsigned long long u64;
+typedef long long s64;
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
-#define __printf(string, first)	__attribute__((__format__(printf, string, first)))
-#define __noreturn		__attribute__((__noreturn__))
+#define ATTRIBUTE(...)		__attribute__((__VA_ARGS__))
+#define __printf(string, first)	ATTRIBUTE(__format__(printf, string, first))
+#define __noreturn		ATTRIBUTE(__noreturn__)
 
 #define NSEC_PER_SEC	1000000000ULL
 

@@ -61,13 +61,13 @@ struct view {
 	void (*drill)(struct page *page, const struct capture *capture, const struct sheet *row);
 };
 
-#define VIEW(name) extern const struct view name##_view;
+/* Each view, and all of them, ended by NULL. */
+#define VIEW(name) name##_view
+extern const struct view
 #include "view_list.h"
+	*const views[];
 
-/* Ended by NULL. */
-extern const struct view *const views[];
-
-#define for_each_view(each)	for (const struct view *const *each = views; *each; each++)
+#define for_each_view(each)	for (const struct view *const *(each) = views; *(each); (each)++)
 
 const struct view *view_find(const char *name);
 __noreturn void die_not_loaded(const struct module *module);

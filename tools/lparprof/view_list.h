@@ -2,7 +2,7 @@
 /*
  * The views, in the order of the report.  VIEW(x) stands for "x_view".
  */
-VIEW(cpus)
-VIEW(hcalls)
-VIEW(rtas)
+VIEW(cpus),
+VIEW(hcalls),
+VIEW(rtas),
 #undef VIEW

@@ -2,13 +2,12 @@
 /*
  * What all views have in common.
  */
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "view.h"
 
 const struct view *const views[] = {
-#define VIEW(name) &name##_view,
+#define VIEW(name) (&name##_view)
 #include "view_list.h"
 	NULL
 };
@@ -92,7 +91,8 @@ void views_prepare_all(void)
 
 	for_each_module(module) {
 		/* The first is the one that nobody can do without. */
-		bool load = options.load && (module == all_modules() || module_is_installed(*module));
+		bool load = options.load &&
+			    (module == all_modules() || module_is_installed(*module));
 
 		need_module(*module);
 		if (!options.input)
@@ -118,7 +118,7 @@ void note_shortfalls(struct page *page, const struct capture *capture)
 			page_note(page, "%s: %s unavailable: %s", name, strchr(key, '.') + 1,
 				  as_text(value));
 		if (starts_with(key, "lost.") && is_number(value) && value.number)
-			lost = pool_printf(&page->pool, "%.500s%s%s %" PRIu64, lost, *lost ? ", " : "",
+			lost = pool_printf(&page->pool, "%.500s%s%s %llu", lost, *lost ? ", " : "",
 					   strchr(key, '.') + 1, value.number);
 	}
 	if (*lost)

@@ -27,9 +27,27 @@ silent()
 }
 
 # each REGEX COMMAND...: run it on the files whose names match.
+# shellcheck disable=SC2317 # silent runs it
 each()
 {
 	printf '%s\n' "${files[@]}" | { grep -E "$1" || true; } | xargs -r -d '\n' "${@:2}"
+}
+
+# A loop macro cannot help naming its variable more than once.
+# shellcheck disable=SC2317 # silent runs it
+kernel_style()
+{
+	local file line rest
+
+	{
+		each '\.(c|h|S|sh|py)$|(Kbuild|Kconfig|Makefile)$' perl "$1/checkpatch.pl" \
+			--no-tree --strict --terse --no-summary --show-types -f 2>&1 || true
+	} | while IFS=: read -r file line rest; do
+		if [[ $rest != *MACRO_ARG_REUSE* ]] ||
+			! sed -n "${line}p" "$file" | grep -q '^#define for_each_'; then
+			echo "$file:$line:$rest"
+		fi
+	done
 }
 
 style()
@@ -42,8 +60,7 @@ style()
 	[ $# -gt 0 ] || mapfile -t files < <(find . -name .git -prune -o -name .cache -prune -o \
 		-type f -printf '%P\n' | sort)
 
-	silent checkpatch each '\.(c|h|S|sh|py)$|(Kbuild|Kconfig|Makefile)$' \
-		perl "$scripts/checkpatch.pl" --no-tree --strict --terse --no-summary --show-types -f
+	silent checkpatch kernel_style "$scripts"
 	silent kernel-doc each '\.[ch]$' perl "$scripts/kernel-doc" -none -Wall
 	silent shellcheck each '\.(sh|bash)$|/init$|^\.ci/run$' shellcheck -x -f gcc
 }
