@@ -4,6 +4,7 @@
  */
 #include <linux/utsname.h>
 #include <asm/hvcall.h>
+#include <lparprof/bolt.h>
 #include <lparprof/compat.h>
 #include <lparprof/tracepoint.h>
 
@@ -57,13 +58,14 @@ int hcall_attach(void)
 	bool known = false;
 	int err;
 
-	err = hcall_pin();
-	if (err)
-		return err;
+	if (!lp_bolt(hcall_probe_start, hcall_probe_end)) {
+		pr_err("cannot bolt the probes into the hash table\n");
+		return -EBUSY;
+	}
 	err = lp_probes_attach(probes, ARRAY_SIZE(probes));
 	if (err) {
 		pr_err("cannot attach to the hcall tracepoints: %pe\n", ERR_PTR(err));
-		hcall_unpin();
+		lp_unbolt(hcall_probe_start, hcall_probe_end);
 		return err;
 	}
 
@@ -78,7 +80,7 @@ int hcall_attach(void)
 void hcall_detach(void)
 {
 	lp_probes_detach(probes, ARRAY_SIZE(probes));
-	hcall_unpin();
+	lp_unbolt(hcall_probe_start, hcall_probe_end);
 }
 
 /* The other CPUs have stopped, perhaps holding any lock.  See shutdown.c. */
@@ -117,6 +119,10 @@ int hcall_attach_init(bool force)
 	if (tracing_corrupts_stack() && !force) {
 		pr_err("tracing hcalls corrupts the stack of Linux %s unless it has commit 3b678768c045; if it does, load with force=1\n",
 		       init_utsname()->release);
+		return -EOPNOTSUPP;
+	}
+	if (!radix_enabled() && is_vmalloc_addr(raw_cpu_ptr(&hcall_cpus))) {
+		pr_err("per-CPU data can fault on this kernel, so tracing hcalls could hang it; boot without percpu_alloc=page\n");
 		return -EOPNOTSUPP;
 	}
 

@@ -32,10 +32,6 @@ void hcall_detach(void);
 void hcall_detach_in_crash(void);
 void hcall_attach_info(struct seq_file *m);
 
-/* pin.c */
-int hcall_pin(void);
-void hcall_unpin(void);
-
 /* shutdown.c */
 int hcall_shutdown_init(void);
 void hcall_shutdown_exit(void);

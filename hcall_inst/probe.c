@@ -6,7 +6,7 @@
  * mended with an hcall, and that hcall comes back here.  So these probes must
  * never fault:
  *
- *  - their code is alone in whole pages, which pin.c bolts into the hash table;
+ *  - their code is alone in whole pages, which attach.c bolts into the hash table;
  *  - they call nothing and have no TOC, constants or globals, which
  *    self-contained.sh proves at each build;
  *  - their data is in the linear map, as stacks and task_structs are.

@@ -47,7 +47,7 @@ static u32 suspend_token;
 
 static int on_kernel_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	s32 token = regs_get_kernel_argument(regs, 0);
+	s32 token = regs->gpr[3];
 
 	/* rtas_call() returns at once for a function that firmware lacks. */
 	if (token == RTAS_UNKNOWN_SERVICE)
