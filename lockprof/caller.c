@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * For kernel=1: who wanted a lock, and whether the lock has a name.
+ *
+ * A module is not told where the kernel's locking code or its data lie, but it can
+ * ask for any address's symbol.  That takes no lock and some microseconds, so the
+ * answers are cached, one word each, where any CPU may read or replace them.
+ */
+#include <linux/hash.h>
+#include <linux/kallsyms.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/sched/task.h>
+#include <asm/ptrace.h>
+
+#include "contention.h"
+
+#define CODE_BITS	11
+#define PAGE_BITS	8
+#define WAYS		4
+#define MAX_FRAMES	16
+
+/* An entry is an address, with the answer in its lowest bit. */
+static unsigned long code_cache[BIT(CODE_BITS) + WAYS] __read_mostly;
+static unsigned long page_cache[BIT(PAGE_BITS) + WAYS] __read_mostly;
+static unsigned long image_end __read_mostly;
+
+/* Whole names, less leading underscores; one that ends in '*' is a prefix. */
+static const char *const locking_functions[] = {
+	"traceiter_contention_*", "trace_contention_*",
+	"raw_spin_*", "raw_read_*", "raw_write_*", "do_raw_*", "raw_res_spin_*",
+	"queued_*", "native_queued_*", "pv_queued_*", "resilient_queued_*",
+	"atomic_dec_and_*", "refcount_dec_and_*", "lockref_*",
+	"cond_resched_lock", "cond_resched_rwlock_*",
+	"mutex_lock*", "mutex_unlock*", "ww_mutex_*", "rt_mutex_*",
+	"rwsem_*", "down_read*", "down_write*", "up_read", "up_write", "downgrade_write",
+	"percpu_down_*", "percpu_rwsem_*",
+	"down", "down_common", "down_interruptible", "down_killable", "down_timeout",
+	"down_trylock", "up",
+};
+
+static bool is_locking_function(unsigned long ip)
+{
+	char symbol[KSYM_SYMBOL_LEN];
+	char *name;
+
+	/* A call may be its function's last instruction. */
+	sprint_symbol_no_offset(symbol, ip - 1);
+	name = symbol + strspn(symbol, "_");
+	/* The compiler's copies have suffixes: ".isra.0". */
+	*strchrnul(name, '.') = '\0';
+
+	for (size_t i = 0; i < ARRAY_SIZE(locking_functions); i++) {
+		const char *pattern = locking_functions[i];
+		size_t length = strcspn(pattern, "*");
+
+		if (!strncmp(name, pattern, length + !pattern[length]))
+			return true;
+	}
+	return false;
+}
+
+static bool has_symbol(unsigned long address)
+{
+	char symbol[KSYM_SYMBOL_LEN];
+
+	sprint_symbol_no_offset(symbol, address);
+	return symbol[0] != '0';
+}
+
+static noinline bool learn(unsigned long *ways, unsigned long key, unsigned long address,
+			   bool (*question)(unsigned long address))
+{
+	bool answer = question(address);
+	unsigned int way = 0;
+
+	while (way < WAYS && READ_ONCE(ways[way]))
+		way++;
+	WRITE_ONCE(ways[way < WAYS ? way : mftb() % WAYS], key | answer);
+	return answer;
+}
+
+static __always_inline bool ask(unsigned long *cache, unsigned int bits, unsigned long key,
+				unsigned long address, bool (*question)(unsigned long address))
+{
+	unsigned long *ways = &cache[hash_32(key, bits)];
+
+	for (unsigned int way = 0; way < WAYS; way++) {
+		unsigned long entry = READ_ONCE(ways[way]) ^ key;
+
+		if (likely(entry <= 1))
+			return entry;
+	}
+	return learn(ways, key, address, question);
+}
+
+static __always_inline bool is_locking_code(unsigned long ip)
+{
+	if (ip >= VMALLOC_START)
+		return within_module_core(ip, THIS_MODULE);
+	return ask(code_cache, CODE_BITS, ip, ip, is_locking_function);
+}
+
+/**
+ * lockprof_caller() - the first return address outside the locking code
+ * @ip: a return address
+ * @sp: the stack frame of the function that @ip is in
+ *
+ * Return: the address, or 1, which has no symbol, if the stack gives none.
+ */
+unsigned long __no_sanitize_address lockprof_caller(unsigned long ip, unsigned long sp)
+{
+	const unsigned long limit = (sp | (THREAD_SIZE - 1)) - STACK_FRAME_MIN_SIZE;
+
+	for (int frames = 0; frames < MAX_FRAMES && ip >= PAGE_OFFSET; frames++) {
+		unsigned long next = *(unsigned long *)sp;
+
+		if (!is_locking_code(ip))
+			return ip;
+		if (next <= sp || next > limit + 1)
+			break;
+		sp = next;
+		ip = ((unsigned long *)sp)[STACK_FRAME_LR_SAVE];
+	}
+	return 1;
+}
+
+/* A lock's address if it has a symbol, or else 0: the others are too many to tell apart. */
+unsigned long lockprof_static_lock(const void *lock)
+{
+	unsigned long address = (unsigned long)lock;
+
+	/* Without it, a module's data would get the name of the code before it. */
+	if (!IS_ENABLED(CONFIG_KALLSYMS_ALL))
+		return 0;
+	if (address < VMALLOC_START)
+		return address < image_end ? address : 0;
+	return ask(page_cache, PAGE_BITS, address & PAGE_MASK, address, has_symbol) ? address : 0;
+}
+
+/* A page that was a module's may become anybody's, and the other way round. */
+void lockprof_caller_forget_modules(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(page_cache); i++)
+		WRITE_ONCE(page_cache[i], 0);
+}
+
+/* Find where the kernel's image ends, and with it its symbols. */
+void lockprof_caller_init(void)
+{
+	unsigned long inside = (unsigned long)&init_task;
+
+	for (unsigned long step = SZ_1G; step; step /= 2)
+		if (has_symbol(inside + step))
+			inside += step;
+	image_end = inside + 1;
+}

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The SysRq key, which prints the worst locks on the console.  It is for a machine
+ * that is stuck, so it takes no lock and allocates nothing.
+ */
+#include <linux/moduleparam.h>
+#include <linux/slab.h>
+#include <linux/sysrq.h>
+#include <lparprof/compat.h>
+
+#include "contention.h"
+
+/* The figures of a name in one mode, and its worst site. */
+struct total {
+	u64 figure[FIGURES];
+	u64 worst[FIGURES];
+	unsigned int worst_row;
+};
+
+static struct total *totals;
+static unsigned long printing;
+
+/* Under lockprof_mutex.  A key of 0 is none. */
+static char wanted_key = 'y', registered_key;
+static bool is_live, was_chosen;
+
+/* Waiting is what hurts; among locks that nobody waited for, the longest held. */
+static bool is_worse(const u64 *a, const u64 *b)
+{
+	if (a[FIGURE_WAIT] != b[FIGURE_WAIT])
+		return a[FIGURE_WAIT] > b[FIGURE_WAIT];
+	if (a[FIGURE_HOLD] != b[FIGURE_HOLD])
+		return a[FIGURE_HOLD] > b[FIGURE_HOLD];
+	return a[FIGURE_LOCKS] > b[FIGURE_LOCKS];
+}
+
+static void sum_names(void)
+{
+	memset(totals, 0, lockprof_sysrq_bytes());
+	for (unsigned int row = 0; row < lockprof_first_object_row(); row++) {
+		struct lockprof_origin origin;
+		u64 figures[FIGURES] = {};
+		struct total *total;
+
+		if (!lockprof_row_origin(row, &origin))
+			continue;
+		total = &totals[origin.name_id * LOCKPROF_MODES + origin.mode];
+		lockprof_row_read(row, figures);
+		lockprof_merge(total->figure, figures);
+		if (!lockprof_is_empty(figures) && !is_worse(total->worst, figures)) {
+			memcpy(total->worst, figures, sizeof(figures));
+			total->worst_row = row;
+		}
+	}
+}
+
+static void print_total(const struct total *total)
+{
+	const u64 *figure = total->figure;
+	const struct lockprof_label *label;
+	struct lockprof_origin origin;
+	char hold[24] = "-", preempted[24] = "-";
+	const char *name;
+
+	lockprof_row_origin(total->worst_row, &origin);
+	label = &origin.name->label;
+	name = label->kind == NAME_OTHER ? LP_OTHER : label->text;
+	if (label->type != LOCKPROF_RWSEM || origin.mode != LOCKPROF_READ) {
+		snprintf(hold, sizeof(hold), "%llu", lockprof_tb_to_us(figure[FIGURE_HOLD]));
+		snprintf(preempted, sizeof(preempted), "%llu", figure[FIGURE_PREEMPTED]);
+	}
+	pr_crit("%10llu %12s %10llu %12llu %12llu %9s  %s %s %*pE at %s\n", figure[FIGURE_LOCKS],
+		hold, figure[FIGURE_BLOCKS], lockprof_tb_to_us(figure[FIGURE_WAIT]),
+		lockprof_tb_to_us(figure[FIGURE_MAX_WAIT]), preempted,
+		lockprof_type_words[label->type], lockprof_mode_words[origin.mode],
+		(int)strlen(name), name, origin.text ?: LP_OTHER);
+}
+
+/* At a level that reaches the console of a machine booted with "quiet". */
+static void print_worst(lp_sysrq_key_t key)
+{
+	if (test_and_set_bit_lock(0, &printing))
+		return;
+
+	pr_crit("%10s %12s %10s %12s %12s %9s  %s\n", "locks", "hold_us", "blocks", "wait_us",
+		"max_wait_us", "preempted", "type, mode, name and worst site");
+	sum_names();
+	for (int i = 0; i < LOCKPROF_WORST; i++) {
+		struct total *worst = totals;
+
+		for (struct total *t = totals; t < totals + lockprof_first_site_row(); t++)
+			if (is_worse(t->figure, worst->figure))
+				worst = t;
+		if (lockprof_is_empty(worst->figure))
+			break;
+		print_total(worst);
+		memset(worst, 0, sizeof(*worst));
+	}
+	lockprof_contention_print();
+	clear_bit_unlock(0, &printing);
+}
+
+static char help[] = "show-lockprof(?)";
+
+static const struct sysrq_key_op operation = {
+	.handler = print_worst,
+	.help_msg = help,
+	.action_msg = "Show the worst locks",
+	.enable_mask = SYSRQ_ENABLE_DUMP,
+};
+
+/* On return the old key's handler has finished. */
+static int move_to(char key)
+{
+	if (key == registered_key)
+		return 0;
+	if (key && (!IS_ENABLED(CONFIG_MAGIC_SYSRQ) || register_sysrq_key(key, &operation))) {
+		pr_err("sysrq: the key '%c' is taken, or this kernel has no SysRq\n", key);
+		return -EBUSY;
+	}
+	if (registered_key)
+		unregister_sysrq_key(registered_key, &operation);
+	registered_key = key;
+	help[sizeof(help) - 3] = key;
+	return 0;
+}
+
+static int set_key(const char *text, const struct kernel_param *kp)
+{
+	char key = sysfs_streq(text, "off") ? 0 : text[0];
+	int err;
+
+	if (!sysfs_streq(text, "off") &&
+	    (!isascii(key) || !isalpha(key) || !sysfs_streq(text + 1, ""))) {
+		pr_err("sysrq: \"%*pE\" is neither a letter nor \"off\"\n",
+		       (int)min_t(size_t, strcspn(text, "\n"), 32), text);
+		return -EINVAL;
+	}
+
+	mutex_lock(&lockprof_mutex);
+	err = is_live ? move_to(key) : 0;
+	if (!err) {
+		WRITE_ONCE(wanted_key, key);
+		was_chosen = true;
+	}
+	mutex_unlock(&lockprof_mutex);
+	return err;
+}
+
+static int get_key(char *buffer, const struct kernel_param *kp)
+{
+	char key = READ_ONCE(wanted_key);
+
+	return key ? scnprintf(buffer, PAGE_SIZE, "%c\n", key) :
+		     scnprintf(buffer, PAGE_SIZE, "off\n");
+}
+
+static const struct kernel_param_ops key_ops = { .set = set_key, .get = get_key };
+
+module_param_cb(sysrq, &key_ops, NULL, 0644);
+MODULE_PARM_DESC(sysrq, "the SysRq letter that prints the worst locks, or off (default y)");
+
+void lockprof_sysrq_info(struct seq_file *m)
+{
+	lp_info_source(m, "source.sysrq", registered_key == wanted_key ? NULL :
+		       "the key is taken, or this kernel has no SysRq");
+}
+
+size_t lockprof_sysrq_bytes(void)
+{
+	return lockprof_first_site_row() * sizeof(*totals);
+}
+
+int lockprof_sysrq_init(void)
+{
+	int err;
+
+	totals = kvmalloc(lockprof_sysrq_bytes(), GFP_KERNEL | __GFP_NOWARN);
+	if (!totals)
+		return lockprof_no_memory("the SysRq report");
+
+	mutex_lock(&lockprof_mutex);
+	err = move_to(wanted_key);
+	/* Consumers need this module: a key that nobody asked for must not keep it out. */
+	if (!was_chosen)
+		err = 0;
+	is_live = !err;
+	mutex_unlock(&lockprof_mutex);
+	if (err)
+		kvfree(totals);
+	return err;
+}
+
+void lockprof_sysrq_exit(void)
+{
+	mutex_lock(&lockprof_mutex);
+	move_to(0);
+	is_live = false;
+	mutex_unlock(&lockprof_mutex);
+	kvfree(totals);
+}
