@@ -1,0 +1,137 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# kernel=1: waits on locks that nobody has named or rebuilt.
+
+# shellcheck source=selftests/lockprof/common.sh
+. ./common.sh
+
+has_lock_names()
+{
+	grep -q ' [dD] init_task$' /proc/kallsyms
+}
+
+# expect_waits HOLDER WAITER TYPE MODE
+expect_waits()
+{
+	measured=$(ask block "$1" "$2" 3 2000)
+	set -- "$2" "type=$3" "mode=$4" "site~^lock_load:visit_${2#*.}\\+0x"
+	expect_eq "$1 blocks" "$(cells $CONTENTION blocks "$2" "$3" "$4")" 3
+	# A reader shows in an rwlock just before its wait begins.
+	least=$((6000 * TB_PER_US))
+	[ "$2" != type=rwlock ] || least=1
+	expect_between "$1" "$(cells $CONTENTION wait_tb "$2" "$3" "$4")" $least "$measured"
+	expect_between "$1 max" "$(cells $CONTENTION max_wait_tb "$2" "$3" "$4")" $((least / 3)) \
+		"$measured"
+	if has_lock_names; then
+		expect_eq "$1 lock" "$(cells $CONTENTION lock "$2" "$3" "$4")" "lock_load:the_${2#*=}"
+	else
+		expect_eq "$1 lock" "$(cells $CONTENTION lock "$2" "$3" "$4")" -
+		expect_match why "$(info lockprof source.lock_names)" KALLSYMS_ALL
+	fi
+}
+
+test_sleeping_locks()
+{
+	start kernel=1
+	expect_waits plain.mutex_lock plain.mutex_lock mutex write
+	expect_waits plain.mutex_lock plain.mutex_lock_interruptible mutex write
+	expect_waits plain.down_write plain.down_read rwsem read
+	expect_waits plain.down_read plain.down_write_killable rwsem write
+	expect_eq "no named rows" "$(rows $LOCKS)" 0
+}
+
+# The spinlock inside an rwlock adds no row.
+test_rwlocks()
+{
+	needs_two_cpus
+	start kernel=1
+	expect_waits plain.write_lock plain.read_lock_bh rwlock read
+	expect_waits plain.read_lock plain.write_lock_irq rwlock write
+	run threads plain.write_lock 4 200 20
+	expect_eq "inner waits" "$(sum $CONTENTION blocks site~^lock_load:visit type=spinlock)" 0
+}
+
+test_spinlocks_are_counted_or_said_to_be_unavailable()
+{
+	needs_two_cpus
+	start kernel=1
+	if [ "$(info lockprof source.spinlocks)" != ok ]; then
+		! has_kprobes || fail "no spinlocks, though this kernel has kprobes"
+		expect_match why "$(info lockprof source.spinlocks)" kprobe
+		expect_waits plain.mutex_lock plain.mutex_lock mutex write
+		return
+	fi
+	expect_waits plain.spin_lock plain.spin_lock spinlock write
+	expect_waits plain.spin_lock plain.spin_lock_irqsave spinlock write
+	# lockprof's own wrapper is locking code too.
+	reset
+	run block named.spin_lock named.spin_lock_bh 2
+	expect_eq named "$(cells $CONTENTION blocks 'site~^lock_load:visit_spin_lock_bh\+')" 2
+}
+
+test_no_site_is_locking_code_and_none_is_ours()
+{
+	start kernel=1
+	mkdir "$WORK/files"
+	for worker in 1 2 3; do
+		for i in $(seq 20); do
+			: >"$WORK/files/$worker.$i"
+			rm "$WORK/files/$worker.$i"
+		done &
+	done
+	run storm 4 1000 2
+	wait
+	cells $CONTENTION site >"$WORK/sites"
+	expect_ge sites "$(wc -l <"$WORK/sites")" 3
+	! grep -E '^lockprof:|^\(|^_*(raw_(spin|read|write)|queued|pv_|mutex_|rwsem|down_|trace)' \
+		"$WORK/sites" || fail "these are no callers"
+	! grep -E '[0-9a-f]{15}' "$DEBUGFS/$CONTENTION" || fail "an address shows"
+	expect_eq lost "$(info lockprof lost.waits) $(info lockprof lost.contention)" "0 0"
+}
+
+# ftrace is the independent observer: it logs one end for each wait.
+test_counts_agree_with_the_tracepoint()
+{
+	start kernel=1
+	trace=/sys/kernel/tracing/instances/lockprof
+	mkdir $trace
+	defer "rmdir $trace"
+	echo 'comm == "lock_load"' >$trace/events/lock/contention_end/filter
+	echo 1 >$trace/events/lock/contention_end/enable
+	run threads plain.mutex_lock 4 40 200
+	echo 0 >$trace/tracing_on
+	ends=$(awk '/contention_end/ { n[$(NF - 1)]++ }
+		END { for (lock in n) if (n[lock] > most) most = n[lock]; print most }' $trace/trace)
+	expect_ge "waits happened" "$ends" 20
+	expect_eq blocks "$(sum $CONTENTION blocks site~^lock_load:visit type=mutex)" "$ends"
+}
+
+test_it_is_off_by_default_and_follows_enable()
+{
+	start
+	wait_once="run block plain.mutex_lock plain.mutex_lock 1"
+	$wait_once
+	expect_eq default "$(rows $CONTENTION) $(info lockprof kernel)" "0 0"
+	for write in kernel=1 enable=0 kernel=0 kernel=1 enable=1 kernel=0; do
+		set_param lockprof "${write%=*}" "${write#*=}"
+		$wait_once
+		sum $CONTENTION blocks site~^lock_load:visit type=mutex
+	done >"$WORK/counts"
+	expect_eq counts "$(xargs <"$WORK/counts")" "1 1 1 1 2 2"
+	! grep -qs lock_slowpath "$DEBUGFS/kprobes/list" || fail "the kprobe stays"
+}
+
+test_sites_keep_their_names_when_their_module_goes()
+{
+	start kernel=1
+	run block plain.mutex_lock plain.mutex_lock 2
+	before=$(grep '^lock_load:visit.* mutex ' "$DEBUGFS/$CONTENTION")
+	rmmod lock_load
+	expect_eq row "$(grep '^lock_load:visit.* mutex ' "$DEBUGFS/$CONTENTION")" "$before"
+	insmod "$KSELFTEST/modules/lock_load.ko"
+	run block plain.mutex_lock plain.mutex_lock 1
+	expect_eq "one row" "$(cells $CONTENTION blocks site~^lock_load:visit type=mutex)" 3
+}
+
+run_tests
