@@ -32,7 +32,10 @@ in_debian()
 	for item in virtio_pci virtio_blk crc32c_generic ext4; do
 		options+=(--only "$item")
 	done
-	"$TOP/selftests/qemu/boot.sh" --kernel "$kernel" --memory 3G --timeout 14400 \
+	# QEMU translates a program anew for each address that it is loaded at, which
+	# more than doubles the time of a build.
+	"$TOP/selftests/qemu/boot.sh" --kernel "$kernel" --append norandmaps \
+		--smp 1 --memory 3G --timeout 14400 \
 		--qemu-arg -drive --qemu-arg "if=virtio,format=qcow2,cache=unsafe,file=$disk" \
 		"${options[@]}" "$HERE/guest/enter.sh"
 }

@@ -52,14 +52,14 @@ install_from_git()
 	chown -R nobody /srv/user
 	as_user git clone file:///srv/user/lparprof.git $CLONE
 	cd $CLONE
-	as_user make -j2
+	as_user make
 	make install
 }
 
 install_again()
 {
 	cd $CLONE
-	as_user make -j2
+	as_user make
 	make install
 }
 
