@@ -88,7 +88,7 @@ find_disk()
 start_disk()
 {
 	if in_guest; then
-		modprobe -qa ibmvscsi sd_mod && eventually find_disk
+		modprobe -qa ibmvscsi sd_mod && eventually find_disk && find_disk
 	else
 		find_disk
 	fi
@@ -140,3 +140,14 @@ with_bpftrace()
 	done >"$dir/command"
 	BPFTRACE_KERNEL_SOURCE=$dir bpftrace -e "$program" -c "/bin/sh $dir/command"
 )
+
+# On a kernel that has kmemleak, fail if it finds anything.  It reports an object
+# only once that is five seconds old and unchanged between two scans.
+no_leaks()
+{
+	[ -e /sys/kernel/debug/kmemleak ] || return 0
+	sleep 5
+	echo scan >/sys/kernel/debug/kmemleak
+	echo scan >/sys/kernel/debug/kmemleak
+	! head -n 60 /sys/kernel/debug/kmemleak | sed 's/^/# /' | grep .
+}
