@@ -44,7 +44,7 @@ install_collection()
 
 rm -rf "$out"
 mkdir -p "$out"/{bin,kselftest,modules}
-cp "$kselftest/run_kselftest.sh" "$TOP"/selftests/{lib,machine}.sh "$out/"
+cp "$kselftest/run_kselftest.sh" "$TOP"/selftests/{all_modules,lib,machine}.sh "$out/"
 cp "$kselftest"/kselftest/{runner.sh,ktap_helpers.sh,prefix.pl} "$out/kselftest/"
 [ ! -e "$tool" ] || cp "$tool" "$out/bin/"
 for module in $(built_modules "$build"); do

@@ -146,7 +146,9 @@ make_product()
 	say BUILD "modules and command for $release"
 	: >"$dir/log"
 	logged "$dir/log" env SELFTESTS=y "MAKEFLAGS=-j$(nproc)" KCFLAGS=-g0 ARCH=powerpc \
-		"CROSS_COMPILE=$CROSS" "$TOP/tools/scripts/modules.sh" "$kernel/build" "$dir"
+		"CROSS_COMPILE=$CROSS" "$TOP/tools/scripts/modules.sh" "$kernel/build" "$dir" \
+		${GCOV:+GCOV_PROFILE=y} modules
+	rm -rf "$dir/gcov"
 	[ ! -e "$TOP/tools/lparprof/Makefile" ] ||
 		logged "$dir/log" flock "$tools.lock" env "MAKEFLAGS=-j$(nproc)" \
 			make -C "$TOP/tools/lparprof" "O=$tools" "CC=${CROSS}gcc" "SYSROOT=$from"

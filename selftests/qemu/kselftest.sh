@@ -5,7 +5,8 @@
 #
 # Runs selftests in a guest, through the kernel's runner; by default every
 # top-level collection.  ONLY=regex narrows the tests within shell programs, and
-# SLOW=seconds replaces their time limits.
+# SLOW=seconds replaces their time limits.  GCOV=y, for the debug kernel, keeps
+# line counts for selftests/system/coverage.sh.
 
 # shellcheck source=tools/scripts/lib.sh
 . "$(dirname "$0")/../../tools/scripts/lib.sh"
@@ -30,7 +31,27 @@ for name; do
 	esac
 done
 
+command+='; . /kselftest/machine.sh; no_leaks'
+
+# The counts come out as text, behind the tests' own.
+counts=/dev/null
+if [ -n "${GCOV:-}" ]; then
+	build=$CACHE/build/guest-debug-gcov
+	counts=$(mktemp)
+	trap 'rm "$counts"' EXIT
+	command+=" && cd /sys/kernel/debug/gcov$build && for f in \$(find . -name '*.gcda'); do
+		mkdir -p /tmp/gcov/\${f%/*} && cat \$f >/tmp/gcov/\$f
+	done && tar -czC /tmp/gcov . | base64 | sed 's/^/gcov /'"
+fi
+
 # The runner exits with 0 whatever the tests say.
+status=0
 "$TOP/selftests/qemu/boot.sh" --timeout $((${SLOW:-0} * 4 + 1200)) \
 	--silence "${SLOW:-180}" "${options[@]}" --run "$command" |
-	awk '{ print; fflush() } /^not ok / { bad = 1 } END { exit bad }'
+	awk -v counts="$counts" '$1 == "gcov" { print $2 >counts; next }
+		{ print; fflush() } /^not ok / { bad = 1 } END { exit bad }' || status=$?
+if [ -s "$counts" ]; then
+	mkdir -p "$build/gcov"
+	base64 -d "$counts" >"$build/gcov/$$.tar.gz"
+fi
+exit $status

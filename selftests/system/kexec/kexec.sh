@@ -1,0 +1,64 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# kexec and kdump while all three modules count.  Each test needs a guest of its own,
+# booted with --kexec: the new kernel runs the test again, and only then it passes.
+
+# shellcheck source=selftests/all_modules.sh
+. ../../all_modules.sh
+
+# prepare -l|-p: load the next kernel, unless this is it.
+prepare()
+{
+	in_guest || skip "replaces the kernel"
+	! grep -qw lparprof.second /proc/cmdline || return 1
+	load_all
+	expect_exact "in the first kernel"
+	kexec "$1" /boot/vmlinux --initrd=/boot/initrd \
+		--append="$(sed 's/crashkernel=[^ ]*//' /proc/cmdline) lparprof.second $2" ||
+		fail "kexec cannot load the kernel"
+}
+
+prepare_for_crash()
+{
+	prepare -p "maxcpus=1 irqpoll reset_devices"
+}
+
+expect_dump()
+{
+	expect_eq "the dump's first bytes" "$(dd if=/proc/vmcore bs=1 skip=1 count=3 status=none)" ELF
+}
+
+test_kexec()
+{
+	if prepare -l; then
+		start_storm
+		kexec -e
+		fail "still in the first kernel"
+	fi
+	load_all
+	expect_exact "in the second kernel"
+}
+
+test_crash()
+{
+	if prepare_for_crash; then
+		start_storm
+		echo c >/proc/sysrq-trigger
+		fail "no crash"
+	fi
+	expect_dump
+}
+
+test_crash_while_enabling()
+{
+	if prepare_for_crash; then
+		set_param hcall_inst enable 0
+		load misbehave how=ambush
+		set_param hcall_inst enable 1
+		fail "no crash"
+	fi
+	expect_dump
+}
+
+run_tests
