@@ -67,7 +67,7 @@ test_modules_need_no_root_or_network()
 	only perfmon
 	find "$TREE" -name .cache -prune -o -exec chmod a-w {} +
 	trap 'chmod -R u+w "$TREE"' EXIT
-	! "${confined[@]}" touch "$TREE/VERSION" || fail 'the build would have privileges'
+	! "${confined[@]}" touch "$TREE/file" || fail 'the build would have privileges'
 	"${confined[@]}" env -u CACHE make -C "$TREE" modules "${FOR_POWER[@]}" "KDIR=$KERNEL/build"
 	expect_eq version "$(PATH=$PATH:/sbin modinfo -F version \
 		"$TREE"/.cache/build/*/perfmon/perfmon.ko)" "$VERSION"

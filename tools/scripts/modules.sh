@@ -52,6 +52,8 @@ configure()
 (
 	mkdir -p "$build/generated/lparprof"
 	cd "$build/generated"
+	# After "sudo make install" these belong to root.
+	rm -f .config config.new
 	if [ -e "${LPARPROF_CONFIG:=$TOP/.config}" ]; then
 		read_config "$LPARPROF_CONFIG"
 	fi >.config

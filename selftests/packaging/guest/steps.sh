@@ -138,7 +138,8 @@ check_packages_then_purge()
 
 check_source()
 {
-	expect_eq 'written by root' "$(find $CLONE -type f ! -user nobody -size +0 -name '*.*o')" ''
+	expect_eq 'compiled by root' "$(find $CLONE ! -user nobody -name '*.o')" ''
+	as_user make -C $CLONE
 	expect_eq 'changes in the clone' "$(as_user git -C $CLONE status --porcelain)" ''
 	follow keys
 	follow sign
