@@ -1,0 +1,127 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# What perfmon's test programs share.  Their commands are described at the top of
+# selftests/kmod/perfmon/load.c and user.c.
+
+# shellcheck disable=SC2034 # for the programs
+ENOENT=-2 ESRCH=-3 ENXIO=-6 E2BIG=-7 EAGAIN=-11 EBUSY=-16 EEXIST=-17 EINVAL=-22 ENOSPC=-28 \
+	ERANGE=-34 ENODATA=-61
+
+# start [PARAMETER...]: perfmon and the known loads.
+start()
+{
+	[ -e "$KSELFTEST/modules/perfmon.ko" ] || skip "perfmon.ko was not built"
+	load perfmon_load
+	load perfmon "$@"
+}
+
+start_user()
+{
+	start "$@"
+	load perfmon_user
+}
+
+need_kprobes()
+{
+	has_kprobes || skip "this kernel has no kprobes"
+}
+
+need_two_cpus()
+{
+	[ "$(last_cpu)" != 0 ] || skip "needs two CPUs"
+}
+
+# work_on CPU NAME CALLS AMOUNT
+work_on()
+{
+	on_cpu "$1" sh -c "echo $2 $3 $4 >/sys/module/perfmon_load/parameters/run"
+}
+
+work()
+{
+	work_on 0 "$@"
+}
+
+# ask_on CPU COMMAND...: its result.
+ask_on()
+{
+	# shellcheck disable=SC2016 # for the inner shell
+	on_cpu "$1" sh -c 'shift; printf "%s\n" "$*" >/sys/module/perfmon_user/parameters/run' - "$@"
+	param perfmon_user result
+}
+
+ask()
+{
+	set_param perfmon_user run "$*"
+	param perfmon_user result
+}
+
+# must COMMAND...: it gives 0.
+must()
+{
+	expect_eq "$*" "$(ask "$@")" 0
+}
+
+# count EVENT [FILTER]...
+count()
+{
+	_event=$1
+	shift
+	sum perfmon/counters count "event=$_event" "$@"
+}
+
+# region NAME COLUMN: for the event "instructions".
+region()
+{
+	cells perfmon/regions "$2" "region=$1" event=instructions
+}
+
+# expect_near WHAT ACTUAL WANTED: within 1%.
+expect_near()
+{
+	expect_between "$1" "$2" $(($3 - $3 / 100)) $(($3 + $3 / 100))
+}
+
+# has_samples LEAST [FILTER]...
+has_samples()
+{
+	_least=$1
+	shift
+	[ "$(sum perfmon/samples samples "$@")" -ge "$_least" ]
+}
+
+# Take the whole PMU, as perf can, until release_pmu or the end of the test.
+hog_pmu()
+{
+	mkfifo "$WORK/hogging"
+	"$KSELFTEST/perfmon/hog" >"$WORK/hogging" &
+	HOG=$!
+	defer "[ ! -d /proc/$HOG ] || kill $HOG"
+	read -r _ <"$WORK/hogging"
+	rm "$WORK/hogging"
+}
+
+release_pmu()
+{
+	kill $HOG
+	wait $HOG 2>/dev/null || true
+}
+
+# Sets TASK to a shell that runs a command once wake_task is called, and exits.
+spawn_task()
+{
+	mkfifo "$WORK/wake"
+	(
+		read -r _ <"$WORK/wake"
+		eval "$*"
+	) &
+	TASK=$!
+	defer "[ ! -d /proc/$TASK ] || kill $TASK"
+}
+
+wake_task()
+{
+	echo >"$WORK/wake"
+	wait $TASK
+}

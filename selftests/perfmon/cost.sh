@@ -1,0 +1,80 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# sh cost.sh [ours] [peers]
+#
+# What reading a counter and probing a function cost, as rows "key value unit
+# description".  On an LPAR that is nanoseconds; under QEMU's -icount they are
+# instructions, which UNIT=instructions says.
+
+set -e
+cd "$(dirname "$0")"
+# shellcheck source=selftests/lib.sh
+. ../lib.sh
+# shellcheck source=selftests/perfmon/common.sh
+. ./common.sh
+
+RUN=/sys/module/perfmon_user/parameters/run
+
+# row KEY THOUSANDTHS DESCRIPTION [UNIT]
+row()
+{
+	[ "$2" -ge 0 ] || fail "$1: error $2"
+	printf '%s %d.%d %s %s\n' "$1" $(($2 / 1000)) $(($2 % 1000 / 100)) "${4:-${UNIT:-ns}}" "$3"
+}
+
+# measure KEY WHAT DESCRIPTION [UNIT]
+measure()
+{
+	row "$1" "$(ask_on 0 cost "$2")" "$3" "$4"
+}
+
+ours()
+{
+	measure pmu_read pmu_read "the PMU driver's bare read"
+	measure read_local read_local "perfmon_read_local"
+	measure read read "perfmon_read, over $(online_cpus | wc -l) CPUs"
+	measure perf_read perf_read "perf_event_read_value, of this CPU"
+	measure region region "an empty region, with one event"
+	measure start start "perfmon_start; all CPUs start within this time"
+	measure skew skew "from one counter's start to the next one's on a CPU" instructions
+	has_kprobes || return 0
+	measure function_plain function "an empty function"
+	set_param perfmon functions perfmon_cost_function
+	set_param perfmon events instructions
+	measure function function "that function in the parameter functions, with one event"
+	set_param perfmon events instructions,cycles
+	measure function_2 function "the same with two events"
+	set_param perfmon functions none
+	set_param perfmon events none
+}
+
+# bpftrace_row KEY DESCRIPTION ENTRY RETURN
+bpftrace_row()
+{
+	with_bpftrace "kprobe:perfmon_cost_function { $3 } kretprobe:perfmon_cost_function { $4 }" \
+		taskset -c 0 sh -c "echo cost function >$RUN" >"$WORK/bpftrace"
+	grep -Eq '^@calls: [1-9]' "$WORK/bpftrace" || fail "bpftrace saw no calls"
+	row "$1" "$(param perfmon_user result)" "$2"
+}
+
+peers()
+{
+	bpftrace_row function_bpftrace "that function under bpftrace, counted and timed" \
+		'@start[tid] = nsecs;' \
+		'@ns = sum(nsecs - @start[tid]); @calls = count(); delete(@start[tid]);'
+	bpftrace_row function_bpftrace_least "that function under bpftrace, only counted" \
+		'' '@calls = count();'
+}
+
+trap 'rmmod perfmon_user perfmon; rm -r "$WORK"' EXIT
+load perfmon
+load perfmon_user
+[ $# -gt 0 ] || set -- ours
+for part; do
+	case $part in
+	ours) ours ;;
+	peers) peers ;;
+	*) fail "usage: sh cost.sh [ours] [peers]" ;;
+	esac
+done

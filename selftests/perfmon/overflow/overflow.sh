@@ -1,0 +1,121 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Overflow interrupts of the PMU: for real hardware, or QEMU 10.
+
+# shellcheck source=selftests/lib.sh
+. ../../lib.sh
+# shellcheck source=selftests/perfmon/common.sh
+. ../common.sh
+
+EVENT=instructions:period=1000000
+
+test_samples_match_the_period()
+{
+	start events=$EVENT
+	work loop 10 10000000
+	set_param perfmon enable 0
+	expect_between "in the loop" \
+		"$(sum perfmon/samples samples symbol=perfmon_load:perfmon_load_loop)" 85 115
+	periods=$(($(count $EVENT) / 1000000))
+	expect_between "in all" "$(sum perfmon/samples samples)" \
+		$((periods - $(online_cpus | wc -l))) $periods
+}
+
+test_frequency()
+{
+	start events=cycles:freq=200
+	eventually has_samples 20
+}
+
+has_passed_32_bits()
+{
+	sleep 5
+	[ "$(ask_on 0 local 0)" -gt 4294967296 ]
+}
+
+# Nothing reads the counter while it passes through all of its 32 bits.
+test_counts_have_64_bits()
+{
+	in_guest || skip "a real CPU counts no cycles while it is idle"
+	start_user
+	must add cycles
+	must start
+	has_passed_32_bits
+}
+
+test_handler_in_masked_code()
+{
+	start_user
+	must handle $EVENT
+	must start
+	expect_ge "a masked loop" "$(ask count 20000000)" 20000000
+	must stop
+	expect_ge "in the loop" "$(ask seen 2)" 17
+	expect_eq "bad reads in the handler" "$(ask seen 3)" 0
+	if is_radix; then
+		expect_ge NMIs "$(ask seen 1)" 17
+	else
+		expect_eq NMIs "$(ask seen 1)" 0
+	fi
+}
+
+test_deferred_samples_overflow_into_a_loss()
+{
+	start_user
+	must defer
+	must handle $EVENT
+	must start
+	expect_ge "a masked loop" "$(ask count 60000000)" 60000000
+	must stop
+	expect_eq NMIs "$(ask seen 1)" 0
+	expect_ge "in the loop" "$(ask seen 2)" 28
+	dropped=$(info perfmon lost.samples_deferred)
+	expect_between dropped "$dropped" 26 40
+	expect_eq total $(($(ask seen 0) + dropped)) "$(sum perfmon/counters samples)"
+}
+
+test_storm()
+{
+	start_user
+	expect_ge rounds "$(ask storm 1000)" 1
+}
+
+# Most of an hcall storm's instructions are in the tracing, so most overflows are too.
+sample_traced_hcalls()
+{
+	must handle instructions:period=100003
+	must start
+	set_param perfmon events instructions:period=100019
+	work hcalls 20 10000
+	memory_work 5
+	expect_ge "the handler's samples" "$(ask seen 0)" 100
+	has_samples 20 'symbol~trace_hcall|hcall_probe|trace_event|ring_buffer|^rb_'
+}
+
+test_hcall_inst_loaded_first()
+{
+	load hcall_inst
+	start_user
+	sample_traced_hcalls
+	expect_ge hcalls "$(sum hcall_prof/calls calls name=H_SET_SPRG0)" 200000
+}
+
+test_hcall_inst_loaded_last()
+{
+	start_user events=instructions:period=100019
+	load hcall_inst
+	sample_traced_hcalls
+}
+
+test_ftrace_traces_hcalls()
+{
+	has_tracepoint hcall_entry || skip "this kernel cannot trace hcalls"
+	start_user
+	switch=/sys/kernel/tracing/events/powerpc/hcall_entry/enable
+	defer "echo $(cat $switch) >$switch"
+	echo 1 >$switch
+	sample_traced_hcalls
+}
+
+run_tests
