@@ -113,7 +113,9 @@ static bool write_setting(const struct module *module, const char *parameter, co
 	}
 	fd = open(parameter_path(module, parameter), O_WRONLY | O_CLOEXEC);
 	written = fd >= 0 && write(fd, line, strlen(line)) > 0;
-	if (!written)
+	if (!written && fd >= 0 && module->why_refused)
+		fail("%s: %s", module->name, module->why_refused(&pool));
+	else if (!written)
 		fail("%s refused %s=%s: %m; dmesg may say why", module->name, parameter, value);
 	if (fd >= 0)
 		close(fd);

@@ -24,6 +24,7 @@ struct capture;
  *	with capture_parse()
  * @subtract: optional; correct the tables of @change, where subtracting row by row
  *	is not right.  Not called if the module was reset in between
+ * @why_refused: optional; the module's own words on the write that it has just refused
  */
 struct module {
 	const char *name;
@@ -32,6 +33,7 @@ struct module {
 	void (*collect)(struct pool *pool, struct capture *capture);
 	void (*subtract)(struct pool *pool, struct capture *change, const struct capture *after,
 			 const struct capture *before);
+	const char *(*why_refused)(struct pool *pool);
 };
 
 /* One module's part of a snapshot.  @tables go with module->tables, and may be NULL. */
