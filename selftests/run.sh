@@ -5,7 +5,8 @@
 #
 # Runs the jobs of a level whose names match, and adds up their TAP results.
 # There is a job for each row of qemu/guests and of every */jobs file, whose
-# rows are "level name command".  Commands run from the top of the tree.
+# rows are "level name command".  Commands run from the top of the tree.  A job
+# of the level "last" belongs to "full", and starts when all others have ended.
 
 # shellcheck source=tools/scripts/lib.sh
 . "$(dirname "$0")/../tools/scripts/lib.sh"
@@ -25,7 +26,8 @@ list_jobs()
 		for file in selftests/*/jobs; do
 			table_rows "$file"
 		done
-	} | awk -v level="$level" -v only="$only" '($1 == "quick" || level == "full") && $2 ~ only'
+	} | awk -v level="$level" -v only="$only" '($1 == "quick" || level == "full") && $2 ~ only' |
+		awk '$1 == "last" { last = last $0 "\n"; next } 1; END { printf "%s", last }'
 }
 
 # tally LOG STATUS: "passed failed skipped".  The kernel's runner nests a
@@ -69,7 +71,8 @@ run_job()
 cd "$TOP"
 mkdir -p "$logs"
 tallies=()
-while read -r _ name command; do
+while read -r when name command; do
+	[ "$when" != last ] || wait
 	[ "$(jobs -rp | wc -l)" -lt "${JOBS:-$(nproc)}" ] || wait -n || true
 	echo 0 1 0 >"$logs/$name.tally"
 	tallies+=("$logs/$name.tally")

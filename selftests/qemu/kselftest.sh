@@ -45,11 +45,23 @@ if [ -n "${GCOV:-}" ]; then
 fi
 
 # The runner exits with 0 whatever the tests say.
+relay()
+{
+	local line failed=0
+
+	while IFS= read -r line; do
+		case $line in
+		'gcov '*) echo "${line#* }" >>"$counts" ;;
+		'not ok '*) failed=1 ;&
+		*) printf '%s\n' "$line" ;;
+		esac
+	done
+	return $failed
+}
+
 status=0
 "$TOP/selftests/qemu/boot.sh" --timeout $((${SLOW:-0} * 4 + 1200)) \
-	--silence "${SLOW:-180}" "${options[@]}" --run "$command" |
-	awk -v counts="$counts" '$1 == "gcov" { print $2 >counts; next }
-		{ print; fflush() } /^not ok / { bad = 1 } END { exit bad }' || status=$?
+	--silence $((${SLOW:-0} ? 400 : 180)) "${options[@]}" --run "$command" | relay || status=$?
 if [ -s "$counts" ]; then
 	mkdir -p "$build/gcov"
 	base64 -d "$counts" >"$build/gcov/$$.tar.gz"
