@@ -38,9 +38,10 @@ void lockprof_wait_end(const void *lock);
 int lockprof_probes_attach(void);
 void lockprof_probes_detach(void);
 void lockprof_probes_clear(void);
-void lockprof_probes_info(struct seq_file *m, bool wanted);
+void lockprof_probes_info(struct seq_file *m);
 
 /* main.c */
+extern struct lp_span lockprof_kernel_span;
 bool lockprof_wants_kernel(void);
 
 #endif /* _LOCKPROF_CONTENTION_H */

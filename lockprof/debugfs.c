@@ -155,7 +155,9 @@ static int show_info(struct seq_file *m)
 		       lockprof_contention_bytes() + lockprof_sysrq_bytes());
 	put_overflows(m);
 	lockprof_side_info(m);
-	lockprof_probes_info(m, lockprof_wants_kernel());
+	lp_info_u64(m, "kernel", lockprof_wants_kernel());
+	lp_info_u64(m, "kernel_elapsed_tb", lp_span_elapsed_tb(&lockprof_kernel_span));
+	lockprof_probes_info(m);
 	lockprof_contention_info(m);
 	lockprof_sysrq_info(m);
 	return 0;

@@ -13,7 +13,7 @@
 #include "contention.h"
 
 DEFINE_MUTEX(lockprof_mutex);
-struct lp_span lockprof_span;
+struct lp_span lockprof_span, lockprof_kernel_span;
 u64 lockprof_epoch_tb __read_mostly = LOCKPROF_STOPPED;
 
 unsigned int lockprof_max_names __read_mostly;
@@ -96,10 +96,12 @@ static void run(bool running)
 		return;
 	if (running) {
 		lp_span_run(&lockprof_span, true);
+		lp_span_run(&lockprof_kernel_span, probing);
 		WRITE_ONCE(lockprof_epoch_tb, mftb());
 	} else {
 		WRITE_ONCE(lockprof_epoch_tb, LOCKPROF_STOPPED);
 		synchronize_rcu();
+		lp_span_run(&lockprof_kernel_span, false);
 		lp_span_run(&lockprof_span, false);
 	}
 }
@@ -114,6 +116,7 @@ static int set_probing(bool wanted)
 		lockprof_probes_detach();
 	if (!err)
 		probing = wanted;
+	lp_span_run(&lockprof_kernel_span, probing && lockprof_span.running);
 	return err;
 }
 
@@ -177,6 +180,7 @@ static int apply_reset(unsigned int value)
 	lockprof_contention_clear();
 	lockprof_probes_clear();
 	lp_span_reset(&lockprof_span);
+	lp_span_reset(&lockprof_kernel_span);
 	run(running);
 	return 0;
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Where kernel=1 sees waits: at the contention tracepoints, and for spinlocks at a
- * kretprobe on their slow path if the tracepoints miss them.  Whether they do is
- * asked of the running kernel.  powerpc's own spinlock had no tracepoints at first,
- * and the generic one before it leaves out a dedicated LPAR's first waiter.
+ * Where kernel=1 sees waits: at the contention tracepoints, and at kretprobes on the
+ * slow paths that those miss.
+ *
+ * They miss an rwlock's reader in an interrupt or with softirqs off.  Whether they
+ * miss spinlocks is asked of the running kernel: powerpc's own had no tracepoints
+ * at first, and the generic one before it leaves out a dedicated LPAR's first waiter.
  */
 #include <linux/kprobes.h>
 #include <lparprof/compat.h>
@@ -11,8 +13,13 @@
 
 #include "contention.h"
 
+#define NO_KPROBE "this kernel has no tracepoint for them and allows no kprobe"
+
+enum slow_path { SPINLOCK, READER, SLOW_PATHS };
+
 static bool spinlocks_traced __read_mostly;
-static const char *spinlocks_why_not;
+static bool was_attached;
+static bool is_missing[SLOW_PATHS];
 
 static notrace void on_begin(void *unused, void *lock, unsigned int flags)
 {
@@ -57,20 +64,31 @@ static int try_spinlock_tracing(void)
 
 #ifdef CONFIG_KRETPROBES
 
-static struct kretprobe slow_path;
-static bool slow_path_probed;
+static struct kretprobe kretprobes[SLOW_PATHS];
+static bool is_probed[SLOW_PATHS];
 static u64 missed_offset;
 
-static notrace int on_slow_path(struct kretprobe_instance *call, struct pt_regs *regs)
+static __always_inline int begin_at(struct kretprobe_instance *call, struct pt_regs *regs,
+				    unsigned int flags)
 {
 	const void *lock = (const void *)regs->gpr[3];
 
 	*(const void **)call->data = lock;
-	lockprof_wait_begin(lock, WAIT_SPIN, regs->link, kernel_stack_pointer(regs));
+	lockprof_wait_begin(lock, flags, regs->link, kernel_stack_pointer(regs));
 	return 0;
 }
 
-static notrace int on_slow_path_return(struct kretprobe_instance *call, struct pt_regs *regs)
+static notrace int on_spinlock(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	return begin_at(call, regs, WAIT_SPIN);
+}
+
+static notrace int on_reader(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	return in_interrupt() ? begin_at(call, regs, WAIT_SPIN | WAIT_READ) : 1;
+}
+
+static notrace int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	lockprof_wait_end(*(const void **)call->data);
 	return 0;
@@ -79,7 +97,11 @@ static notrace int on_slow_path_return(struct kretprobe_instance *call, struct p
 /* Waits that the kprobes core did not show us, since the last reset. */
 static u64 missed(void)
 {
-	return missed_offset + slow_path.nmissed + slow_path.kp.nmissed;
+	u64 count = missed_offset;
+
+	for (int i = 0; i < SLOW_PATHS; i++)
+		count += kretprobes[i].nmissed + kretprobes[i].kp.nmissed;
+	return count;
 }
 
 void lockprof_probes_clear(void)
@@ -87,29 +109,32 @@ void lockprof_probes_clear(void)
 	missed_offset -= missed();
 }
 
-static int attach_kretprobe(void)
+static int attach_kretprobe(enum slow_path path)
 {
 	int err;
 
-	missed_offset = missed();
-	slow_path = (struct kretprobe) {
-		.kp.symbol_name = lp_spin_lock_slowpath_name(),
-		.entry_handler = on_slow_path,
-		.handler = on_slow_path_return,
+	missed_offset += kretprobes[path].nmissed + kretprobes[path].kp.nmissed;
+	kretprobes[path] = (struct kretprobe) {
+		.kp.symbol_name = path == SPINLOCK ? lp_spin_lock_slowpath_name() :
+						     "queued_read_lock_slowpath",
+		.entry_handler = path == SPINLOCK ? on_spinlock : on_reader,
+		.handler = on_return,
 		.data_size = sizeof(void *),
 		/* A task, a softirq, an interrupt and an NMI. */
 		.maxactive = 4 * num_possible_cpus(),
 	};
-	err = register_kretprobe(&slow_path);
-	slow_path_probed = !err;
+	err = register_kretprobe(&kretprobes[path]);
+	is_probed[path] = !err;
 	return err;
 }
 
-static void detach_kretprobe(void)
+static void detach_kretprobes(void)
 {
-	if (slow_path_probed)
-		unregister_kretprobe(&slow_path);
-	slow_path_probed = false;
+	for (int i = 0; i < SLOW_PATHS; i++) {
+		if (is_probed[i])
+			unregister_kretprobe(&kretprobes[i]);
+		is_probed[i] = false;
+	}
 }
 
 #else
@@ -123,12 +148,12 @@ void lockprof_probes_clear(void)
 {
 }
 
-static int attach_kretprobe(void)
+static int attach_kretprobe(enum slow_path path)
 {
 	return -EOPNOTSUPP;
 }
 
-static void detach_kretprobe(void)
+static void detach_kretprobes(void)
 {
 }
 
@@ -160,31 +185,34 @@ int lockprof_probes_attach(void)
 		return err;
 	}
 
-	err = spinlocks_traced ? 0 : attach_kretprobe();
-	if (err == -ENOMEM) {
-		lockprof_probes_detach();
-		return lockprof_no_memory("the spinlock probe");
+	for (int path = spinlocks_traced ? READER : SPINLOCK; path < SLOW_PATHS; path++) {
+		err = attach_kretprobe(path);
+		if (err == -ENOMEM) {
+			lockprof_probes_detach();
+			return lockprof_no_memory("the kprobes");
+		}
+		is_missing[path] = err;
 	}
-	spinlocks_why_not = err ? "this kernel traces no spinlock and allows no kprobe on one" :
-				  NULL;
+	was_attached = true;
 	return 0;
 }
 
 void lockprof_probes_detach(void)
 {
-	detach_kretprobe();
+	detach_kretprobes();
 	lp_probes_detach(tracepoints, ARRAY_SIZE(tracepoints));
 	lockprof_contention_forget_waits();
 }
 
-void lockprof_probes_info(struct seq_file *m, bool wanted)
+void lockprof_probes_info(struct seq_file *m)
 {
-	const char *why_not = why_no_tracepoints();
-
-	lp_info_u64(m, "kernel", wanted);
-	lp_info_source(m, "source.contention", why_not);
-	lp_info_source(m, "source.spinlocks", why_not ?: spinlocks_why_not);
+	lp_info_source(m, "source.contention", why_no_tracepoints());
+	lp_info_u64(m, "lost.kprobes", missed());
+	/* Only trying tells, and until then there is no figure that they could qualify. */
+	if (!was_attached)
+		return;
+	lp_info_source(m, "source.spinlocks", is_missing[SPINLOCK] ? NO_KPROBE : NULL);
+	lp_info_source(m, "source.interrupt_readers", is_missing[READER] ? NO_KPROBE : NULL);
 	lp_info_source(m, "source.lock_names", IS_ENABLED(CONFIG_KALLSYMS_ALL) ? NULL :
 		       "this kernel has no symbols for its data (CONFIG_KALLSYMS_ALL)");
-	lp_info_u64(m, "lost.spinlocks", missed());
 }

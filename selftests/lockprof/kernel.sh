@@ -46,10 +46,22 @@ test_rwlocks()
 {
 	needs_two_cpus
 	start kernel=1
-	expect_waits plain.write_lock plain.read_lock_bh rwlock read
+	expect_waits plain.write_lock plain.read_lock_irqsave rwlock read
 	expect_waits plain.read_lock plain.write_lock_irq rwlock write
 	run threads plain.write_lock 4 200 20
 	expect_eq "inner waits" "$(sum $CONTENTION blocks site~^lock_load:visit type=spinlock)" 0
+}
+
+# The kernel's tracepoints leave these out.
+test_readers_with_softirqs_off()
+{
+	needs_two_cpus
+	start kernel=1
+	if has_kprobes; then
+		expect_waits plain.write_lock plain.read_lock_bh rwlock read
+	else
+		expect_match why "$(info lockprof source.interrupt_readers)" kprobe
+	fi
 }
 
 test_spinlocks_are_counted_or_said_to_be_unavailable()
