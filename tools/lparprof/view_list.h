@@ -5,4 +5,5 @@
 VIEW(cpus),
 VIEW(hcalls),
 VIEW(rtas),
+VIEW(locks),
 #undef VIEW

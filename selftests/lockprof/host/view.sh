@@ -1,0 +1,154 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# "lparprof locks" on tables that are written here.  A tick is a microsecond.
+
+# shellcheck source=selftests/tap.sh
+. "$(dirname "$0")/../../tap.sh"
+
+TOOLS=$CACHE/build/tools
+FIGURES='locks hold_tb blocks wait_tb max_hold_tb max_wait_tb preempted'
+
+lparprof()
+{
+	"$TOOLS/lparprof" "$@"
+}
+
+# tables DIR SECONDS: what comes on standard input are the rows of "locks".
+tables()
+{
+	mkdir -p "$1/lockprof"
+	printf '%s\n' 'key value' 'format 1' 'enabled 1' 'generation 0' 'loaded_tb 5' \
+		'tb_hz 1000000' "elapsed_tb ${2}000000" 'kernel 1' 'kernel_elapsed_tb 2000000' \
+		>"$1/lockprof/info"
+	{
+		echo "name type mode group index $FIGURES"
+		cat
+	} >"$1/lockprof/locks"
+	cat >"$1/lockprof/sites" <<-EOF
+	name mode site $FIGURES type
+	tx write net:send:10 100 900 4 70 50 40 2 spinlock
+	tx write net:poll:20 50 100 1 30 10 30 0 spinlock
+	a;b write net:odd:30 1 5 1 7 5 7 0 mutex
+	EOF
+	cat >"$1/lockprof/contention" <<-EOF
+	site type lock blocks wait_tb max_wait_tb mode
+	do_fault+0x10 rwsem - 6 600 300 read
+	exit+0x20 rwlock tasklist_lock 2 50 40 write
+	fork+0x30 rwlock tasklist_lock 4 70 20 write
+	EOF
+}
+
+machine()
+{
+	tables a 10 <<-EOF
+	tx spinlock write port 0 100 900 4 70 50 40 2
+	tx spinlock write port 1 30 60 1 30 10 30 0
+	tx spinlock write port (gone) 20 40 0 0 5 0 0
+	rx spinlock write port 0 10 2000 0 0 900 0 1
+	net:config rwsem read - - 8 - 2 500 - 400 -
+	EOF
+}
+
+# rows COLUMNS ARGUMENT...
+rows()
+{
+	lparprof locks --input a --json "${@:2}" |
+		jq -r "(.locks // .contention)[] | [$1] | map(. // \"-\") | join(\" \")" | paste -sd,
+}
+
+test_objects_are_summed_by_type_and_sorted_by_waiting()
+{
+	machine
+	expect_eq rows "$(rows .name,.group,.locks,.hold_ns,.wait_ns,.max_hold_ns,.preempted)" \
+		"net:config - 8 - 500000 - -,tx port 150 1000000 100000 50000 2,rx port 10 2000000 0 900000 1"
+	expect_eq derived "$(rows .locks_per_s,.mean_hold_ns,.mean_wait_ns,.max_wait_ns -c rx)" \
+		"1 200000 - -"
+	expect_eq "by hold" "$(rows .name --hold)" rx,tx,net:config
+}
+
+test_groupings_and_filter()
+{
+	machine
+	expect_eq object "$(rows .index,.locks --by object -c TX)" "0 100,1 30,(gone) 20"
+	expect_eq site "$(rows .site,.blocks --by site -c 't*')" "net:send:10 4,net:poll:20 1"
+	expect_eq type "$(rows .group,.mode,.locks --by type)" "- read 8,port write 160"
+	expect_eq "without the module" "$(rows .name -c config)" net:config
+}
+
+test_totals_have_the_elapsed_time_and_what_is_known()
+{
+	machine
+	expect_eq totals "$(lparprof locks --input a --json --top 1 | jq -c '[.totals] | flatten[0]')" \
+		'{"elapsed_ns":10000000000,"locks":168,"hold_ns":3000000,"blocks":7,"wait_ns":600000,"preempted":3}'
+	expect_match text "$(lparprof locks --input a | tail -n 3)" '10(\.0+)? ?s +168 '
+}
+
+test_kernel_rates_cover_the_time_that_it_was_watched()
+{
+	machine
+	expect_eq sites "$(rows .site,.name,.blocks_per_s --kernel --top 2)" \
+		"do_fault+0x10 - 3,fork+0x30 tasklist_lock 2"
+	expect_eq locks "$(rows .name,.blocks,.max_wait_ns -k --by lock -c 'task*')" \
+		"tasklist_lock 6 40000"
+}
+
+test_a_kernel_that_was_not_watched_is_no_zero()
+{
+	machine
+	sed -i 's/^kernel_elapsed_tb .*/kernel_elapsed_tb 0/' a/lockprof/info
+	sed -i '2,$d' a/lockprof/contention
+	expect_match text "$(lparprof locks --input a -k)" 'not watched'
+	expect_eq total "$(lparprof locks --input a -k --json | jq '[.totals] | flatten[0].blocks')" null
+}
+
+test_folded_stacks_are_lock_and_site()
+{
+	machine
+	lparprof locks --input a --folded >stacks
+	expect_eq waits "$(head -n 2 stacks | paste -sd,)" "tx;net:send:10 70000,tx;net:poll:20 30000"
+	expect_eq "a name adds no frame" "$(awk -F';' '{ print NF }' stacks | xargs)" "2 2 2"
+	expect_eq holds "$(lparprof locks --input a --folded --hold --top 1)" "tx;net:send:10 900000"
+	expect_eq kernel "$(lparprof locks --input a --folded -k --top 1)" \
+		"(rwsem);do_fault+0x10 600000"
+}
+
+test_what_no_table_has_is_refused()
+{
+	machine
+	expect_failure 64 'belong to no object' lparprof locks --input a --kernel --by object
+	expect_failure 64 'only the waits' lparprof locks --input a --kernel --hold
+	expect_failure 64 "no option '--cpu'" lparprof locks --input a --cpu 1
+}
+
+# Port 0 goes after 10 more, and port 1 goes and is registered anew.
+test_an_object_that_goes_brings_no_past_into_an_interval()
+{
+	machine
+	tables b 20 <<-EOF
+	tx spinlock write port 1 3 6 0 0 2 0 0
+	tx spinlock write port (gone) 160 1100 5 100 50 40 2
+	rx spinlock write port (gone) 10 2000 0 0 900 0 1
+	net:config rwsem read - - 8 - 2 500 - 400 -
+	EOF
+	lparprof diff locks --by object a b --json |
+		jq -r '.changes[] | select(.b_count > 0) | "\(.name) \(.b_count)"' | sort >changes
+	expect_eq changes "$(paste -sd, changes)" \
+		"port (gone) tx spinlock write 10,port 1 tx spinlock write 3"
+}
+
+test_report_and_export()
+{
+	machine
+	expect_match report "$(lparprof report --input a)" '^net:config '
+	expect_match report "$(lparprof report --input a)" '^do_fault\+0x10 '
+	lparprof export --input a >metrics
+	expect_match named "$(cat metrics)" \
+		'^lparprof_lock_wait_seconds_total\{lock="tx",type="spinlock",mode="write",object="port"\} 0.0001$'
+	expect_match kernel "$(cat metrics)" '^lparprof_kernel_lock_waits_total\{lock="tasklist_lock",.*\} 6$'
+	! grep 'hold_seconds.*config' metrics || fail "a hold that is not known"
+}
+
+host_packages jq
+make -s -C "$TOP" tools >&2
+run_tests
