@@ -4,8 +4,9 @@
 # adds generated/: the outcome of Kconfig.
 
 include $(src)/generated/auto.conf
+include $(src)/include/lparprof/compat.mk
 
-subdir-ccflags-y += -I$(src)/include -I$(src)/generated
+subdir-ccflags-y += -I$(src)/include -I$(src)/generated $(compat-flags)
 
 obj-$(CONFIG_HCALL_INST:y=m)	+= hcall_inst/
 obj-$(CONFIG_LOCKPROF:y=m)	+= $(if $(wildcard $(src)/lockprof),lockprof/)

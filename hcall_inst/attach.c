@@ -3,6 +3,7 @@
  * Attaches the hcall probes, if this kernel can bear them.
  */
 #include <linux/utsname.h>
+#include <linux/version.h>
 #include <asm/hvcall.h>
 #include <lparprof/bolt.h>
 #include <lparprof/compat.h>

@@ -7,7 +7,6 @@
  */
 #include <lparprof/keyed.h>
 
-#include "classify.h"
 #include "hcall_inst.h"
 #include "rtas.h"
 

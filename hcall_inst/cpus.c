@@ -238,7 +238,8 @@ int hcall_show_cpus(struct seq_file *m)
 
 void hcall_cpus_info(struct seq_file *m)
 {
-	lp_info_source(m, "source.idle", has_idle ? NULL : "this kernel has no cpu_idle tracepoint");
+	lp_info_source(m, "source.idle",
+		       has_idle ? NULL : "this kernel has no cpu_idle tracepoint");
 	lp_info_source(m, "source.steal", has_vpa() ? NULL : "the hypervisor keeps no VPA");
 }
 

@@ -39,6 +39,7 @@ void hcall_shutdown_exit(void);
 /* names.c; no lock needed */
 const char *hcall_name(u64 opcode);
 const char *hcall_rc_name(long rc);
+enum hcall_outcome hcall_outcome(long rc);
 const char *hcall_syscall_name(u64 number);
 const char *hcall_rtas_name(u32 token);
 void hcall_put_name(struct seq_file *m, const char *name, u64 number);

@@ -6,38 +6,64 @@
 
 #include "hcall_inst.h"
 
+/* A list ends with an entry without a name, whose class is that of all others. */
 struct named_number {
 	long number;
 	const char *name;
+	unsigned int class;
 };
 
-static const char *find_name(const struct named_number *list, long number)
+static const struct named_number opcodes[] = {
+#define HCALL(opcode, name, kind) { opcode, name, HCALL_##kind },
+#include <lparprof/hcall_list.h>
+	{ .class = HCALL_PLAIN }
+};
+
+static const struct named_number return_codes[] = {
+#define HCALL_RC(code, name, outcome) { code, name, HCALL_##outcome },
+#include <lparprof/hcall_rc_list.h>
+	{ .class = HCALL_ERROR }
+};
+
+static const struct named_number *find(const struct named_number *list, long number)
 {
 	while (list->name && list->number != number)
 		list++;
-	return list->name;
+	return list;
 }
 
 const char *hcall_name(u64 opcode)
 {
-	static const struct named_number list[] = {
-#define HCALL(opcode, name, kind) { opcode, name },
-#include <lparprof/hcall_list.h>
-		{}
-	};
-
-	return find_name(list, opcode);
+	return find(opcodes, opcode)->name;
 }
 
 const char *hcall_rc_name(long rc)
 {
-	static const struct named_number list[] = {
-#define HCALL_RC(code, name, outcome) { code, name },
-#include <lparprof/hcall_rc_list.h>
-		{}
-	};
+	return find(return_codes, rc)->name;
+}
 
-	return find_name(list, rc);
+enum hcall_outcome hcall_outcome(long rc)
+{
+	return find(return_codes, rc)->class;
+}
+
+static void list_classes(struct hcall_class *to, size_t room, const struct named_number *list,
+			 unsigned int usual)
+{
+	for (; list->name; list++) {
+		if (!list->number || list->class == usual)
+			continue;
+		if (WARN_ON_ONCE(!--room))
+			return;
+		*to++ = (struct hcall_class) { list->number, list->class };
+	}
+}
+
+/* @classes starts out zeroed. */
+void hcall_list_classes(struct hcall_classes *classes)
+{
+	list_classes(classes->kinds, ARRAY_SIZE(classes->kinds), opcodes, HCALL_PLAIN);
+	list_classes(classes->outcomes, ARRAY_SIZE(classes->outcomes), return_codes, HCALL_ERROR);
 }
 
 /* @number may also be an enum hcall_context. */

@@ -18,12 +18,11 @@
 #include <asm/hvcall.h>
 #include <asm/reg.h>
 
-#include "classify.h"
 #include "probe.h"
 #include "probe_attribute.h"
 
 #define PROBE_SECTION	".hcall_probe.text"
-#define __probe		__section(PROBE_SECTION) notrace
+#define __probe		__section(PROBE_SECTION)
 
 /* The compiler's code goes into subsection 0, between these two labels. */
 asm(".pushsection " PROBE_SECTION ", \"ax\"\n"
@@ -101,7 +100,7 @@ static __always_inline struct hcall_slot *find_slot(struct hcall_cpu *cpu, u64 o
 		if (!slot->used) {
 			slot->used = true;
 			slot->opcode = opcode;
-			slot->kind = hcall_kind(opcode);
+			slot->kind = hcall_class_of(cpu->classes.kinds, opcode, HCALL_PLAIN);
 			/* Pairs with hcall_slot_counted(). */
 			smp_wmb();
 		}
@@ -148,7 +147,7 @@ static __always_inline enum hcall_outcome note_return(struct hcall_cpu *cpu,
 {
 	u64 index = slot - cpu->slots;
 	struct hcall_return *row = lp_keyed_row(cpu->returns, index + 1, rc, 0);
-	enum hcall_outcome outcome = hcall_outcome(rc);
+	enum hcall_outcome outcome = hcall_class_of(cpu->classes.outcomes, rc, HCALL_ERROR);
 
 	cpu->outcomes[index].calls[outcome]++;
 	if (row)

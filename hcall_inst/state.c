@@ -71,7 +71,7 @@ static void clear_slots(struct hcall_cpu *state)
 	for (unsigned int i = 0; i <= HCALL_SLOTS; i++) {
 		struct hcall_slot *slot = &state->slots[i];
 
-		memset(&slot->figures, 0, sizeof(slot->figures));
+		memset_startat(slot, 0, calls);
 		slot->min_tb = U64_MAX;
 		slot->used = false;
 	}
@@ -98,6 +98,7 @@ static struct hcall_cpu *new_state(unsigned int cpu)
 	state->paused = !is_running;
 	state->stack_known = is_stack_known;
 	state->modules_start = VMALLOC_START;
+	hcall_list_classes(&state->classes);
 	apply_detail(state);
 	close_gates(state);
 	clear_slots(state);
@@ -177,7 +178,7 @@ void hcall_state_clear(void)
 		struct hcall_cpu *state = hcall_cpu(cpu);
 
 		clear_slots(state);
-		memset(&state->figures, 0, sizeof(state->figures));
+		memset_startat(state, 0, lost);
 		memset(state->far_histograms, 0, FAR_BYTES);
 		cond_resched();
 	}

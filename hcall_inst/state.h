@@ -20,7 +20,7 @@
 #define HCALL_NESTING		16
 #define HCALL_RETURNS		256
 #define HCALL_SLOWEST		16
-#define HCALL_NEAR_HISTOGRAMS	13
+#define HCALL_NEAR_HISTOGRAMS	12
 #define HCALL_FAR_HISTOGRAMS	27
 #define HCALL_HISTOGRAMS	(HCALL_NEAR_HISTOGRAMS + HCALL_FAR_HISTOGRAMS)
 
@@ -32,6 +32,29 @@
 
 enum hcall_kind { HCALL_PLAIN, HCALL_UNIT, HCALL_LIOBN, HCALL_AWAY };
 enum hcall_outcome { HCALL_SUCCESS, HCALL_RETRY, HCALL_ERROR };
+
+/*
+ * The probes' copy of the two lists: the opcodes that are not plain and the return
+ * codes that are not errors.  Each ends at the number 0.
+ */
+struct hcall_class {
+	u16 number;
+	u16 class;
+};
+
+struct hcall_classes {
+	struct hcall_class kinds[48];
+	struct hcall_class outcomes[24];
+};
+
+static __always_inline unsigned int hcall_class_of(const struct hcall_class *list, u64 number,
+						   unsigned int otherwise)
+{
+	for (; number <= U16_MAX && list->number; list++)
+		if (list->number == number)
+			return list->class;
+	return otherwise;
+}
 
 /* A call in flight. */
 struct hcall_start {
@@ -63,16 +86,15 @@ struct hcall_slot {
 	u8 kind;
 	bool used;
 
-	struct_group(figures,
-		u64 calls;
-		u64 tb;
-		u64 purr;
-		u64 zero_returns;
-		u64 min_tb;	/* U64_MAX until a call is seen in detail */
-		u64 max_tb;
-		u64 alarm_tb;	/* a call up to this long sets no record */
-		struct lp_histogram *histogram;
-	);
+	/* A reset clears from here on. */
+	u64 calls;
+	u64 tb;
+	u64 purr;
+	u64 zero_returns;
+	u64 min_tb;		/* U64_MAX until a call is seen in detail */
+	u64 max_tb;
+	u64 alarm_tb;		/* a call up to this long sets no record */
+	struct lp_histogram *histogram;
 } __aligned(128);
 
 /* An opcode's calls that did not return 0. */
@@ -188,16 +210,16 @@ struct hcall_cpu {
 	const unsigned long *paused_args;	/* of the last call while paused */
 	unsigned int depth;	/* slow calls in flight; may exceed HCALL_NESTING */
 	struct hcall_frame frames[HCALL_NESTING];
+	struct hcall_classes classes;
 
-	struct_group(figures,
-		u64 lost[HCALL_LOSSES];
-		unsigned int histograms_used;
-		struct hcall_slowest slowest;
-		struct hcall_outcomes outcomes[HCALL_SLOTS + 1];
-		struct hcall_return returns[HCALL_RETURNS];
-		struct lp_histogram other_histogram;
-		struct lp_histogram near_histograms[HCALL_NEAR_HISTOGRAMS];
-	);
+	/* A reset clears from here on. */
+	u64 lost[HCALL_LOSSES];
+	unsigned int histograms_used;
+	struct hcall_slowest slowest;
+	struct hcall_outcomes outcomes[HCALL_SLOTS + 1];
+	struct hcall_return returns[HCALL_RETURNS];
+	struct lp_histogram other_histogram;
+	struct lp_histogram near_histograms[HCALL_NEAR_HISTOGRAMS];
 };
 
 static __always_inline unsigned long hcall_home(u64 opcode)
@@ -228,6 +250,8 @@ static inline bool hcall_slot_counted(const struct hcall_slot *slot)
 	/* The opcode is stored before the first call is counted. */
 	return smp_load_acquire(&slot->calls);
 }
+
+void hcall_list_classes(struct hcall_classes *classes);
 
 int hcall_state_init(void);
 void hcall_state_exit(void);

@@ -82,5 +82,7 @@ wait
 [ ${#tallies[@]} -gt 0 ] || die "no $level job matches '$only'"
 
 awk '{ passed += $1; failed += $2; skipped += $3 }
-	END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped; exit failed > 0 }' \
-	"${tallies[@]}"
+	END {
+		printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+		exit failed > 0
+	}' "${tallies[@]}"

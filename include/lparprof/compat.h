@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Every difference between the kernels that we build for.
+ * Every difference between the kernels that we build for.  compat.mk, beside this
+ * file, defines the LP_HAVE_* macros.
  */
 #ifndef _LPARPROF_COMPAT_H
 #define _LPARPROF_COMPAT_H
@@ -12,7 +13,7 @@
 #include <linux/version.h>
 
 /* ppc_function_entry() */
-#if __has_include(<asm/text-patching.h>)
+#ifdef LP_HAVE_TEXT_PATCHING_H
 #include <asm/text-patching.h>
 #else
 #include <asm/code-patching.h>
@@ -23,14 +24,14 @@
 #define STACK_INT_FRAME_MARKER_LONGS	STACK_FRAME_MARKER
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#ifndef LP_HAVE_TIMER_DESTROY
 #define timer_destroy_on_stack	destroy_timer_on_stack
 #endif
 
 /* Undo what a tracepoint's first probe set up. */
 static inline void lp_tracepoint_unregfunc(struct tracepoint *tp)
 {
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+#ifdef LP_HAVE_TRACEPOINT_EXT
 	tp->ext->unregfunc();
 #else
 	tp->unregfunc();
@@ -38,7 +39,7 @@ static inline void lp_tracepoint_unregfunc(struct tracepoint *tp)
 }
 
 /* The argument of a SysRq handler. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 6, 0)
+#ifdef LP_HAVE_SYSRQ_U8
 #define lp_sysrq_key_t u8
 #else
 #define lp_sysrq_key_t int
@@ -73,7 +74,7 @@ static inline void lp_hrtimer_setup(struct hrtimer *timer,
 				    enum hrtimer_restart (*function)(struct hrtimer *),
 				    clockid_t clock, enum hrtimer_mode mode)
 {
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+#ifdef LP_HAVE_HRTIMER_SETUP
 	hrtimer_setup(timer, function, clock, mode);
 #else
 	hrtimer_init(timer, clock, mode);

@@ -48,9 +48,13 @@ static __always_inline void *__lp_keyed_row(void *rows, size_t bytes, size_t row
 }
 
 /* The row of a key, claimed if new; NULL if there is no room.  Unused words are 0. */
-#define lp_keyed_row(rows, k0, k1, k2)						\
-	((typeof(*(rows)) *)__lp_keyed_row(rows, sizeof(rows), sizeof(*(rows)),	\
-					   sizeof(((typeof(*(rows)) *)0)->key), k0, k1, k2))
+#define lp_keyed_row(rows, k0, k1, k2)							\
+({											\
+	typeof(rows) *__rows = &(rows);							\
+	typeof(&**__rows) __row = __lp_keyed_row(__rows, sizeof(*__rows), sizeof(*__row),	\
+						 sizeof(__row->key), k0, k1, k2);	\
+	__row;										\
+})
 
 /* For readers: whether a row is in use, in which case all of @key is there. */
 static inline bool lp_keyed_used(const u64 *key)

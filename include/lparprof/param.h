@@ -24,7 +24,7 @@ struct lp_param {
 	unsigned int value;
 	unsigned int max;
 	bool trigger;
-	struct mutex *lock;
+	struct mutex *lock;	/* the module's own */
 	int (*apply)(unsigned int value);
 };
 

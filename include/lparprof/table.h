@@ -29,7 +29,7 @@ struct lp_table {
 	const char *name;
 	const char *columns;
 	int (*show)(struct seq_file *m);
-	struct mutex *lock;
+	struct mutex *lock;	/* the module's own */
 	size_t size;
 };
 

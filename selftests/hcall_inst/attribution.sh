@@ -99,7 +99,8 @@ test_each_device_has_its_own_figures()
 	order inject 744 20 1 51200000000 0 2
 	order inject 744 5 -4 51200000000 0 2
 	order inject $FAKE 1 0 0 0 3
-	expect_eq rows "$(grep "^744 " "$DEBUGFS/hcall_prof/devices" | cut -d' ' -f2,3,5,6 | xargs)" \
+	expect_eq rows \
+		"$(grep "^744 " "$DEBUGFS/hcall_prof/devices" | cut -d' ' -f2,3,5,6 | xargs)" \
 		"1 10 0 0 2 25 5 20"
 	expect_eq "slow device" "$(grep '^744 2 ' "$DEBUGFS/hcall_prof/device_latency" |
 		awk '$4 > 51200000000 { n += $5 } END { print n }')" 25
@@ -108,7 +109,8 @@ test_each_device_has_its_own_figures()
 
 test_real_devices_and_their_drivers()
 {
-	start_disk && start_network || skip "no virtual disk and network to work with"
+	start_disk || skip "no virtual disk to work with"
+	start_network || skip "no virtual network to work with"
 	load hcall_inst detail=2
 	disk_work 30
 	network_work 30

@@ -32,7 +32,7 @@ null()
 	report "$@"
 }
 
-floor()
+with_empty_probes()
 {
 	is_radix || return 0
 	order empty_probes 1
@@ -43,7 +43,7 @@ floor()
 ours()
 {
 	null untraced "no probe"
-	floor floor "empty probes: the least for any user of the tracepoints"
+	with_empty_probes floor "empty probes: the least for any user of the tracepoints"
 	load hcall_inst enable=0 detail=0
 	null disabled "hcall_inst, disabled"
 	control enable 1
@@ -153,7 +153,8 @@ growth()
 	echo "$key.load $(./work load "$KSELFTEST/modules/hcall_inst.ko" 1) instructions to load"
 	order_everywhere inject $((0x7e00)) 30 0 0 0 0 1
 	for table in calls percpu latency; do
-		echo "$key.$table $(./work read "$DEBUGFS/hcall_prof/$table" 5) instructions to read"
+		cost=$(./work read "$DEBUGFS/hcall_prof/$table" 5)
+		echo "$key.$table $cost instructions to read"
 	done
 	echo "$key.memory $(fact memory_bytes) bytes of figures"
 	order_on 0 time $NULL $BATCHES
@@ -165,7 +166,7 @@ mainline()
 {
 	null mainline "CONFIG_HCALL_STATS, on a kernel of its own"
 	order evict_probes 1
-	floor mainline_floor "empty probes on that kernel"
+	with_empty_probes mainline_floor "empty probes on that kernel"
 }
 
 trap 'rmmod hcall_load; rm -r "$WORK"' EXIT

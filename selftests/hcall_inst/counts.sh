@@ -178,7 +178,8 @@ traced()
 test_real_work_agrees_with_ftrace()
 {
 	is_radix || skip "ftrace's probes are not safe on the hash MMU"
-	start_disk && start_network || skip "no virtual disk and network to work with"
+	start_disk || skip "no virtual disk to work with"
+	start_network || skip "no virtual network to work with"
 	trace=/sys/kernel/tracing/instances/hcall_inst
 	mkdir $trace
 	defer rmdir $trace
@@ -202,7 +203,7 @@ test_real_work_agrees_with_ftrace()
 
 	traced inner_start inner_end >"$WORK/inner"
 	traced outer_start outer_end >"$WORK/outer"
-	for opcode in $({ cells hcall_prof/calls opcode; cut -d' ' -f1 "$WORK/inner"; } | sort -u); do
+	for opcode in $(cells hcall_prof/calls opcode) $(cut -d' ' -f1 "$WORK/inner"); do
 		least=$(sed -n "s/^$opcode //p" "$WORK/inner")
 		expect_between "opcode $opcode" "$(figure "$opcode" calls)" "${least:-0}" \
 			"$(sed -n "s/^$opcode //p" "$WORK/outer")"

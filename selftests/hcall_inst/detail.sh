@@ -46,7 +46,7 @@ test_return_codes()
 	for pair in 0:50 -7:3 -6:5 1:7 9902:11 18:13 5:17 2:19 -12345:23; do
 		order inject $FAKE "${pair#*:}" "${pair%:*}"
 	done
-	expect_eq returns "$(grep "^$FAKE " "$DEBUGFS/hcall_prof/returns" | cut -d' ' -f2- | xargs)" \
+	expect_eq returns "$(sed -n "s/^$FAKE //p" "$DEBUGFS/hcall_prof/returns" | xargs)" \
 		"$(echo -12345 - 23 error -7 H_NOT_FOUND 3 error -6 H_PTEG_FULL 5 error \
 			0 H_SUCCESS 50 success 1 H_BUSY 7 retry 2 H_CLOSED 19 error \
 			5 H_PARTIAL 17 success 18 H_CONTINUE 13 retry \

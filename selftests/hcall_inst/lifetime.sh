@@ -34,7 +34,7 @@ test_enable_keeps_the_figures_and_reset_does_not()
 {
 	start enable=0
 	order call $NULL 1
-	expect_eq "loaded disabled" "$(fact enabled) $(fact elapsed_tb) $(figure $NULL calls)" "0 0 "
+	expect_eq "at first" "$(fact enabled) $(fact elapsed_tb) $(figure $NULL calls)" "0 0 "
 	control enable on
 	order call $NULL 10
 	control enable 0

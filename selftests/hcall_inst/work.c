@@ -19,7 +19,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static _Alignas(65536) char buffer[65536];
+#define BUFFER_BYTES 65536
+
+static char *buffer;
 
 static long must(long result, const char *what)
 {
@@ -33,7 +35,7 @@ static void read_disk(const char *device)
 	static int fd;
 
 	fd = fd ?: must(open(device, O_RDONLY | O_DIRECT), device);
-	must(pread(fd, buffer, sizeof(buffer), 0), device);
+	must(pread(fd, buffer, BUFFER_BYTES, 0), device);
 }
 
 static void ping(const char *address)
@@ -44,7 +46,7 @@ static void ping(const char *address)
 
 	fd = fd ?: must(socket(AF_INET, SOCK_RAW, IPPROTO_ICMP), "socket");
 	must(sendto(fd, &echo, sizeof(echo), 0, (struct sockaddr *)&to, sizeof(to)), address);
-	must(recv(fd, buffer, sizeof(buffer), 0), address);
+	must(recv(fd, buffer, BUFFER_BYTES, 0), address);
 }
 
 static void fork_and_exec(const char *program)
@@ -58,7 +60,7 @@ static void read_file(const char *path)
 {
 	int fd = must(open(path, O_RDONLY), path);
 
-	while (must(read(fd, buffer, sizeof(buffer)), path))
+	while (must(read(fd, buffer, BUFFER_BYTES), path))
 		;
 	close(fd);
 }
@@ -89,7 +91,7 @@ static long instructions(void)
 
 	fd = fd ?: must(syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0), "perf_event_open");
 	if (read(fd, &count, sizeof(count)) != sizeof(count))
-		errx(1, "instructions are not being counted");
+		errx(1, "the counter is not on the PMU");
 	return count;
 }
 
@@ -109,6 +111,7 @@ int main(int argc, char **argv)
 	turns = count > 0 && works[which].name ? calloc(count, sizeof(*turns)) : NULL;
 	if (!turns)
 		errx(2, "usage: work disk|ping|exec|read|load ARGUMENT COUNT");
+	buffer = aligned_alloc(BUFFER_BYTES, BUFFER_BYTES);
 	CPU_SET(0, &cpus);
 	must(sched_setaffinity(0, sizeof(cpus), &cpus), "CPU 0");
 

@@ -19,10 +19,13 @@ lines()
 		[ -s "$counts" ] || die "no guest has run with GCOV=y"
 		find "$build" -name '*.gcda' -delete
 		tar -xzf "$counts" -C "$build"
-		(cd "$build" && "${CROSS}gcov" -t {hcall_inst,lockprof,perfmon}/*.gcda 2>/dev/null || true)
+		find "$build"/{hcall_inst,lockprof,perfmon} -name '*.gcda' \
+			-exec "${CROSS}gcov" -t {} +
 	done | awk -F: -v build="$build/" '
-		$3 == "Source" { file = $4; if (index(file, build) == 1) file = substr(file, length(build) + 1) }
-		file ~ /^(hcall_inst|lockprof|perfmon|include\/lparprof)\// && $1 ~ /[0-9#]/ && $2 + 0 {
+		$3 == "Source" {
+			file = index($4, build) == 1 ? substr($4, length(build) + 1) : ""
+		}
+		file && $1 ~ /[0-9#]/ && $2 + 0 {
 			text = $0
 			sub(/^[^:]*:[^:]*:[ \t]*/, "", text)
 			print file, $2 + 0, $1 !~ /#/, text
@@ -36,8 +39,8 @@ lines | sort -k1,1 -k2,2n -k3,3nr | awk -v verbose="${1:-}" -v least=$LEAST_PERC
 	END {
 		for (part in total) {
 			good = run[part] * 100 >= total[part] * least
-			printf "%s %d %s: %d of %d lines, %.1f%%\n", good ? "ok" : "not ok", ++n, part,
-				run[part], total[part], run[part] * 100 / total[part]
+			printf "%s %d %s: %d of %d lines, %.1f%%\n", good ? "ok" : "not ok", ++n,
+				part, run[part], total[part], run[part] * 100 / total[part]
 			bad += !good
 		}
 		exit bad || !n

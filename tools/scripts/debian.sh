@@ -79,8 +79,8 @@ apt_in()
 debian_depends()
 {
 	apt_in "$1" "$2" apt-cache depends "$3" |
-		awk -v want="$4" '$1 ~ /Depends:$/ && $2 ~ want && !found++ { print $2 }' | grep . ||
-		die "$3 ($1, $2) depends on nothing like $4"
+		awk -v want="$4" '$1 ~ /Depends:$/ && $2 ~ want && !found++ { print $2 }' |
+		grep . || die "$3 ($1, $2) depends on nothing like $4"
 }
 
 # debian_download SUITE ARCH DIR PACKAGE...: the .deb files, without dependencies.

@@ -93,8 +93,9 @@ if [ "${1:-}" = --source ]; then
 fi
 [ $# = 1 ] || die "usage: kernel.sh NAME | --source [NAME]"
 
-read -r name kind suite package fragments < <(table_rows "$MATRIX/kernels" | awk -v k="$1" '$1 "" == k ""') ||
-	die "no kernel '$1'; there are: $(table_rows "$MATRIX/kernels" | awk '{ print $1 }' | xargs)"
+rows=$(table_rows "$MATRIX/kernels")
+read -r name kind suite package fragments < <(awk -v k="$1" '$1 "" == k ""' <<<"$rows") ||
+	die "no kernel '$1'; there are: $(cut -f 1 <<<"$rows" | xargs)"
 if [ -n "$only_source" ]; then
 	source_tree "$suite" "$package"
 	exit

@@ -38,8 +38,8 @@ test_the_proof_accepts_only_self_contained_code()
 # The definitions of hvcall.h between two names, as "number name".
 defined_between()
 {
-	sed -En "/define $2\\b/,/define $3\\b/s/^#define\\s+(H_\\w+)\\s+(-?[0-9][0-9a-fA-FxX]*)\\b.*/\\2 \\1/p" \
-		"$1/arch/powerpc/include/asm/hvcall.h"
+	sed -n "/define $2\\b/,/define $3\\b/p" "$1/arch/powerpc/include/asm/hvcall.h" |
+		sed -En 's/^#define\s+(H_\w+)\s+(-?[0-9][0-9a-fA-FxX]*)\b.*/\2 \1/p'
 }
 
 # expect_listed LIST: each "number name" on standard input is there.

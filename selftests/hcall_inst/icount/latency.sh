@@ -8,7 +8,7 @@
 
 test_a_percentile_is_within_a_quarter()
 {
-	start
+	start detail=1
 	# 90 quick calls, 9 of a millisecond and one of two minutes.
 	order inject $FAKE 90
 	for _ in 1 2 3 4 5 6 7 8 9; do
@@ -29,7 +29,7 @@ test_a_percentile_is_within_a_quarter()
 
 test_each_tick_up_to_20_ns_has_the_right_bucket()
 {
-	start
+	start detail=1
 	order inject $FAKE 1 0 1
 	own_tb=$(($(figure $FAKE tb) - 1))
 	for tb in 2 3 4 5 6 7 8 9 10; do

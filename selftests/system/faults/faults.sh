@@ -19,7 +19,7 @@ each_failure()
 
 	load fail_inside "function=$1"
 	nth=0 refused=0 reached=Y
-	while [ $reached = Y ]; do
+	while [ "$reached" = Y ]; do
 		nth=$((nth + 1))
 		$2
 		read -r reached </sys/module/fail_inside/parameters/reached
@@ -44,26 +44,28 @@ attempt()
 	return 1
 }
 
-# try_load MODULE DIRECTORY [PARAMETER]...
+# try_load MODULE [PARAMETER]...
 try_load()
 {
-	module=$1 directory=$DEBUGFS/$2
-	shift 2
+	module=$1 directory=$DEBUGFS/$1
+	[ "$1" != hcall_inst ] || directory=$DEBUGFS/hcall_prof
+	shift
 	if attempt "$module" insmod "$KSELFTEST/modules/$module.ko" "$@"; then
 		read -r _ <"$directory/info"
 		rmmod "$module"
 	fi
-	[ ! -e "$directory" ] && [ ! -e "$DEBUGFS/$module" ] ||
-		fail "allocation $nth left $module's files behind"
+	for left in "$directory" "$DEBUGFS/$module"; do
+		[ ! -e "$left" ] || fail "allocation $nth left $left behind"
+	done
 }
 
 test_loading()
 {
 	load perfmon_load
-	each_failure do_one_initcall "try_load hcall_inst hcall_prof detail=2"
-	each_failure do_one_initcall "try_load lockprof lockprof kernel=1"
+	each_failure do_one_initcall "try_load hcall_inst detail=2"
+	each_failure do_one_initcall "try_load lockprof kernel=1"
 	each_failure do_one_initcall \
-		"try_load perfmon perfmon events=$PMU_EVENTS functions=perfmon_load_loop"
+		"try_load perfmon events=$PMU_EVENTS functions=perfmon_load_loop"
 	expect_eq "kprobes left" "$(grep -vc do_one_initcall "$DEBUGFS/kprobes/list")" 0
 }
 

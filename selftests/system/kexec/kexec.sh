@@ -26,7 +26,7 @@ prepare_for_crash()
 
 expect_dump()
 {
-	expect_eq "the dump's first bytes" "$(dd if=/proc/vmcore bs=1 skip=1 count=3 status=none)" ELF
+	expect_eq "the dump" "$(dd if=/proc/vmcore bs=1 skip=1 count=3 status=none)" ELF
 }
 
 test_kexec()

@@ -9,7 +9,7 @@
 test_everything_works_in_lockdown()
 {
 	in_guest || skip "locks the kernel down until it reboots"
-	mount -t securityfs securityfs /sys/kernel/security
+	mount -t securityfs none /sys/kernel/security
 	# Our modules are not signed here, so they go in first.
 	load_all
 	for level in integrity confidentiality; do

@@ -18,6 +18,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <threads.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -63,7 +64,7 @@ static atomic_bool done;
 static atomic_uint cycles, changes, comparisons, unplugs;
 static int spare_cpu;
 
-static _Thread_local unsigned int seed;
+static thread_local unsigned int seed;
 
 static unsigned int below(unsigned int bound)
 {
@@ -224,12 +225,17 @@ static void add_up(const char *path, char *text, char **names, unsigned long lon
 
 static bool only_grows(const char *path, const char *column)
 {
-	char word[64];
+	static const char *const counters[] = {
+		"blocks", "calls", "cede_tb", "cedes", "count", "detailed_calls", "dispatches",
+		"enabled_ns", "errors", "hcall_purr", "hcall_tb", "hold_tb", "locks", "online_tb",
+		"preempted", "purr", "retries", "running_ns", "samples", "steal_tb", "tb",
+		"wait_tb",
+	};
 
-	snprintf(word, sizeof(word), " %s ", column);
-	return !strstr(path, "slowest") && !strstr(path, "inflight") &&
-	       strstr(" calls tb purr errors retries detailed_calls hcall_tb hcall_purr cedes cede_tb steal_tb dispatches online_tb locks hold_tb blocks wait_tb preempted count enabled_ns running_ns samples ",
-		      word);
+	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
+		if (!strcmp(column, counters[i]))
+			return !strstr(path, "slowest") && !strstr(path, "inflight");
+	return false;
 }
 
 static void compare_readings(const struct module *module, const char *path)
