@@ -79,7 +79,7 @@ $(O)/libraries: $(O)/flags
 
 # A test or fuzzer in PROGRAM.c, linked with all of the command but its main().
 $(O)/%.test: $(PROGRAM) $(filter-out $(O)/main.o,$(OBJECTS))
-	$(call quiet,LD)$(LINK) -std=gnu11 $(WARNINGS) $(OWN_CPPFLAGS) -iquote . $(PROGRAM_FLAGS) \
+	$(call quiet,LD)$(LINK) -std=gnu11 $(WARNINGS) $(OWN_CPPFLAGS) -iquote . \
 		-o $@ $^ $(LIBRARY_LDLIBS)
 
 # The C library's headers use more of GCC than sparse has.

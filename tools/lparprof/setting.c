@@ -303,8 +303,11 @@ void need_setting(const struct module *module, const char *parameter, const char
 /* Returns whether the module is loaded. */
 bool module_hold(const struct module *module, bool load)
 {
-	const struct hold *hold = begin_hold(module, loaded);
+	const struct hold *hold;
 
+	/* Whoever cannot read the tables is told so, and leaves nothing behind. */
+	debugfs_root();
+	hold = begin_hold(module, loaded);
 	if (load && !module_is_loaded(module))
 		change(hold, "0", "1");
 	end_hold(hold);

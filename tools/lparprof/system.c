@@ -59,7 +59,7 @@ static void read_facts(struct snapshot *snapshot)
 	size_t size;
 
 	uname(&names);
-	add_fact(snapshot, "hostname", names.nodename);
+	add_fact(snapshot, "hostname", strcmp(names.nodename, "(none)") ? names.nodename : NULL);
 	add_fact(snapshot, "kernel", names.release);
 	add_fact(snapshot, "architecture", names.machine);
 	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {

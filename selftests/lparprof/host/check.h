@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * For the programs that are linked with the command's own code.
+ */
+#ifndef SELFTESTS_LPARPROF_CHECK_H
+#define SELFTESTS_LPARPROF_CHECK_H
+
+#include "snapshot.h"
+
+static inline char *table_text(struct pool *pool, const struct table *table)
+{
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	table_print_header(out, table);
+	for_each_row(row, table) {
+		putc('\n', out);
+		table_print_row(out, row);
+	}
+	fclose(out);
+	return pool_adopt(pool, text);
+}
+
+static inline char *snapshot_text(struct pool *pool, const struct snapshot *snapshot)
+{
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	snapshot_print(out, snapshot);
+	fclose(out);
+	return pool_adopt(pool, text);
+}
+
+#endif

@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# For the command's tests on the host.  They run a build under ASan and UBSan.
+
+# shellcheck source=selftests/tap.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../tap.sh"
+
+HERE=$TOP/selftests/lparprof/host
+SOURCE=$TOP/tools/lparprof
+SANITIZED=$CACHE/build/tools-sanitized
+
+tool_packages()
+{
+	host_packages gcc libc6-dev make pkgconf libjson-c-dev libncurses-dev libkmod-dev \
+		libpfm4-dev "$@"
+}
+
+# build_tool DIR [ARGUMENT of make]...
+build_tool()
+{
+	mkdir -p "$1"
+	logged "$1/log" flock "$1.lock" \
+		env -u MAKEFLAGS make -C "$SOURCE" "-j$(nproc)" "O=$1" "${@:2}"
+}
+
+build_sanitized()
+{
+	build_tool "$SANITIZED" \
+		'CFLAGS=-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all' "$@"
+}
+
+# use_tool [PACKAGE]...: put it on PATH, and install what else the tests need.
+use_tool()
+{
+	tool_packages jq "$@"
+	build_sanitized all
+	export PATH=$SANITIZED:$PATH TZ=UTC LC_ALL=C.UTF-8
+	export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
+}
+
+# sample DIR: a folder of tables with round figures.  512 ticks are a microsecond.
+sample()
+{
+	mkdir -p "$1/hcall_prof"
+	awk -v dir="$1/hcall_prof" '/^== / { file = dir "/" $2; next } file { print >file }' \
+		"$HERE/tables.txt"
+}
+
+# query FILTER ARGUMENT...: a part of the command's JSON, on one line.
+query()
+{
+	lparprof "${@:2}" --json >query.json || fail "lparprof ${*:2}: status $?"
+	jq -c "$1" query.json
+}
+
+# expect_error STATUS REGEX ARGUMENT...: that status, one line of error, and no output.
+expect_error()
+{
+	local status=0
+
+	lparprof "${@:3}" >stdout 2>stderr || status=$?
+	expect_eq "status of lparprof ${*:3} ($(cat stderr))" $status "$1"
+	expect_eq "lines of error from lparprof ${*:3}" "$(wc -l <stderr)" 1
+	expect_match "lparprof ${*:3}" "$(cat stderr)" "^lparprof: .*$2"
+	[ ! -s stdout ] || fail "lparprof ${*:3} printed: $(cat stdout)"
+}
