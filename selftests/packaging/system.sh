@@ -16,6 +16,9 @@
 host_packages git
 STATES=$CACHE/build/system
 SYSTEM=$(debian_system)
+# Only signing may need it, so it is not in the system's repository.
+OPENSSL=$PKG/debian/openssl
+once "$OPENSSL" 1 debian_download host ppc64el "$OPENSSL" openssl
 
 product_key()
 {
@@ -29,6 +32,7 @@ gather()
 	mkdir -p given/recipes
 	(cd "$TOP" && cp --parents selftests/tap.sh tools/scripts/lib.sh VERSION "$OLDPWD/given")
 	outside_module given/outside
+	cp "$OPENSSL"/*.deb given/
 	recipe Debian 2 >given/recipes/packages
 	recipe 'From source' >given/recipes/dependencies
 	recipe 'Signing for secure boot' >given/recipes/keys

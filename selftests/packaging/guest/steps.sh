@@ -27,6 +27,7 @@ as_user()
 install_packages()
 {
 	echo 'APT::Get::Assume-Yes "true";' >/etc/apt/apt.conf.d/yes
+	dpkg --install "$TOP"/openssl_*.deb
 	follow keys
 	follow sign-dkms
 	cd /files
@@ -141,6 +142,7 @@ check_source()
 	expect_eq 'compiled by root' "$(find $CLONE ! -user nobody -name '*.o')" ''
 	as_user make -C $CLONE
 	expect_eq 'changes in the clone' "$(as_user git -C $CLONE status --porcelain)" ''
+	dpkg --install "$TOP"/openssl_*.deb
 	follow keys
 	follow sign
 	expect_signed
