@@ -23,6 +23,8 @@ static int prepare_cpu(unsigned int cpu, struct hlist_node *node)
 		pr_err("no memory for %s of CPU %u\n", area->what, cpu);
 		return -ENOMEM;
 	}
+	if (area->prepare)
+		area->prepare(memory);
 	*per_cpu_ptr(area->pointer, cpu) = memory;
 	/* Pairs with lockprof_area_of(). */
 	smp_wmb();

@@ -65,14 +65,10 @@ extern struct lp_span lockprof_span;
 /* Fixed once the module is loaded.  Each is a power of two. */
 extern unsigned int lockprof_max_names, lockprof_max_sites, lockprof_max_objects;
 
-/*
- * What started before this moment is not recorded.  Recorders keep preemption off
- * from reading it until they are done, so RCU can wait for them.
- */
-extern u64 lockprof_epoch_tb;
-#define LOCKPROF_STOPPED U64_MAX
-
 int lockprof_no_memory(const char *what);
+
+/* No name has the number 0, and its rows hold no figures. */
+#define LOCKPROF_FIRST_ROW LOCKPROF_MODES
 
 static inline unsigned int lockprof_first_site_row(void)
 {
@@ -96,6 +92,7 @@ static inline unsigned int lockprof_rows(void)
  * @what: for the message if there is none
  * @bytes: for each CPU
  * @pointer: where each CPU finds its own
+ * @prepare: if not NULL, fills in a new one, under the hotplug lock
  * @cpus: those that have it
  * @node: for the hotplug core
  */
@@ -103,6 +100,7 @@ struct lockprof_area {
 	const char *what;
 	size_t bytes;
 	void * __percpu *pointer;
+	void (*prepare)(void *memory);
 	struct cpumask cpus;
 	struct hlist_node node;
 };
@@ -189,20 +187,20 @@ struct lockprof_object_sum *lockprof_objects_read(size_t *count);
 
 /* record.c */
 
+/*
+ * What started before this moment is not recorded.  Recorders keep preemption off
+ * from reading it until they are done, so RCU can wait for them.
+ */
+extern u64 lockprof_epoch_tb;
+#define LOCKPROF_STOPPED U64_MAX
+
+void lockprof_set_epoch(u64 epoch_tb);
 int lockprof_record_init(void);
 void lockprof_record_exit(void);
 size_t lockprof_record_bytes(void);
 void lockprof_row_read(unsigned int row, u64 *sum);
 void lockprof_rows_clear(unsigned int first, unsigned int count);
 void lockprof_add_shared(struct lockprof_row *row, const u64 *figures);
-void lockprof_end_hold(const struct lockprof_hold *hold, const struct lockprof_lock *prof,
-		       enum lockprof_mode mode, bool may_sleep, u64 now_tb);
-
-/* How often the running task has lost its CPU to another. */
-static inline u16 lockprof_switches(void)
-{
-	return current->nvcsw + current->nivcsw;
-}
 
 /* side.c */
 
@@ -211,9 +209,6 @@ void lockprof_side_exit(void);
 size_t lockprof_side_bytes(void);
 void lockprof_side_info(struct seq_file *m);
 void lockprof_side_clear(void);
-void lockprof_hold_on_cpu(const void *lock, const struct lockprof_hold *hold, bool shared);
-void lockprof_hold_by_task(const void *lock, enum lockprof_type type,
-			   const struct lockprof_hold *hold);
 
 /* debugfs.c */
 

@@ -14,7 +14,6 @@
 
 DEFINE_MUTEX(lockprof_mutex);
 struct lp_span lockprof_span, lockprof_kernel_span;
-u64 lockprof_epoch_tb __read_mostly = LOCKPROF_STOPPED;
 
 unsigned int lockprof_max_names __read_mostly;
 unsigned int lockprof_max_sites __read_mostly;
@@ -97,9 +96,9 @@ static void run(bool running)
 	if (running) {
 		lp_span_run(&lockprof_span, true);
 		lp_span_run(&lockprof_kernel_span, probing);
-		WRITE_ONCE(lockprof_epoch_tb, mftb());
+		lockprof_set_epoch(mftb());
 	} else {
-		WRITE_ONCE(lockprof_epoch_tb, LOCKPROF_STOPPED);
+		lockprof_set_epoch(LOCKPROF_STOPPED);
 		synchronize_rcu();
 		lp_span_run(&lockprof_kernel_span, false);
 		lp_span_run(&lockprof_span, false);
@@ -174,7 +173,7 @@ static int apply_reset(unsigned int value)
 	if (phase != LIVE || !value)
 		return 0;
 	run(false);
-	lockprof_rows_clear(0, lockprof_first_object_row());
+	lockprof_rows_clear(LOCKPROF_FIRST_ROW, lockprof_first_object_row() - LOCKPROF_FIRST_ROW);
 	lockprof_objects_clear();
 	lockprof_side_clear();
 	lockprof_contention_clear();
@@ -241,8 +240,8 @@ static const struct {
 } parts[] = {
 	{ lockprof_cpus_init, lockprof_cpus_exit },
 	{ lockprof_registry_init, lockprof_registry_exit },
-	{ lockprof_record_init, lockprof_record_exit },
 	{ lockprof_objects_init, lockprof_objects_exit },
+	{ lockprof_record_init, lockprof_record_exit },
 	{ lockprof_side_init, lockprof_side_exit },
 	/* Its memory comes with the first kernel=1. */
 	{ NULL, lockprof_contention_free },

@@ -2,40 +2,48 @@
 /*
  * The hot path: what happens when a profiled lock is taken and released.
  *
- * A CPU updates its own rows with plain stores and interrupts on.  It marks itself
- * busy meanwhile, and an interrupt or NMI that finds the mark uses atomics on one
- * more array of rows, which all CPUs share.  That is exact, and cheaper than
- * masking interrupts or than a reservation for each counter.
+ * Each entry point does the common case itself, and leaves the rest to a tail call,
+ * so that it needs no stack frame.
  */
-#include <linux/sched.h>
+#include <linux/cpu.h>
 #include <linux/slab.h>
-#include <asm/lppaca.h>
-#include <asm/paca.h>
 
-#include "internal.h"
+#include "record.h"
 
-struct recorder {
-	void *rows;
-	unsigned long busy;
-};
+DEFINE_PER_CPU(void *, lockprof_recorders);
+struct lockprof_row *lockprof_shared_rows __read_mostly;
+u64 lockprof_epoch_tb __read_mostly = LOCKPROF_STOPPED;
 
-static DEFINE_PER_CPU(struct recorder, recorders);
-
-static struct lockprof_area area = { .what = "the figures", .pointer = &recorders.rows };
-static struct lockprof_row *shared_rows __read_mostly;
-
-/* The hypervisor adds to it whenever it takes this CPU away, and when it gives it back. */
-static __always_inline __be32 yield_count(void)
+static void prepare_recorder(void *memory)
 {
-	return READ_ONCE(local_paca->lppaca_ptr->yield_count);
+	struct recorder *recorder = memory;
+
+	WRITE_ONCE(recorder->epoch_tb, lockprof_epoch_tb);
+	recorder->row_serials = lockprof_row_serials;
 }
 
-static __always_inline void set_busy(struct recorder *recorder, unsigned long busy)
+static struct lockprof_area area = {
+	.what = "the figures", .pointer = &lockprof_recorders, .prepare = prepare_recorder,
+};
+
+void lockprof_set_epoch(u64 epoch_tb)
 {
-	/* Against interrupts on this CPU; no other CPU looks at the mark. */
-	barrier();
-	recorder->busy = busy;
-	barrier();
+	unsigned int cpu;
+
+	cpus_read_lock();
+	WRITE_ONCE(lockprof_epoch_tb, epoch_tb);
+	for_each_cpu(cpu, &area.cpus)
+		prepare_recorder(lockprof_area_of(&area, cpu));
+	cpus_read_unlock();
+}
+
+/* A migration that sets the timebase back must not stop the counting. */
+void lockprof_check_timebase(void)
+{
+	u64 epoch_tb = READ_ONCE(lockprof_epoch_tb);
+
+	if (epoch_tb != LOCKPROF_STOPPED && mftb() < epoch_tb)
+		cmpxchg(&lockprof_epoch_tb, epoch_tb, mftb());
 }
 
 void lockprof_add_shared(struct lockprof_row *row, const u64 *figures)
@@ -50,173 +58,77 @@ void lockprof_add_shared(struct lockprof_row *row, const u64 *figures)
 	}
 }
 
-/* Passed by value to inlined code, so that the compiler drops what is known to be 0. */
-struct event {
-	bool lock, block, preempted;
-	u64 hold_tb, wait_tb;
-};
-
-static noinline void add_shared(struct lockprof_row *row, bool lock, u64 hold_tb, bool block,
-				u64 wait_tb, bool preempted)
+void lockprof_add_event(struct lockprof_row *shared, bool lock, u64 hold_tb, bool block,
+			u64 wait_tb, bool preempted)
 {
 	const u64 figures[] = { lock, hold_tb, block, wait_tb, hold_tb, wait_tb, preempted };
 
-	lockprof_add_shared(row, figures);
+	lockprof_add_shared(shared, figures);
 }
 
-static __always_inline void add_own(struct lockprof_row *row, struct event event)
+static __always_inline bool is_cached(u32 cached, const struct lockprof_lock *prof)
 {
-	u64 *figure = row->figure;
-
-	figure[FIGURE_LOCKS] += event.lock;
-	figure[FIGURE_HOLD] += event.hold_tb;
-	if (unlikely(event.hold_tb > figure[FIGURE_MAX_HOLD]))
-		figure[FIGURE_MAX_HOLD] = event.hold_tb;
-	if (unlikely(event.preempted))
-		figure[FIGURE_PREEMPTED]++;
-	if (unlikely(event.block)) {
-		figure[FIGURE_BLOCKS]++;
-		figure[FIGURE_WAIT] += event.wait_tb;
-		figure[FIGURE_MAX_WAIT] = max(figure[FIGURE_MAX_WAIT], event.wait_tb);
-	}
+	return prof ? cached >> 16 == READ_ONCE(prof->name) : cached != LOCKPROF_UNCACHED;
 }
 
-static __always_inline void add_to(struct lockprof_row *shared, struct event event)
-{
-	add_shared(shared, event.lock, event.hold_tb, event.block, event.wait_tb, event.preempted);
-}
-
-static __always_inline void add(unsigned int row, struct event event)
-{
-	struct recorder *recorder = raw_cpu_ptr(&recorders);
-
-	if (unlikely(recorder->busy)) {
-		add_to(&shared_rows[row], event);
-		return;
-	}
-	set_busy(recorder, 1);
-	add_own((struct lockprof_row *)recorder->rows + row, event);
-	set_busy(recorder, 0);
-}
-
-/* With preemption off since the epoch was read. */
-static __always_inline void record(unsigned int row, const struct lockprof_lock *prof,
-				   enum lockprof_mode mode, struct event event)
-{
-	unsigned int object_row = prof ? prof->object_row[mode] : 0;
-
-	add(row, event);
-	if (likely(!object_row))
-		return;
-	if (likely(READ_ONCE(lockprof_row_serials[object_row]) == prof->serial))
-		add(object_row, event);
-	else
-		add_to(&lockprof_names[prof->name].gone[mode], event);
-}
-
-/* Whether something that began at @start_tb, and ends now, belongs to the figures. */
-static __always_inline bool is_current(u64 start_tb, u64 now_tb)
-{
-	u64 epoch_tb = READ_ONCE(lockprof_epoch_tb);
-
-	if (likely(start_tb >= epoch_tb && now_tb >= start_tb))
-		return true;
-	/* A migration that sets the timebase back must not stop the counting. */
-	if (epoch_tb != LOCKPROF_STOPPED && mftb() < epoch_tb)
-		cmpxchg(&lockprof_epoch_tb, epoch_tb, mftb());
-	return false;
-}
-
-static __always_inline unsigned int row_of(struct lockprof_lock *prof, struct lockprof_site *site)
+static unsigned int row_of(struct lockprof_lock *prof, struct lockprof_site *site)
 {
 	u32 cached = READ_ONCE(site->cached);
 
-	if (likely(prof ? cached >> 16 == READ_ONCE(prof->name) : cached != LOCKPROF_UNCACHED))
-		return (u16)cached;
-	return lockprof_find_row(prof, site);
+	return is_cached(cached, prof) ? (u16)cached : lockprof_find_row(prof, site);
 }
 
-static __always_inline void begin_hold(struct lockprof_hold *hold, unsigned int row)
-{
-	hold->row = row;
-	hold->yield_count = yield_count();
-	hold->start_tb = mftb();
-}
-
-static __always_inline void end_hold(const struct lockprof_hold *hold,
-				     const struct lockprof_lock *prof, enum lockprof_mode mode,
-				     bool may_sleep, bool count, u64 now_tb)
-{
-	/* A holder that slept may have let its CPU go idle, or be on another by now. */
-	bool preempted = hold->yield_count != yield_count() &&
-			 (!may_sleep || hold->switches == lockprof_switches());
-
-	if (is_current(hold->start_tb, now_tb))
-		record(hold->row, prof, mode, (struct event) {
-			.lock = count, .hold_tb = now_tb - hold->start_tb, .preempted = preempted,
-		});
-}
-
-/* For a hold from a side table, which was counted when it began.  Preemption is off. */
-void lockprof_end_hold(const struct lockprof_hold *hold, const struct lockprof_lock *prof,
-		       enum lockprof_mode mode, bool may_sleep, u64 now_tb)
-{
-	end_hold(hold, prof, mode, may_sleep, false, now_tb);
-}
-
-static noinline void record_wait(unsigned int row, const struct lockprof_lock *prof,
-				 enum lockprof_mode mode, u64 start_tb)
+static void record_wait(unsigned int row, const struct lockprof_lock *prof,
+			enum lockprof_mode mode, u64 start_tb)
 {
 	u64 now_tb = mftb();
 
+	preempt_disable_notrace();
 	if (is_current(start_tb, now_tb))
 		record(row, prof, mode,
 		       (struct event) { .block = true, .wait_tb = now_tb - start_tb });
+	preempt_enable_notrace();
 }
 
-/* A lock that does not carry its own start time may never be seen again: count it now. */
-static noinline void acquired_elsewhere(const void *lock, const struct lockprof_lock *prof,
-					const struct lockprof_site *site, unsigned int row)
+static __always_inline void take(const void *lock, struct lockprof_lock *prof,
+				 const struct lockprof_site *site, unsigned int row)
 {
-	bool shared = site->mode == LOCKPROF_READ;
-	struct lockprof_hold hold;
-
-	if (READ_ONCE(lockprof_epoch_tb) == LOCKPROF_STOPPED)
-		return;
-	record(row, prof, site->mode, (struct event) { .lock = true });
-
-	hold.switches = lockprof_switches();
-	begin_hold(&hold, row);
-	if (site->type < LOCKPROF_MUTEX)
-		lockprof_hold_on_cpu(lock, &hold, shared);
-	else if (!shared)
-		lockprof_hold_by_task(lock, site->type, &hold);
+	if (prof && site->mode == LOCKPROF_WRITE) {
+		prof->hold.switches = task_switches();
+		begin_hold(&prof->hold, row);
+	} else if (site->type < LOCKPROF_MUTEX) {
+		lockprof_take_on_cpu(lock, prof, site->mode, row);
+	} else {
+		lockprof_take_by_task(lock, prof, site, row);
+	}
 }
 
-noinline void lockprof_acquired(const void *lock, struct lockprof_lock *prof,
-				struct lockprof_site *site, u64 wait_start_tb)
+static noinline void acquired_in_full(const void *lock, struct lockprof_site *site,
+				      struct lockprof_lock *prof, u64 wait_start_tb)
 {
 	unsigned int row = row_of(prof, site);
 
-	preempt_disable_notrace();
-	if (unlikely(wait_start_tb))
+	if (wait_start_tb)
 		record_wait(row, prof, site->mode, wait_start_tb);
-	if (prof && site->mode == LOCKPROF_WRITE) {
-		prof->hold.switches = lockprof_switches();
-		begin_hold(&prof->hold, row);
-	} else {
-		acquired_elsewhere(lock, prof, site, row);
-	}
-	preempt_enable_notrace();
+	take(lock, prof, site, row);
+}
+
+void lockprof_acquired(const void *lock, struct lockprof_lock *prof, struct lockprof_site *site,
+		       u64 wait_start_tb)
+{
+	u32 cached = READ_ONCE(site->cached);
+
+	if (likely(!wait_start_tb && is_cached(cached, prof)))
+		take(lock, prof, site, (u16)cached);
+	else
+		acquired_in_full(lock, site, prof, wait_start_tb);
 }
 EXPORT_SYMBOL_GPL(lockprof_acquired);
 
 /* A signal ended the wait. */
 void lockprof_gave_up(struct lockprof_lock *prof, struct lockprof_site *site, u64 wait_start_tb)
 {
-	preempt_disable_notrace();
 	record_wait(row_of(prof, site), prof, site->mode, wait_start_tb);
-	preempt_enable_notrace();
 }
 EXPORT_SYMBOL_GPL(lockprof_gave_up);
 
@@ -226,10 +138,9 @@ static noinline void wait_for_spinlock(struct named_spinlock *l, struct lockprof
 	u64 wait_start_tb = mftb();
 
 	spin_lock(&l->lock);
-	lockprof_acquired(l, &l->prof, site, wait_start_tb);
+	acquired_in_full(l, site, &l->prof, wait_start_tb);
 }
 
-/* Every call in here is a tail call, so that the common case needs no stack frame. */
 void lockprof_spin_lock(struct named_spinlock *l, struct lockprof_site *site)
 	__acquires(&l->lock)
 {
@@ -246,7 +157,7 @@ void lockprof_spin_lock(struct named_spinlock *l, struct lockprof_site *site)
 	if (likely(cached >> 16 == l->prof.name))
 		begin_hold(&l->prof.hold, cached);
 	else
-		lockprof_acquired(l, &l->prof, site, 0);
+		acquired_in_full(l, site, &l->prof, 0);
 }
 EXPORT_SYMBOL_GPL(lockprof_spin_lock);
 
@@ -267,30 +178,32 @@ static __always_inline void add_hold(u64 *figure, u64 hold_tb)
 /* Does itself what nearly every hold needs: two sums, for the site and for an object. */
 static __always_inline void release(struct lockprof_lock *prof, bool may_sleep)
 {
-	struct recorder *recorder = raw_cpu_ptr(&recorders);
-	struct lockprof_row *rows = recorder->rows;
-	unsigned long object_row = prof->object_row[LOCKPROF_WRITE];
-	u64 *figure = rows[prof->hold.row].figure;
+	struct recorder *recorder = this_recorder();
+	u64 *figure = rows_of(recorder)[prof->hold.row].figure;
 	u64 now_tb = mftb(), start_tb = prof->hold.start_tb, hold_tb = now_tb - start_tb;
+	unsigned long object_row = prof->object_row[LOCKPROF_WRITE];
 	unsigned long busy = recorder->busy;
+	unsigned long yields;
 
-	if (unlikely(busy) || unlikely(start_tb < READ_ONCE(lockprof_epoch_tb)) ||
-	    unlikely(hold_tb > figure[FIGURE_MAX_HOLD]) ||
-	    unlikely(prof->hold.yield_count != yield_count()))
+	/* A timebase that went back gives a new maximum too. */
+	if (unlikely(start_tb < (READ_ONCE(recorder->epoch_tb) | busy)) ||
+	    unlikely(hold_tb > figure[FIGURE_MAX_HOLD]))
 		goto in_full;
 
-	if (unlikely(object_row)) {
-		u64 *own = rows[object_row].figure;
+	/* One branch for both. */
+	yields = (__force unsigned long)prof->hold.yield_count - (__force u32)yield_count();
+	if (unlikely(yields | object_row)) {
+		u64 *own = rows_of(recorder)[object_row].figure;
 
-		if (READ_ONCE(lockprof_row_serials[object_row]) != prof->serial ||
+		if (yields || READ_ONCE(recorder->row_serials[object_row]) != prof->serial ||
 		    hold_tb > own[FIGURE_MAX_HOLD])
 			goto in_full;
-		set_busy(recorder, start_tb);
+		set_busy(recorder, (unsigned long)recorder);
 		add_hold(own, hold_tb);
 	}
-	/* Any word but 0 is a mark, and these two are in registers already. */
-	set_busy(recorder, start_tb);
+	set_busy(recorder, (unsigned long)recorder);
 	add_hold(figure, hold_tb);
+	/* It was 0, and is still in a register. */
 	set_busy(recorder, busy);
 	prof->hold.start_tb = busy;
 	return;
@@ -319,7 +232,7 @@ void lockprof_row_read(unsigned int row, u64 *sum)
 {
 	unsigned int cpu;
 
-	lockprof_merge(sum, shared_rows[row].figure);
+	lockprof_merge(sum, lockprof_shared_rows[row].figure);
 	for_each_cpu(cpu, &area.cpus) {
 		const struct lockprof_row *rows = lockprof_area_of(&area, cpu);
 
@@ -332,7 +245,7 @@ void lockprof_rows_clear(unsigned int first, unsigned int count)
 {
 	unsigned int cpu;
 
-	memset(&shared_rows[first], 0, count * sizeof(*shared_rows));
+	memset(&lockprof_shared_rows[first], 0, count * sizeof(*lockprof_shared_rows));
 	for_each_cpu(cpu, &area.cpus) {
 		struct lockprof_row *rows = lockprof_area_of(&area, cpu);
 
@@ -351,17 +264,17 @@ int lockprof_record_init(void)
 	int err;
 
 	area.bytes = lockprof_rows() * sizeof(struct lockprof_row);
-	shared_rows = kvzalloc(area.bytes, GFP_KERNEL | __GFP_NOWARN);
-	if (!shared_rows)
+	lockprof_shared_rows = kvzalloc(area.bytes, GFP_KERNEL | __GFP_NOWARN);
+	if (!lockprof_shared_rows)
 		return lockprof_no_memory("the figures");
 	err = lockprof_area_alloc(&area);
 	if (err)
-		kvfree(shared_rows);
+		kvfree(lockprof_shared_rows);
 	return err;
 }
 
 void lockprof_record_exit(void)
 {
 	lockprof_area_free(&area);
-	kvfree(shared_rows);
+	kvfree(lockprof_shared_rows);
 }

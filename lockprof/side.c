@@ -11,14 +11,14 @@
  */
 #include <linux/bit_spinlock.h>
 #include <linux/hash.h>
-#include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/timer.h>
 #include <linux/uaccess.h>
 
-#include "internal.h"
+#include "record.h"
 
 #define CPU_HOLDS	16
+#define LEVELS		4
 #define SET_HOLDS	6
 #define SET_BITS	8
 #define SWEEP_MS	20
@@ -31,13 +31,21 @@ struct entry {
 	struct lockprof_hold hold;
 };
 
-/* The spinning locks that a CPU holds, oldest first.  Interrupts are off around it. */
-struct cpu_holds {
+/* Spinning locks that a CPU holds, oldest first. */
+struct stack {
 	const struct task_struct *task;
 	u16 switches;
-	bool busy;
 	unsigned int count;
 	struct entry entries[CPU_HOLDS];
+};
+
+/*
+ * An interrupt that comes while a stack is being changed uses the next one.  It
+ * releases all that it takes before it returns, so it needs no other.
+ */
+struct cpu_holds {
+	unsigned int level;
+	struct stack stacks[LEVELS];
 };
 
 /* Sleeping locks move between CPUs with their holders, so they are kept by address. */
@@ -65,90 +73,114 @@ static void lose(const struct entry *entry)
 		this_cpu_inc(lost_holds);
 }
 
-static __always_inline void remove(struct cpu_holds *holds, unsigned int at)
+static __always_inline void remove(struct stack *stack, unsigned int at)
 {
-	for (holds->count--; at < holds->count; at++) {
-		holds->entries[at] = holds->entries[at + 1];
+	for (stack->count--; at < stack->count; at++) {
+		stack->entries[at] = stack->entries[at + 1];
 		/* Or this becomes a call to memmove(), nearly always for nothing. */
 		barrier();
 	}
 }
 
-/* This CPU's holds, or NULL in an NMI that came while they were in use. */
-static __always_inline struct cpu_holds *get_holds(unsigned long *flags)
+static noinline void adopt(struct stack *stack)
 {
-	struct cpu_holds *holds = raw_cpu_read(cpu_holds);
-	u16 switches = lockprof_switches();
-
-	if (unlikely(holds->busy))
-		return NULL;
-	raw_local_irq_pmu_save(*flags);
-	WRITE_ONCE(holds->busy, true);
-	barrier();
-	if (unlikely(holds->task != current || holds->switches != switches)) {
-		while (holds->count)
-			lose(&holds->entries[--holds->count]);
-		holds->task = current;
-		holds->switches = switches;
-	}
-	return holds;
+	while (stack->count)
+		lose(&stack->entries[--stack->count]);
+	stack->task = current;
+	stack->switches = task_switches();
 }
 
-static __always_inline void put_holds(struct cpu_holds *holds, unsigned long flags)
+/* A task, a softirq, an interrupt and an NMI get one each; NULL for an NMI beyond that. */
+static __always_inline struct stack *get_stack(struct cpu_holds *holds)
+{
+	unsigned int level = holds->level;
+	struct stack *stack = holds->stacks + level;
+
+	if (unlikely(level == LEVELS))
+		return NULL;
+	holds->level = level + 1;
+	barrier();
+	if (unlikely(stack->task != current || stack->switches != task_switches()))
+		adopt(stack);
+	return stack;
+}
+
+static __always_inline void put_stack(struct cpu_holds *holds)
 {
 	barrier();
-	WRITE_ONCE(holds->busy, false);
-	raw_local_irq_pmu_restore(flags);
+	holds->level--;
 }
 
 /* The newest entry of a lock, or -1. */
-static __always_inline int find(const struct cpu_holds *holds, const void *lock)
+static __always_inline int find(const struct stack *stack, const void *lock)
 {
-	int at = holds->count;
+	int at = stack->count;
 
-	while (--at >= 0 && holds->entries[at].lock != lock)
+	while (--at >= 0 && stack->entries[at].lock != lock)
 		;
 	return at;
 }
 
-void lockprof_hold_on_cpu(const void *lock, const struct lockprof_hold *hold, bool shared)
+/* Such a lock may never be seen again, so it counts when it is taken.  Preemption is off. */
+static __always_inline bool count_lock(const struct lockprof_lock *prof, enum lockprof_mode mode,
+				       unsigned int row)
 {
-	const struct entry entry = { .lock = lock, .hold = *hold };
-	unsigned long flags;
-	struct cpu_holds *holds = get_holds(&flags);
-	int stale;
+	if (unlikely(READ_ONCE(lockprof_epoch_tb) == LOCKPROF_STOPPED))
+		return false;
+	record(row, prof, mode, (struct event) { .lock = true });
+	return true;
+}
 
-	if (!holds) {
+static noinline void make_room(struct stack *stack, const void *lock, enum lockprof_mode mode)
+{
+	/* Only a reader can take a lock that this CPU holds already. */
+	int stale = mode == LOCKPROF_READ ? -1 : find(stack, lock);
+
+	if (stale < 0 && stack->count < CPU_HOLDS)
+		return;
+	stale = max(stale, 0);
+	lose(&stack->entries[stale]);
+	remove(stack, stale);
+}
+
+void lockprof_take_on_cpu(const void *lock, const struct lockprof_lock *prof,
+			  enum lockprof_mode mode, unsigned int row)
+{
+	struct cpu_holds *holds = raw_cpu_read(cpu_holds);
+	struct stack *stack;
+	struct entry *entry;
+
+	if (!count_lock(prof, mode, row))
+		return;
+	stack = get_stack(holds);
+	if (unlikely(!stack)) {
 		this_cpu_inc(lost_holds);
 		return;
 	}
-	/* Only a reader can take a lock that this CPU holds already. */
-	stale = shared ? -1 : find(holds, lock);
-	if (unlikely(stale >= 0 || holds->count == CPU_HOLDS)) {
-		stale = max(stale, 0);
-		lose(&holds->entries[stale]);
-		remove(holds, stale);
-	}
-	holds->entries[holds->count++] = entry;
-	put_holds(holds, flags);
+	if (stack->count)
+		make_room(stack, lock, mode);
+	entry = &stack->entries[stack->count++];
+	entry->lock = lock;
+	begin_hold(&entry->hold, row);
+	put_stack(holds);
 }
 
 /* @prof is that of a named rwlock's reader, or NULL. */
 void lockprof_release_on_cpu(const void *lock, const struct lockprof_lock *prof)
 {
+	struct cpu_holds *holds = raw_cpu_read(cpu_holds);
 	u64 now_tb = mftb();
-	unsigned long flags;
-	struct cpu_holds *holds = get_holds(&flags);
+	struct stack *stack = get_stack(holds);
 	int at;
 
-	if (!holds)
+	if (unlikely(!stack))
 		return;
-	at = find(holds, lock);
+	at = find(stack, lock);
 	if (likely(at >= 0)) {
-		lockprof_end_hold(&holds->entries[at].hold, prof, LOCKPROF_READ, false, now_tb);
-		remove(holds, at);
+		end_hold(&stack->entries[at].hold, prof, LOCKPROF_READ, false, false, now_tb);
+		remove(stack, at);
 	}
-	put_holds(holds, flags);
+	put_stack(holds);
 }
 EXPORT_SYMBOL_GPL(lockprof_release_on_cpu);
 
@@ -200,8 +232,7 @@ static void sweep(struct timer_list *timer)
 
 static DEFINE_TIMER(sweep_timer, sweep);
 
-void lockprof_hold_by_task(const void *lock, enum lockprof_type type,
-			   const struct lockprof_hold *hold)
+static noinline void hold_by_task(const void *lock, enum lockprof_type type, unsigned int row)
 {
 	struct set *set = &sets[hash_ptr(lock, SET_BITS)];
 	unsigned long flags = lock_set(set);
@@ -218,13 +249,27 @@ void lockprof_hold_by_task(const void *lock, enum lockprof_type type,
 	}
 	if (unlikely(set->ways[way].entry.hold.start_tb))
 		lose(&set->ways[way].entry);
-	set->ways[way].entry = (struct entry) { .lock = lock, .hold = *hold };
+	set->ways[way].entry.lock = lock;
+	set->ways[way].entry.hold.switches = task_switches();
 	set->ways[way].task = current;
 	set->ways[way].owner = type == LOCKPROF_MUTEX ? &((const struct mutex *)lock)->owner :
 			       &((const struct rw_semaphore *)lock)->owner;
+	begin_hold(&set->ways[way].entry.hold, row);
 	unlock_set(set, flags);
 	if (unlikely(!timer_pending(&sweep_timer)))
 		timer_reduce(&sweep_timer, jiffies + msecs_to_jiffies(SWEEP_MS));
+}
+
+void lockprof_take_by_task(const void *lock, const struct lockprof_lock *prof,
+			   const struct lockprof_site *site, unsigned int row)
+{
+	bool counted;
+
+	preempt_disable_notrace();
+	counted = count_lock(prof, site->mode, row);
+	preempt_enable_notrace();
+	if (counted && site->mode == LOCKPROF_WRITE)
+		hold_by_task(lock, site->type, row);
 }
 
 void lockprof_release_by_task(const void *lock)
@@ -239,7 +284,7 @@ void lockprof_release_by_task(const void *lock)
 		if (entry->lock != lock)
 			continue;
 		if (likely(set->ways[i].task == current && in_task()))
-			lockprof_end_hold(&entry->hold, NULL, LOCKPROF_WRITE, true, now_tb);
+			end_hold(&entry->hold, NULL, LOCKPROF_WRITE, true, false, now_tb);
 		else
 			lose(entry);
 		entry->hold.start_tb = 0;

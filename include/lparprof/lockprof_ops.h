@@ -79,7 +79,7 @@ struct lockprof_site {
 
 DECLARE_STATIC_KEY_FALSE(lockprof_enabled);
 
-#define lockprof_on() static_branch_unlikely(&lockprof_enabled)
+#define lockprof_on() static_branch_likely(&lockprof_enabled)
 
 /* @wait_start_tb is 0 for a lock that was free. */
 void lockprof_acquired(const void *lock, struct lockprof_lock *prof, struct lockprof_site *site,

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * How an event gets into the figures.
+ *
+ * A CPU updates its own rows with plain stores and interrupts on.  It marks itself
+ * busy meanwhile, and an interrupt or NMI that finds the mark uses atomics on one
+ * more array of rows, which all CPUs share.  That is exact, and cheaper than
+ * masking interrupts or than a reservation for each counter.
+ */
+#ifndef _LOCKPROF_RECORD_H
+#define _LOCKPROF_RECORD_H
+
+#include <linux/sched.h>
+#include <asm/lppaca.h>
+#include <asm/paca.h>
+
+#include "internal.h"
+
+/**
+ * struct recorder - what a CPU keeps in its first row, as no name has the number 0
+ * @busy: 0, or a kernel address, which is more than any timebase value
+ * @epoch_tb: a copy of lockprof_epoch_tb
+ * @row_serials: a copy of lockprof_row_serials
+ */
+struct recorder {
+	unsigned long busy;
+	u64 epoch_tb;
+	const u64 *row_serials;
+};
+
+DECLARE_PER_CPU(void *, lockprof_recorders);
+extern struct lockprof_row *lockprof_shared_rows;
+
+static __always_inline struct recorder *this_recorder(void)
+{
+	return raw_cpu_read(lockprof_recorders);
+}
+
+static __always_inline struct lockprof_row *rows_of(struct recorder *recorder)
+{
+	return (struct lockprof_row *)recorder;
+}
+
+/* How often the running task has lost its CPU to another. */
+static __always_inline u16 task_switches(void)
+{
+	return current->nvcsw + current->nivcsw;
+}
+
+/* The hypervisor adds to it whenever it takes this CPU away, and when it gives it back. */
+static __always_inline __be32 yield_count(void)
+{
+	return READ_ONCE(local_paca->lppaca_ptr->yield_count);
+}
+
+static __always_inline void set_busy(struct recorder *recorder, unsigned long busy)
+{
+	/* Against interrupts on this CPU; no other CPU looks at the mark. */
+	barrier();
+	recorder->busy = busy;
+	barrier();
+}
+
+/* Passed by value to inlined code, so that the compiler drops what is known to be 0. */
+struct event {
+	bool lock, block, preempted;
+	u64 hold_tb, wait_tb;
+};
+
+void lockprof_add_event(struct lockprof_row *shared, bool lock, u64 hold_tb, bool block,
+			u64 wait_tb, bool preempted);
+
+static __always_inline void add_own(struct lockprof_row *row, struct event event)
+{
+	u64 *figure = row->figure;
+
+	figure[FIGURE_LOCKS] += event.lock;
+	figure[FIGURE_HOLD] += event.hold_tb;
+	if (unlikely(event.hold_tb > figure[FIGURE_MAX_HOLD]))
+		figure[FIGURE_MAX_HOLD] = event.hold_tb;
+	if (unlikely(event.preempted))
+		figure[FIGURE_PREEMPTED]++;
+	if (unlikely(event.block)) {
+		figure[FIGURE_BLOCKS]++;
+		figure[FIGURE_WAIT] += event.wait_tb;
+		figure[FIGURE_MAX_WAIT] = max(figure[FIGURE_MAX_WAIT], event.wait_tb);
+	}
+}
+
+static __always_inline void add_to(struct lockprof_row *shared, struct event event)
+{
+	lockprof_add_event(shared, event.lock, event.hold_tb, event.block, event.wait_tb,
+			   event.preempted);
+}
+
+static __always_inline void add(unsigned int row, struct event event)
+{
+	struct recorder *recorder = this_recorder();
+
+	if (unlikely(recorder->busy)) {
+		add_to(&lockprof_shared_rows[row], event);
+		return;
+	}
+	set_busy(recorder, (unsigned long)recorder);
+	add_own(&rows_of(recorder)[row], event);
+	set_busy(recorder, 0);
+}
+
+/* With preemption off since the epoch was read. */
+static __always_inline void record(unsigned int row, const struct lockprof_lock *prof,
+				   enum lockprof_mode mode, struct event event)
+{
+	unsigned int object_row = prof ? prof->object_row[mode] : 0;
+
+	add(row, event);
+	if (likely(!object_row))
+		return;
+	if (likely(READ_ONCE(lockprof_row_serials[object_row]) == prof->serial))
+		add(object_row, event);
+	else
+		add_to(&lockprof_names[prof->name].gone[mode], event);
+}
+
+void lockprof_check_timebase(void);
+
+/* Whether something that began at @start_tb, and ends now, belongs to the figures. */
+static __always_inline bool is_current(u64 start_tb, u64 now_tb)
+{
+	if (likely(start_tb >= READ_ONCE(lockprof_epoch_tb) && now_tb >= start_tb))
+		return true;
+	lockprof_check_timebase();
+	return false;
+}
+
+static __always_inline void begin_hold(struct lockprof_hold *hold, unsigned int row)
+{
+	hold->row = row;
+	hold->yield_count = yield_count();
+	hold->start_tb = mftb();
+}
+
+static __always_inline void end_hold(const struct lockprof_hold *hold,
+				     const struct lockprof_lock *prof, enum lockprof_mode mode,
+				     bool may_sleep, bool count, u64 now_tb)
+{
+	/* A holder that slept may have let its CPU go idle, or be on another by now. */
+	bool preempted = hold->yield_count != yield_count() &&
+			 (!may_sleep || hold->switches == task_switches());
+
+	if (is_current(hold->start_tb, now_tb))
+		record(hold->row, prof, mode, (struct event) {
+			.lock = count, .hold_tb = now_tb - hold->start_tb, .preempted = preempted,
+		});
+}
+
+/* side.c */
+void lockprof_take_on_cpu(const void *lock, const struct lockprof_lock *prof,
+			  enum lockprof_mode mode, unsigned int row);
+void lockprof_take_by_task(const void *lock, const struct lockprof_lock *prof,
+			   const struct lockprof_site *site, unsigned int row);
+
+#endif /* _LOCKPROF_RECORD_H */
