@@ -7,9 +7,9 @@
  * then hcalls must not be traced at all.
  */
 #include <linux/cpu.h>
-#include <linux/kexec.h>
 #include <linux/reboot.h>
 #include <asm/hvcall.h>
+#include <asm/kexec.h>
 #include <asm/ppc-opcode.h>
 #include <lparprof/compat.h>
 
