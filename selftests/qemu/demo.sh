@@ -22,3 +22,4 @@ memory_work 50
 
 show cat /sys/kernel/debug/hcall_inst/cpu0
 show cat /sys/kernel/debug/hcall_prof/calls
+show lparprof
