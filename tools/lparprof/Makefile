@@ -91,13 +91,23 @@ sparse:
 		sparse $(SPARSE_FLAGS) $(subst -iquote,-I,$(OWN_CPPFLAGS)) $$source || exit; \
 	done
 
+MONITORING := $(TOP)/tools/monitoring
+UNIT := $(DESTDIR)$(UNITDIR)/lparprof-export
+
 install: all
 	$(INSTALL) -D -m 755 $(O)/lparprof $(DESTDIR)$(BINDIR)/lparprof
 	$(INSTALL) -D -m 644 lparprof.8 $(DESTDIR)$(MANDIR)/man8/lparprof.8
 	$(INSTALL) -D -m 644 completion.bash $(DESTDIR)$(COMPLETIONDIR)/lparprof
+	$(INSTALL) -D -m 644 -t $(DESTDIR)$(DATADIR) $(MONITORING)/alerts.yml \
+		$(MONITORING)/dashboard.json
+	$(INSTALL) -D -m 644 $(MONITORING)/lparprof-export.timer $(UNIT).timer
+	sed 's|@BINDIR@|$(BINDIR)|' $(MONITORING)/lparprof-export.service.in >$(UNIT).service
+	chmod 644 $(UNIT).service
 
 uninstall:
 	rm -f $(DESTDIR)$(BINDIR)/lparprof $(DESTDIR)$(MANDIR)/man8/lparprof.8 \
-		$(DESTDIR)$(COMPLETIONDIR)/lparprof
+		$(DESTDIR)$(COMPLETIONDIR)/lparprof $(UNIT).timer $(UNIT).service \
+		$(DESTDIR)$(DATADIR)/alerts.yml $(DESTDIR)$(DATADIR)/dashboard.json
+	[ ! -d $(DESTDIR)$(DATADIR) ] || rmdir --ignore-fail-on-non-empty $(DESTDIR)$(DATADIR)
 
 -include $(OBJECTS:.o=.d)

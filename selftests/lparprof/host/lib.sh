@@ -5,6 +5,8 @@
 
 # shellcheck source=selftests/tap.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../../tap.sh"
+# shellcheck source=tools/scripts/debian.sh
+. "$TOP/tools/scripts/debian.sh"
 
 HERE=$TOP/selftests/lparprof/host
 SOURCE=$TOP/tools/lparprof
@@ -39,12 +41,17 @@ use_tool()
 	export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
 }
 
+# unpack DIR: the lines behind each "== NAME" of the input become that file.
+unpack()
+{
+	mkdir -p "$1"
+	awk -v dir="$1" '/^== / { file = dir "/" $2; next } file { print >file }'
+}
+
 # sample DIR: a folder of tables with round figures.  512 ticks are a microsecond.
 sample()
 {
-	mkdir -p "$1/hcall_prof"
-	awk -v dir="$1/hcall_prof" '/^== / { file = dir "/" $2; next } file { print >file }' \
-		"$HERE/tables.txt"
+	unpack "$1/hcall_prof" <"$HERE/tables.txt"
 }
 
 # query FILTER ARGUMENT...: a part of the command's JSON, on one line.
@@ -64,4 +71,20 @@ expect_error()
 	expect_eq "lines of error from lparprof ${*:3}" "$(wc -l <stderr)" 1
 	expect_match "lparprof ${*:3}" "$(cat stderr)" "^lparprof: .*$2"
 	[ ! -s stdout ] || fail "lparprof ${*:3} printed: $(cat stdout)"
+}
+
+# Prometheus, node_exporter and flamegraph.pl, in the cache: installed, two of them would
+# start as services.
+use_monitoring()
+{
+	local packages=(prometheus prometheus-node-exporter libdevel-nytprof-perl)
+
+	once "$PKG/monitoring" "${packages[*]}" \
+		debian_unpack host "$HOST_ARCH" "$PKG/monitoring" "${packages[@]}"
+	PATH=$PATH:$PKG/monitoring/usr/bin
+}
+
+flamegraph()
+{
+	perl "$PKG/monitoring/usr/share/perl5/Devel/NYTProf/flamegraph.pl" --countname ns "$@"
 }
