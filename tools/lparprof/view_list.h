@@ -6,4 +6,5 @@ VIEW(cpus),
 VIEW(hcalls),
 VIEW(rtas),
 VIEW(locks),
+VIEW(events),
 #undef VIEW
