@@ -10,6 +10,12 @@
 
 EVENT=instructions:period=1000000
 
+# Emulated interrupts are so slow that perf would lower its limit, and throttle us.
+if in_guest; then
+	echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+fi
+
 test_samples_match_the_period()
 {
 	start events=$EVENT
