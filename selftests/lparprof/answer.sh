@@ -39,7 +39,7 @@ peer()
 		sh -c "echo call $NULL $1 >/proc/hcall_load"
 	report perf "$1" "$(stat -c %s "$WORK/perf.data")" 'perf report, without latency' \
 		perf report -i "$WORK/perf.data" --stdio -q -n --sort opcode --raw-trace
-	expect_match "perf's answer" "$(cat "$WORK/answer")" " $1 +$NULL"
+	expect_match "perf's answer" "$(cat "$WORK/answer")" " $1 +0x24"
 	rm "$WORK/perf.data"
 }
 

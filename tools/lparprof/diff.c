@@ -141,6 +141,7 @@ static bool build_side(struct page *page, struct side *side, const struct view *
 {
 	const struct capture *capture = snapshot_capture(side->snapshot, view->module);
 
+	options.input = side->path;
 	page_init(&side->page, view->name, side->snapshot);
 	if (!capture && is_named)
 		die(EX_DATAERR, "%s has no figures of %s", side->path, view->module->name);

@@ -139,6 +139,8 @@ bool mainline_read(struct snapshot *snapshot, const char *directory)
 	capture = snapshot_add(snapshot, &hcall_module);
 	add_info(snapshot, capture);
 	add_table(snapshot, capture, "percpu", text);
+	if (!capture_table(capture, "percpu")->rows && !is_timed())
+		die(EX_DATAERR, "%s: every cpuN file is empty; " EMPTY_COPY, directory);
 	add_totals(snapshot, capture);
 	add_cpus(snapshot, capture);
 	snapshot_note(snapshot,

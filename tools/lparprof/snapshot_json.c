@@ -105,14 +105,14 @@ static bool parse_notes(struct snapshot *snapshot, struct json_object *notes)
 
 static bool parse_head(struct snapshot *snapshot, struct json_object *root)
 {
-	struct json_object *format = member(root, "lparprof_snapshot", json_type_int);
+	double format = json_object_get_double(json_object_object_get(root, "lparprof_snapshot"));
 	struct json_object *interval, *time;
 
-	if (!format || json_object_get_int64(format) < 1)
+	if (!(format >= 1))
 		return fail("JSON, but not a snapshot; 'lparprof save' writes those");
-	if (json_object_get_int64(format) > SNAPSHOT_FORMAT)
-		return fail("snapshot format %d is newer than this lparprof reads (%d); upgrade it",
-			    json_object_get_int(format), SNAPSHOT_FORMAT);
+	if (format > SNAPSHOT_FORMAT)
+		return fail("snapshot format %g is newer than this lparprof reads (%d); upgrade it",
+			    format, SNAPSHOT_FORMAT);
 	time = json_object_object_get(root, "time");
 	if (time && !parse_time(line_of(time) ?: "", &snapshot->time_ns))
 		return fail("'time' is not like 2026-12-31T23:59:59.000Z");

@@ -6,6 +6,9 @@
 
 #define TABLE_COLUMNS	64
 
+/* Files of debugfs claim to have no size, and some programs believe it. */
+#define EMPTY_COPY	"tar and scp copy nothing from debugfs, but 'cp -r' does"
+
 /**
  * struct table_spec - what the columns of a module's table mean; each is a list of names
  * @name: the file's name

@@ -33,15 +33,22 @@ static size_t split_line(char **text, const char *fields[TABLE_COLUMNS])
 	return count;
 }
 
-static bool check_field(const char *field)
+static bool is_printable(char byte)
 {
-	size_t length = 0;
+	return byte > ' ' && byte <= '~';
+}
 
-	for (; field[length]; length++)
-		if (field[length] < ' ' || field[length] > '~')
-			return fail("'%.40s' has a byte that the modules would have escaped",
-				    field);
-	return length <= FIELD_LIMIT || fail("a field is longer than %d bytes", FIELD_LIMIT);
+/* The modules escape all else, but someone may have edited a name. */
+static bool check_field(const char *field, bool is_name)
+{
+	size_t escaped_length = 0;
+
+	for (const char *at = field; *at; at++) {
+		if (!is_printable(*at) && !is_name)
+			return fail("'%.40s' has a character that is not plain ASCII", field);
+		escaped_length += is_printable(*at) ? 1 : 4;
+	}
+	return escaped_length <= FIELD_LIMIT || fail("a field is over %d bytes", FIELD_LIMIT);
 }
 
 static bool parse_digits(const char *field, u64 *n)
@@ -68,7 +75,7 @@ static bool parse_cell(struct value *cell, const char *field, enum role role, bo
 		*cell = (struct value) { .kind = VALUE_NEGATIVE, .number = -n };
 	} else if (role == ROLE_TEXT || (role == ROLE_LABEL && (!is_key || *field == '('))) {
 		*cell = string(field);
-		return check_field(field);
+		return check_field(field, role == ROLE_TEXT);
 	} else {
 		return fail("'%.40s' is not a whole number below 2^64", field);
 	}
@@ -91,10 +98,12 @@ static bool check_header(struct table_header *header, bool is_key[TABLE_COLUMNS]
 	const char *keys = header->spec->keys;
 	char key[WORD_SIZE];
 
+	if (!header->width)
+		return fail("the table is empty; " EMPTY_COPY);
 	if (header->width > TABLE_COLUMNS)
 		return fail("more than %d columns", TABLE_COLUMNS);
 	for (size_t i = 0; i < header->width; i++) {
-		if (!check_field(header->names[i]))
+		if (!check_field(header->names[i], false))
 			return false;
 		for (size_t j = 0; j < i; j++)
 			if (!strcmp(header->names[i], header->names[j]))
@@ -206,6 +215,7 @@ void table_print_row(FILE *out, struct rows row)
 		else if (cell.kind == VALUE_NEGATIVE)
 			fprintf(out, "%lld", cell.negative);
 		else
-			fputs(as_text(cell), out);
+			for (const unsigned char *at = (const void *)as_text(cell); *at; at++)
+				fprintf(out, is_printable(*at) ? "%c" : "\\%03o", *at);
 	}
 }

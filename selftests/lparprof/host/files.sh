@@ -43,8 +43,9 @@ test_a_snapshot_reads_the_same_after_windows_or_an_editor()
 	jq --tab --sort-keys '.future = {}' saved.json >indented
 	jq -j -c . saved.json >compact
 	iconv -t UTF-16 crlf >utf16
+	sed 's/"lparprof_snapshot": 1/&.0/' saved.json >doubles
 	lparprof -i saved.json >want
-	for copy in crlf bom indented compact utf16; do
+	for copy in crlf bom indented compact utf16 doubles; do
 		lparprof -i $copy | diff want -
 	done
 }
@@ -55,6 +56,23 @@ test_tables_read_the_same_after_windows()
 	sample windows
 	sed -i '1s/^/\xef\xbb\xbf/; s/ /\t /g; s/$/\r\n/' windows/hcall_prof/*
 	diff <(everything tables) <(everything windows)
+}
+
+test_a_name_may_be_edited()
+{
+	saved
+	sed 's/postgres/Gaël/; s/ dd / \xff /' saved.json | lparprof save -i - again.json
+	iconv -f ASCII again.json >/dev/null
+	expect_eq names "$(query '[.hcalls[].comm]' hcalls -i again.json --by task -c 8)" \
+		'["Gaël","\\377"]'
+}
+
+test_empty_copies_are_no_zero()
+{
+	touch cpu0 cpu1
+	expect_error 65 "every cpuN file is empty; .*'cp -r'" hcalls -i .
+	touch info calls
+	expect_error 65 "info: line 1: the table is empty; .*'cp -r'" hcalls -i .
 }
 
 test_a_broken_snapshot_is_refused_with_its_cause()

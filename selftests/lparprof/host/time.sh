@@ -131,6 +131,8 @@ test_diff_takes_a_view_and_its_options()
 	expect_eq rows "$(query '[.changes[].name]' diff hcalls --by rc -c 8 a.json b.json)" \
 		'["H_ENTER H_SUCCESS","H_ENTER H_PTEG_FULL"]'
 	expect_error 64 'no rows that can be compared' diff hcalls --slowest a.json b.json
+	sed -i 's/^attribution_elapsed_tb .*/attribution_elapsed_tb 0/' b/*/info
+	expect_error 65 'b has no figures by task' diff hcalls --by task a b
 	expect_error 64 'takes two snapshots' diff a.json
 }
 
