@@ -42,6 +42,12 @@ expect_exact()
 	expect_eq "$1" "$(counted)" "$(($2 + $5 * 300)) $(($3 + $5 * 200)) $(($4 + $5 * 10))"
 }
 
+# Those that are attached, less the one that the kernel keeps for itself.
+kprobes()
+{
+	sed /trampoline/d "$DEBUGFS/kprobes/list"
+}
+
 # Keep all three busy until the test ends.
 start_storm()
 {

@@ -10,6 +10,7 @@
 
 set -e
 PARTS=${1:-ours,exactness,peers}
+: "${UNIT:=ns}"
 BATCHES=20
 EVENTS=powerpc:hcall_entry,powerpc:hcall_exit
 # What a bpftrace user would write to get our calls and tb.
@@ -22,7 +23,7 @@ tracepoint:powerpc:hcall_exit /@start[cpu]/ {
 # report KEY DESCRIPTION: the last result, rounded.
 report()
 {
-	echo "hcall.$1 $((($(result) + 500) / 1000)) ${UNIT:-ns} $2"
+	echo "hcall.$1 $((($(result) + 500) / 1000)) $UNIT $2"
 }
 
 # null KEY DESCRIPTION
@@ -124,7 +125,7 @@ real_work()
 {
 	work=$1 command="./work $1 $2 $3 >$WORK/cost"
 	plain=$(./work "$1" "$2" "$3")
-	echo "work.$work $plain instructions $4"
+	echo "work.$work $plain $UNIT $4"
 	for level in 0 1 2; do
 		load hcall_inst detail=$level
 		sh -c "$command"
@@ -150,15 +151,15 @@ processes()
 growth()
 {
 	key=growth.$(cpu_count)of$(($(cut -d- -f2 $CPU_DIR/possible) + 1))
-	echo "$key.load $(./work load "$KSELFTEST/modules/hcall_inst.ko" 1) instructions to load"
+	echo "$key.load $(./work load "$KSELFTEST/modules/hcall_inst.ko" 1) $UNIT to load"
 	order_everywhere inject $((0x7e00)) 30 0 0 0 0 1
 	for table in calls percpu latency; do
 		cost=$(./work read "$DEBUGFS/hcall_prof/$table" 5)
-		echo "$key.$table $cost instructions to read"
+		echo "$key.$table $cost $UNIT to read"
 	done
 	echo "$key.memory $(fact memory_bytes) bytes of figures"
 	order_on 0 time $NULL $BATCHES
-	echo "$key.call $((($(result) + 500) / 1000)) ${UNIT:-ns} one null hcall at detail=1"
+	echo "$key.call $((($(result) + 500) / 1000)) $UNIT one null hcall at detail=1"
 	rmmod hcall_inst
 }
 

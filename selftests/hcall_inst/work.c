@@ -2,21 +2,29 @@
 /*
  * work disk DEVICE | ping ADDRESS | exec PROGRAM | read FILE | load MODULE  COUNT
  *
- * Repeats one piece of real work, and prints the instructions that CPU 0 spends on
- * it, interrupts included.  The figure is the lower quartile, which leaves out the
- * turns that a timer tick or a host's delay fell into.
+ * Repeats one piece of real work on CPU 0, and prints the nanoseconds that it takes.
+ * The figure is the lower quartile, which leaves out the turns that a timer tick
+ * fell into.
+ *
+ * UNIT=instructions says that a nanosecond is an instruction, as under QEMU's
+ * -icount.  Then the CPU's idle time is filled with a loop of known length and
+ * taken out, which leaves the work and its interrupts.  QEMU's PMU cannot tell
+ * that: it misses the instructions before an hcall or a read of the timebase.
  */
 #include <arpa/inet.h>
 #include <err.h>
 #include <fcntl.h>
-#include <linux/perf_event.h>
 #include <netinet/ip_icmp.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define BUFFER_BYTES 65536
@@ -81,18 +89,23 @@ static const struct {
 	{ "read", read_file }, { "load", load_module }, {}
 };
 
-static long instructions(void)
+/* Adds up the instructions that it spends in @total, until its parent goes. */
+static void fill_idle_time(long *total)
 {
-	struct perf_event_attr attr = {
-		.size = sizeof(attr), .config = PERF_COUNT_HW_INSTRUCTIONS, .pinned = 1,
-	};
-	static int fd;
-	long count;
+	if (must(fork(), "fork"))
+		return;
+	must(prctl(PR_SET_PDEATHSIG, SIGKILL), "prctl");
+	must(sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){}), "SCHED_IDLE");
+	asm volatile("li 9,0; 1: .rept 29; nop; .endr; addi 9,9,32; std 9,0(%0); b 1b"
+		     : : "b" (total) : "r9", "memory");
+}
 
-	fd = fd ?: must(syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0), "perf_event_open");
-	if (read(fd, &count, sizeof(count)) != sizeof(count))
-		errx(1, "the counter is not on the PMU");
-	return count;
+static long busy_ns(const long *idle_ns)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+	return now.tv_sec * 1000000000 + now.tv_nsec - *idle_ns;
 }
 
 static int rising(const void *a, const void *b)
@@ -104,7 +117,7 @@ int main(int argc, char **argv)
 {
 	int count = argc == 4 ? atoi(argv[3]) : 0, which = 0;
 	cpu_set_t cpus = {};
-	long *turns;
+	long *turns, *idle_ns;
 
 	while (count > 0 && works[which].name && strcmp(works[which].name, argv[1]))
 		which++;
@@ -114,12 +127,16 @@ int main(int argc, char **argv)
 	buffer = aligned_alloc(BUFFER_BYTES, BUFFER_BYTES);
 	CPU_SET(0, &cpus);
 	must(sched_setaffinity(0, sizeof(cpus), &cpus), "CPU 0");
+	idle_ns = mmap(NULL, sizeof(*idle_ns), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+		       -1, 0);
+	if (!strcmp(getenv("UNIT") ?: "", "instructions"))
+		fill_idle_time(idle_ns);
 
 	for (int i = 0; i < count; i++) {
-		long before = instructions();
+		long before = busy_ns(idle_ns);
 
 		works[which].run(argv[2]);
-		turns[i] = instructions() - before;
+		turns[i] = busy_ns(idle_ns) - before;
 	}
 	qsort(turns, count, sizeof(*turns), rising);
 	printf("%ld\n", turns[count / 4]);

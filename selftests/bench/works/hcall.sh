@@ -19,11 +19,7 @@ measure ours --icount
 peers=(--with perf --with bpftrace --memory 2G)
 measure exactness,peers --icount "${peers[@]}"
 measure mainline --icount --kernel peer
-
-# Here idle time has to pass as the host's does, or waiting for a device would
-# set off every timer; and an idle CPU must not spin.
-waiting=(--qemu-arg -icount --qemu-arg 'shift=0,sleep=on' --append cpuidle.off=1)
-measure io --smp 1 "${waiting[@]}" "${peers[@]}"
+measure io --icount "${peers[@]}"
 measure processes --icount --cpu power8 --with perf
 for smp in 1 4 8 64 4,maxcpus=1024; do
 	measure growth --icount --smp $smp --append cpuidle.off=1 --memory 4G

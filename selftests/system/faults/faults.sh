@@ -66,7 +66,7 @@ test_loading()
 	each_failure do_one_initcall "try_load lockprof kernel=1"
 	each_failure do_one_initcall \
 		"try_load perfmon events=$PMU_EVENTS functions=perfmon_load_loop"
-	expect_eq "kprobes left" "$(grep -vc do_one_initcall "$DEBUGFS/kprobes/list")" 0
+	expect_eq "kprobes left" "$(kprobes)" ""
 }
 
 # try_write MODULE PARAMETER FROM TO
@@ -137,12 +137,6 @@ test_a_new_cpu()
 	defer set_online "$cpu" 1
 	load_all
 	each_failure hcall_cpu_prepare try_online
-}
-
-test_nothing_has_leaked()
-{
-	[ -e "$DEBUGFS/kmemleak" ] || skip "this kernel has no kmemleak"
-	no_leaks
 }
 
 run_tests

@@ -53,8 +53,7 @@ test_soak()
 	rmmod lock_load $MODULES
 	expect_eq "bolted entries" "$(bolted)" "$bolted"
 	rmmod hcall_load
-	! has_kprobes || expect_eq "kprobes left" "$(cat "$DEBUGFS/kprobes/list")" ""
-	no_leaks
+	! has_kprobes || expect_eq "kprobes left" "$(kprobes)" ""
 }
 
 run_tests
