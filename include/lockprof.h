@@ -146,7 +146,8 @@ static __always_inline void __named_spin_lock(struct named_spinlock *l, struct l
 	struct named_spinlock *__named = (l);					\
 										\
 	__lockprof_##op(spinlock_check(&__named->lock), &__named->prof,		\
-			__lockprof_site(LOCKPROF_SPINLOCK, LOCKPROF_WRITE, NULL), subclass);	\
+			__lockprof_site(LOCKPROF_SPINLOCK, LOCKPROF_WRITE, NULL), \
+			subclass);						\
 })
 
 #define __named_take(type, site, op, l, subclass) ({				\
@@ -158,7 +159,8 @@ static __always_inline void __named_spin_lock(struct named_spinlock *l, struct l
 #define __named_rwlock(mode, op, l) \
 	__named_take(named_rwlock, __lockprof_site(LOCKPROF_RWLOCK, mode, NULL), op, l, 0)
 #define __named_mutex(op, l, subclass) \
-	__named_take(named_mutex, __lockprof_site(LOCKPROF_MUTEX, LOCKPROF_WRITE, NULL), op, l, subclass)
+	__named_take(named_mutex, __lockprof_site(LOCKPROF_MUTEX, LOCKPROF_WRITE, NULL), \
+		     op, l, subclass)
 #define __named_rwsem(mode, op, l, subclass) \
 	__named_take(named_rwsem, __lockprof_site(LOCKPROF_RWSEM, mode, NULL), op, l, subclass)
 
@@ -212,7 +214,8 @@ static __always_inline void __named_release_read(struct lockprof_lock *prof)
 #define named_read_unlock_irqrestore(l, flags) \
 	__named_read_unlock(read_unlock_irqrestore, l, flags)
 
-#define named_write_lock(l)			((void)__named_rwlock(LOCKPROF_WRITE, write_lock, l))
+#define named_write_lock(l) \
+	((void)__named_rwlock(LOCKPROF_WRITE, write_lock, l))
 #define named_write_lock_bh(l)			__lockprof_bh(named_write_lock(l))
 #define named_write_lock_irq(l)			__lockprof_irq(named_write_lock(l))
 #define named_write_lock_irqsave(l, flags)	__lockprof_irqsave(named_write_lock(l), flags)
@@ -236,15 +239,21 @@ static __always_inline void __named_release_read(struct lockprof_lock *prof)
 #define named_mutex_destroy(l)			mutex_destroy(named_lock_plain(l))
 
 #define named_down_read(l)			named_down_read_nested(l, 0)
-#define named_down_read_nested(l, subclass)	((void)__named_rwsem(LOCKPROF_READ, down_read, l, subclass))
-#define named_down_read_interruptible(l)	__named_rwsem(LOCKPROF_READ, down_read_interruptible, l, 0)
-#define named_down_read_killable(l)		__named_rwsem(LOCKPROF_READ, down_read_killable, l, 0)
-#define named_down_read_trylock(l)		__named_rwsem(LOCKPROF_READ, down_read_trylock, l, 0)
+#define named_down_read_nested(l, subclass) \
+	((void)__named_rwsem(LOCKPROF_READ, down_read, l, subclass))
+#define named_down_read_interruptible(l) \
+	__named_rwsem(LOCKPROF_READ, down_read_interruptible, l, 0)
+#define named_down_read_killable(l) \
+	__named_rwsem(LOCKPROF_READ, down_read_killable, l, 0)
+#define named_down_read_trylock(l) \
+	__named_rwsem(LOCKPROF_READ, down_read_trylock, l, 0)
 #define named_down_write(l)			named_down_write_nested(l, 0)
 #define named_down_write_nested(l, subclass) \
 	((void)__named_rwsem(LOCKPROF_WRITE, down_write, l, subclass))
-#define named_down_write_killable(l)		__named_rwsem(LOCKPROF_WRITE, down_write_killable, l, 0)
-#define named_down_write_trylock(l)		__named_rwsem(LOCKPROF_WRITE, down_write_trylock, l, 0)
+#define named_down_write_killable(l) \
+	__named_rwsem(LOCKPROF_WRITE, down_write_killable, l, 0)
+#define named_down_write_trylock(l) \
+	__named_rwsem(LOCKPROF_WRITE, down_write_trylock, l, 0)
 #define named_up_read(l)			up_read(named_lock_plain(l))
 #define named_up_write(l) \
 	__named_unlock(named_rwsem, lockprof_release_sleeping, up_write, l)

@@ -29,10 +29,12 @@
 #define __auto_take(type, mode, op, l, text, subclass) \
 	__lockprof_##op(l, NULL, __lockprof_site(type, mode, text), subclass)
 
-#define __auto_raw(op, ...)		__auto_take(LOCKPROF_SPINLOCK, LOCKPROF_WRITE, op, __VA_ARGS__)
+#define __auto_raw(op, ...) \
+	__auto_take(LOCKPROF_SPINLOCK, LOCKPROF_WRITE, op, __VA_ARGS__)
 #define __auto_spin(op, l, ...)		__auto_raw(op, spinlock_check(l), __VA_ARGS__)
 #define __auto_read(op, ...)		__auto_take(LOCKPROF_RWLOCK, LOCKPROF_READ, op, __VA_ARGS__)
-#define __auto_write(op, ...)		__auto_take(LOCKPROF_RWLOCK, LOCKPROF_WRITE, op, __VA_ARGS__)
+#define __auto_write(op, ...) \
+	__auto_take(LOCKPROF_RWLOCK, LOCKPROF_WRITE, op, __VA_ARGS__)
 #define __auto_mutex(op, ...)		__auto_take(LOCKPROF_MUTEX, LOCKPROF_WRITE, op, __VA_ARGS__)
 #define __auto_down_read(op, ...)	__auto_take(LOCKPROF_RWSEM, LOCKPROF_READ, op, __VA_ARGS__)
 #define __auto_down_write(op, ...)	__auto_take(LOCKPROF_RWSEM, LOCKPROF_WRITE, op, __VA_ARGS__)
@@ -48,16 +50,22 @@ static __always_inline void __auto_##name(typeof(type) *lock, unsigned long flag
 
 #define __auto_release_on_cpu(lock) lockprof_release_on_cpu(lock, NULL)
 
-#define __AUTO_UNLOCKS(stem, ...)						\
-	__AUTO_UNLOCK(stem##_unlock, __VA_ARGS__, __auto_release_on_cpu)	\
-	__AUTO_UNLOCK(stem##_unlock_bh, __VA_ARGS__, __auto_release_on_cpu)	\
-	__AUTO_UNLOCK(stem##_unlock_irq, __VA_ARGS__, __auto_release_on_cpu)	\
-	__AUTO_UNLOCK(stem##_unlock_irqrestore, __VA_ARGS__, __auto_release_on_cpu, flags)
-
-__AUTO_UNLOCKS(raw_spin, raw_spinlock_t)
-__AUTO_UNLOCKS(spin, spinlock_t)
-__AUTO_UNLOCKS(read, rwlock_t)
-__AUTO_UNLOCKS(write, rwlock_t)
+__AUTO_UNLOCK(raw_spin_unlock, raw_spinlock_t, __auto_release_on_cpu)
+__AUTO_UNLOCK(raw_spin_unlock_bh, raw_spinlock_t, __auto_release_on_cpu)
+__AUTO_UNLOCK(raw_spin_unlock_irq, raw_spinlock_t, __auto_release_on_cpu)
+__AUTO_UNLOCK(raw_spin_unlock_irqrestore, raw_spinlock_t, __auto_release_on_cpu, flags)
+__AUTO_UNLOCK(spin_unlock, spinlock_t, __auto_release_on_cpu)
+__AUTO_UNLOCK(spin_unlock_bh, spinlock_t, __auto_release_on_cpu)
+__AUTO_UNLOCK(spin_unlock_irq, spinlock_t, __auto_release_on_cpu)
+__AUTO_UNLOCK(spin_unlock_irqrestore, spinlock_t, __auto_release_on_cpu, flags)
+__AUTO_UNLOCK(read_unlock, rwlock_t, __auto_release_on_cpu)
+__AUTO_UNLOCK(read_unlock_bh, rwlock_t, __auto_release_on_cpu)
+__AUTO_UNLOCK(read_unlock_irq, rwlock_t, __auto_release_on_cpu)
+__AUTO_UNLOCK(read_unlock_irqrestore, rwlock_t, __auto_release_on_cpu, flags)
+__AUTO_UNLOCK(write_unlock, rwlock_t, __auto_release_on_cpu)
+__AUTO_UNLOCK(write_unlock_bh, rwlock_t, __auto_release_on_cpu)
+__AUTO_UNLOCK(write_unlock_irq, rwlock_t, __auto_release_on_cpu)
+__AUTO_UNLOCK(write_unlock_irqrestore, rwlock_t, __auto_release_on_cpu, flags)
 __AUTO_UNLOCK(mutex_unlock, struct mutex, lockprof_release_by_task)
 __AUTO_UNLOCK(up_write, struct rw_semaphore, lockprof_release_by_task)
 __AUTO_UNLOCK(downgrade_write, struct rw_semaphore, lockprof_release_by_task)
@@ -65,11 +73,13 @@ __AUTO_UNLOCK(downgrade_write, struct rw_semaphore, lockprof_release_by_task)
 /* For the kernel's functions that take a lock or not, and say which.  Their waits go unseen. */
 #define __auto_maybe(type, call, count, l, text, ...) ({				\
 	__auto_type __lock = (l);							\
-	bool __got = call(count, __lock, ##__VA_ARGS__);				\
 											\
-	if (__got && lockprof_on())							\
-		lockprof_acquired(__lock, NULL, __lockprof_site(type, LOCKPROF_WRITE, text), 0);	\
-	__got;										\
+	call(count, __lock, ##__VA_ARGS__) ? ({						\
+		if (lockprof_on())							\
+			lockprof_acquired(__lock, NULL,					\
+					  __lockprof_site(type, LOCKPROF_WRITE, text), 0); \
+		true;									\
+	}) : false;									\
 })
 
 #undef raw_spin_lock

@@ -125,7 +125,8 @@ static bool is_inner_lock(const struct cpu_waits *waits, const void *lock)
 static __always_inline struct wait *new_sleeper(struct sleepers *set)
 {
 	for (int way = 0; way < SLEEPER_WAYS; way++)
-		if (!READ_ONCE(set->tasks[way]) && !cmpxchg_acquire(&set->tasks[way], NULL, current))
+		if (!READ_ONCE(set->tasks[way]) &&
+		    !cmpxchg_acquire(&set->tasks[way], NULL, current))
 			return &set->waits[way];
 	return NULL;
 }
@@ -204,9 +205,8 @@ void lockprof_wait_end(const void *lock)
 	    now_tb >= wait->start_tb)
 		add(&waits->table, wait->site, wait->symbol, wait->flags, 1,
 		    now_tb - wait->start_tb, now_tb - wait->start_tb);
-	/* Pairs with new_sleeper(). */
 	if (taken)
-		smp_store_release(taken, NULL);
+		smp_store_release(taken, NULL);	/* pairs with new_sleeper() */
 	put_waits(waits, irq_flags);
 }
 

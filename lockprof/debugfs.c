@@ -91,7 +91,8 @@ static int show_locks(struct seq_file *m)
 
 	for (unsigned int row = 0; next_site(&row, &origin, figures); row++)
 		if (origin.name->label.kind != NAME_OBJECT)
-			lockprof_merge(lp_sums_at(&sums, origin.name_id, origin.mode, 0, 0), figures);
+			lockprof_merge(lp_sums_at(&sums, origin.name_id, origin.mode, 0, 0),
+				       figures);
 
 	for (struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum))
 		put_lock(m, sum);

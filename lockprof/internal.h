@@ -58,7 +58,6 @@ static inline bool lockprof_is_empty(const u64 *figures)
 
 /* main.c */
 
-/* Serialises every change of state, and readers against them. */
 extern struct mutex lockprof_mutex;
 extern struct lp_span lockprof_span;
 

@@ -12,7 +12,9 @@
 
 #include "contention.h"
 
+/* Serialises every change of state, and readers against them. */
 DEFINE_MUTEX(lockprof_mutex);
+
 struct lp_span lockprof_span, lockprof_kernel_span;
 
 unsigned int lockprof_max_names __read_mostly;

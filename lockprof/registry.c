@@ -16,7 +16,7 @@
 #include "internal.h"
 
 /* This bounds the cost of a full table, and turns next to nothing away below 90%. */
-#define MAX_PROBES	128
+#define MAX_PROBES	128U
 
 /* Name 0 means "not looked up yet"; then come the "(other)" of each type. */
 #define RESERVED_NAMES	(1 + LOCKPROF_TYPES)
@@ -44,7 +44,7 @@ static int claim(u64 *keys, unsigned int count, u64 key, bool *fresh)
 {
 	unsigned int at = key >> 32;
 
-	for (unsigned int step = 0; step < min(count, (unsigned int)MAX_PROBES); step++) {
+	for (unsigned int step = 0; step < min(count, MAX_PROBES); step++) {
 		u64 found;
 
 		at = (at + step) & (count - 1);

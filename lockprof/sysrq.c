@@ -100,7 +100,7 @@ static void print_worst(lp_sysrq_key_t key)
 	clear_bit_unlock(0, &printing);
 }
 
-static char help[] = "show-lockprof(?)";
+static char help[24];
 
 static const struct sysrq_key_op operation = {
 	.handler = print_worst,
@@ -121,7 +121,7 @@ static int move_to(char key)
 	if (registered_key)
 		unregister_sysrq_key(registered_key, &operation);
 	registered_key = key;
-	help[sizeof(help) - 3] = key;
+	snprintf(help, sizeof(help), "show-lockprof(%c)", key);
 	return 0;
 }
 

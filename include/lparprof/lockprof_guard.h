@@ -55,16 +55,20 @@ static __always_inline void __guard_##unlock(void *data)			\
 		unlock(g->lock, ##__VA_ARGS__);					\
 }
 
-#define __GUARD_UNLOCKS(stem)							\
-	__GUARD_UNLOCK(stem##_unlock)						\
-	__GUARD_UNLOCK(stem##_unlock_bh)					\
-	__GUARD_UNLOCK(stem##_unlock_irq)					\
-	__GUARD_UNLOCK(stem##_unlock_irqrestore, g->flags)
-
-__GUARD_UNLOCKS(raw_spin)
-__GUARD_UNLOCKS(spin)
-__GUARD_UNLOCKS(read)
-__GUARD_UNLOCKS(write)
+__GUARD_UNLOCK(raw_spin_unlock)
+__GUARD_UNLOCK(raw_spin_unlock_bh)
+__GUARD_UNLOCK(raw_spin_unlock_irq)
+__GUARD_UNLOCK(raw_spin_unlock_irqrestore, g->flags)
+__GUARD_UNLOCK(spin_unlock)
+__GUARD_UNLOCK(spin_unlock_bh)
+__GUARD_UNLOCK(spin_unlock_irq)
+__GUARD_UNLOCK(spin_unlock_irqrestore, g->flags)
+__GUARD_UNLOCK(read_unlock)
+__GUARD_UNLOCK(read_unlock_irq)
+__GUARD_UNLOCK(read_unlock_irqrestore, g->flags)
+__GUARD_UNLOCK(write_unlock)
+__GUARD_UNLOCK(write_unlock_irq)
+__GUARD_UNLOCK(write_unlock_irqrestore, g->flags)
 __GUARD_UNLOCK(mutex_unlock)
 __GUARD_UNLOCK(up_write)
 

@@ -139,13 +139,11 @@ void lockprof_release_by_task(const void *lock);
 })
 
 /* The body of a trylock. */
-#define __lockprof_try(try) ({							\
-	int __got = try(lock);							\
-										\
-	if (__got && lockprof_on())						\
+#define __lockprof_try(try) (try(lock) ? ({					\
+	if (lockprof_on())							\
 		lockprof_acquired(lock, prof, site, 0);				\
-	__got;									\
-})
+	1;									\
+}) : 0)
 
 #define __LOCKPROF_OP(op, type)							\
 static __always_inline int __lockprof_##op(typeof(type) *lock,			\

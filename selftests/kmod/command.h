@@ -79,7 +79,10 @@ static inline ssize_t command_read(struct file *filp, char __user *to, size_t si
 /* Undo it with remove_proc_entry(). */
 static inline int command_file_create(const char *name, struct command_file *file)
 {
-	static const struct proc_ops ops = { .proc_read = command_read, .proc_write = command_write };
+	static const struct proc_ops ops = {
+		.proc_read = command_read,
+		.proc_write = command_write,
+	};
 
 	return proc_create_data(name, 0600, NULL, &ops, file) ? 0 : -ENOMEM;
 }

@@ -13,7 +13,8 @@ csv()
 	shift
 	lparprof locks --csv -o "$columns" "$@" 2>"$WORK/notes" | tr -d '\r' |
 		awk -F, -v columns="$columns" 'NR > 1 {
-			for (n = split(columns, name, ","); n; n--) printf "%s%s", $(NF - n + 1), (n > 1 ? "," : "\n")
+			for (n = split(columns, name, ","); n; n--)
+				printf "%s%s", $(NF - n + 1), (n > 1 ? "," : "\n")
 		}'
 }
 
@@ -62,7 +63,8 @@ test_a_snapshot_holds_every_table()
 	lparprof save "$WORK/saved.json"
 	rmmod lock_load lockprof
 	expect_eq site "$(csv locks,blocks --input "$WORK/saved.json" --by site)" 4,2
-	expect_match kernel "$(csv site,blocks --input "$WORK/saved.json" -k)" 'visit_mutex_lock.*,2$'
+	expect_match kernel "$(csv site,blocks --input "$WORK/saved.json" -k)" \
+		'visit_mutex_lock.*,2$'
 }
 
 run_tests

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034 # the programs use these variables
 #
 # What the programs of this collection share.
 
@@ -108,7 +108,8 @@ stay_on_cpu()
 
 is_blocked()
 {
-	grep -q '^State:.[DS]' "/proc/$1/status" && grep -q 'mutex\|rwsem\|take\|visit' "/proc/$1/wchan"
+	grep -q '^State:.[DS]' "/proc/$1/status" &&
+		grep -q 'mutex\|rwsem\|take\|visit' "/proc/$1/wchan"
 }
 
 # waiter FORM: start a process that takes it, and return once that sleeps.  Sets WAITER.

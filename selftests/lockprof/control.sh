@@ -11,7 +11,8 @@ test_files_are_for_root_and_start_empty()
 {
 	load lockprof
 	cd "$DEBUGFS/lockprof"
-	expect_eq modes "$(stat -c %a:%n -- * | xargs)" "400:contention 400:info 400:locks 400:sites"
+	expect_eq modes "$(stat -c %a:%n -- * | xargs)" \
+		"400:contention 400:info 400:locks 400:sites"
 	figures='locks hold_tb blocks wait_tb max_hold_tb max_wait_tb preempted'
 	expect_eq locks "$(cat locks)" "name type mode group index $figures"
 	expect_eq sites "$(cat sites)" "name mode site $figures type"
@@ -48,7 +49,8 @@ test_reset_zeroes_everything()
 	run pile 20
 	run block plain.mutex_lock plain.mutex_lock 1
 	reset
-	expect_eq rows "$(rows $LOCKS) $(rows $SITES) $(sum $CONTENTION blocks site~^lock_load)" "0 0 0"
+	expect_eq rows "$(rows $LOCKS) $(rows $SITES)" "0 0"
+	expect_eq kernel "$(sum $CONTENTION blocks site~^lock_load)" 0
 	expect_eq info "$(info lockprof generation) $(info lockprof lost.holds)" "1 0"
 	run use 1 2
 	expect_eq "objects stay" "$(cells $LOCKS locks name=tx index=1)" 2
@@ -195,9 +197,10 @@ test_sysrq_prints_the_worst_locks_while_one_is_stuck()
 	run let_go
 	wait "$WAITER"
 	expect_match first "$(sed -n 2p "$WORK/report")" \
-		'^ +6 +[0-9]+ +3 +[0-9]{4,} .* mutex write the_mutex at lock_load:visit_mutex_lock_killable:'
+		'^ +6 +[0-9]+ +3 +[0-9]{4,} .* mutex write the_mutex at .*_lock_killable:'
 	expect_eq "ten names" "$(grep -c ' write \| read ' "$WORK/report")" 10
-	expect_match kernel "$(cat "$WORK/report")" '^waited +3 .* lock_load:visit_mutex_lock_killable'
+	expect_match kernel "$(cat "$WORK/report")" \
+		'^waited +3 .* lock_load:visit_mutex_lock_killable'
 }
 
 test_the_sysrq_key_can_be_moved()

@@ -72,7 +72,7 @@ test_threads_are_counted_exactly()
 test_holds_match_known_delays()
 {
 	start
-	for form in $(forms '^(named|rebuilt)\.(spin|read|write|mutex)_lock$|^(named|rebuilt)\.down_write$') \
+	for form in $(forms '^(named|rebuilt)\.((spin|read|write|mutex)_lock|down_write)$') \
 		guard.mutex guard.spinlock_irqsave; do
 		reset
 		run take "$form" 4 2000
@@ -107,7 +107,7 @@ test_waits_match_known_delays()
 			write_lock) holder=read_lock ;;
 			*) holder=$form ;;
 			esac
-			run block $family.$holder "$family.$form" 2 3000
+			run block "$family.$holder" "$family.$form" 2 3000
 			measured=$(cat /proc/lock_load)
 			form_row "$family.$form"
 			expect_eq "$family.$form blocks" "$blocks" 2
@@ -134,12 +134,11 @@ test_a_failed_trylock_counts_nothing()
 	needs_two_cpus
 	start
 	stay_on_cpu 0
-	for pair in named.spin_lock:named.spin_trylock named.write_lock:named.*_trylock \
-		named.mutex_lock:named.mutex_trylock rebuilt.spin_lock:'(rebuilt|guard).spin.*_try' \
-		rebuilt.mutex_lock:guard.mutex_try rebuilt.down_write:'(rebuilt.down|guard.rwsem).*_try'; do
-		tries=${pair#*:}
-		[ "$tries" != 'named.*_trylock' ] || tries='named.(read|write)_trylock'
-		tries=$(forms "^$tries" || true)
+	for pair in named.spin_lock:named.spin 'named.write_lock:named.(read|write)' \
+		named.mutex_lock:named.mutex 'rebuilt.spin_lock:(rebuilt|guard).spin' \
+		'rebuilt.mutex_lock:(rebuilt|guard).mutex' \
+		'rebuilt.down_write:(rebuilt.down|guard.rwsem)'; do
+		tries=$(forms "^${pair#*:}.*_try")
 		run hold "${pair%:*}"
 		for form in $tries; do
 			echo "take $form 3" >/proc/lock_load
@@ -220,7 +219,8 @@ test_lockdep_knows_each_class_and_order()
 	[ -e /proc/lockdep_chains ] || skip "this kernel does not prove locking"
 	start
 	run nest
-	grep -B 4 '] &nest_spinlocks\[i\]/1$' /proc/lockdep_chains | sed 's/^[^ ]* //' >"$WORK/chain"
+	grep -B 4 '] &nest_spinlocks\[i\]/1$' /proc/lockdep_chains |
+		sed 's/^[^ ]* //' >"$WORK/chain"
 	expect_eq chain "$(xargs <"$WORK/chain")" \
 		'&nest_rwsem &nest_mutex &nest_rwlock &nest_spinlocks[i] &nest_spinlocks[i]/1'
 	grep -A 3 ': &nest_rwsem$' /proc/lockdep | grep -q -- '-> .* &nest_mutex$' ||
@@ -231,7 +231,8 @@ test_one_name_of_several_types_has_a_row_for_each()
 {
 	start
 	run nest
-	expect_eq types "$(cells $LOCKS type name=nest | sort | xargs)" "mutex rwlock rwsem spinlock"
+	expect_eq types "$(cells $LOCKS type name=nest | sort | xargs)" \
+		"mutex rwlock rwsem spinlock"
 	expect_eq spinlocks "$(cells $LOCKS locks name=nest type=spinlock)" 2
 }
 

@@ -24,7 +24,8 @@ expect_waits()
 	expect_between "$1 max" "$(cells $CONTENTION max_wait_tb "$2" "$3" "$4")" $((least / 3)) \
 		"$measured"
 	if has_lock_names; then
-		expect_eq "$1 lock" "$(cells $CONTENTION lock "$2" "$3" "$4")" "lock_load:the_${2#*=}"
+		expect_eq "$1 lock" "$(cells $CONTENTION lock "$2" "$3" "$4")" \
+			"lock_load:the_${2#*=}"
 	else
 		expect_eq "$1 lock" "$(cells $CONTENTION lock "$2" "$3" "$4")" -
 		expect_match why "$(info lockprof source.lock_names)" KALLSYMS_ALL

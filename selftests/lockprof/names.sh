@@ -129,9 +129,9 @@ test_objects_come_and_go_while_the_tables_are_read()
 	run churn 5000 3 &
 	second=$!
 	last=0
-	while [ $last -lt 30000 ] && { kill -0 $first || kill -0 $second; } 2>/dev/null; do
+	while [ "$last" -lt 30000 ] && { kill -0 $first || kill -0 $second; } 2>/dev/null; do
 		now=$(sum $LOCKS locks group=session)
-		expect_between "the total" "$now" $last 30000
+		expect_between "the total" "$now" "$last" 30000
 		last=$now
 	done
 	wait $first

@@ -57,7 +57,8 @@ static void subtract(struct pool *pool, struct capture *change, const struct cap
 			if (!strcmp(row.header->names[i], "index") &&
 			    !isnan(as_real(row.cells[i])) && has_gone(row, now))
 				row.cells[i] = string("(gone)");
-	capture_replace(change, table_subtract(pool, now, table_group(pool, then, LOCK_KEYS, NULL)));
+	capture_replace(change,
+			table_subtract(pool, now, table_group(pool, then, LOCK_KEYS, NULL)));
 }
 
 static const struct module lock_module = {
@@ -78,13 +79,13 @@ static const struct column columns[] = {
 	{ "locks_per_s", "TAKEN/S", COLUMN_RATE, "times taken in a second" },
 	{ "hold_ns", "HELD", COLUMN_NS, "time held; not known for an rwsem's readers" },
 	{ "mean_hold_ns", "AVG-HOLD", COLUMN_NS, "the mean hold", 6 },
-	{ "max_hold_ns", "MAX-HOLD", COLUMN_NS, "the longest hold; in an interval, if it is new", 3 },
+	{ "max_hold_ns", "MAX-HOLD", COLUMN_NS, "the longest hold, if new in an interval", 3 },
 	{ "blocks", "WAITS", COLUMN_COUNT, "times that a taker had to wait" },
 	{ "blocks_per_s", "WAITS/S", COLUMN_RATE, "waits in a second", 4 },
 	{ "contended", "WAITS%", COLUMN_SHARE, "WAITS, of TAKEN", 8 },
 	{ "wait_ns", "WAITED", COLUMN_NS, "time spent waiting" },
 	{ "mean_wait_ns", "AVG-WAIT", COLUMN_NS, "the mean wait", 7 },
-	{ "max_wait_ns", "MAX-WAIT", COLUMN_NS, "the longest wait; in an interval, if it is new", 2 },
+	{ "max_wait_ns", "MAX-WAIT", COLUMN_NS, "the longest wait, if new in an interval", 2 },
 	{ "preempted", "PREEMPTED", COLUMN_COUNT,
 	  "holds during which the hypervisor took the holder's virtual CPU", 1 },
 	{ "elapsed_ns", "ELAPSED", COLUMN_NS, "the time that the totals cover" },
@@ -333,7 +334,8 @@ static bool belongs_to(struct rows row, const struct sheet *opened)
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		if (sheet_column(opened, keys[i]) < opened->width &&
-		    value_compare(sheet_get(opened, 0, keys[i]), i ? get(row, keys[i]) : name_of(row)))
+		    value_compare(sheet_get(opened, 0, keys[i]),
+				  i ? get(row, keys[i]) : name_of(row)))
 			return false;
 	return true;
 }
@@ -349,7 +351,8 @@ static void drill(struct page *page, const struct capture *capture, const struct
 		return;
 	for_each_row(row, capture_table(capture, grouping->table))
 		if (belongs_to(row, opened) &&
-		    (!of_objects || !value_compare(get(row, "group"), sheet_get(opened, 0, "group"))))
+		    (!of_objects ||
+		     !value_compare(get(row, "group"), sheet_get(opened, 0, "group"))))
 			add_row(page, sheet, capture, row);
 }
 

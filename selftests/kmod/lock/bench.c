@@ -93,9 +93,9 @@ static void contended_batch(void)
 	for (int i = 0; i < BATCH; i++) {
 		mutex_lock(&contended_mutex);
 		wake_up_process(rival.task);
-		yield();
+		schedule();
 		mutex_unlock(&contended_mutex);
-		yield();
+		schedule();
 	}
 }
 

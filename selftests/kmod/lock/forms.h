@@ -19,24 +19,30 @@ static __always_inline void downgrade_and_release(void)
 	CALL(up_read)(&the_rwsem);
 }
 
-#define FORM_BODY(inside, take, release) ({					\
+#define FORM_BODY(inside, take, release) do {					\
 	unsigned long flags __maybe_unused;					\
-	bool got = false;							\
 										\
 	if (take) {								\
 		inside;								\
 		release;							\
-		got = true;							\
 	}									\
-	got;									\
-})
+} while (0)
+
+static noinline void come_inside(struct visit *visit, bool *got)
+{
+	*got = true;
+	visit->inside(visit);
+}
 
 #define FORM(name, lock, ...)							\
 static_assert(sizeof(lock));							\
 										\
 static bool visit_##name(struct visit *visit)					\
 {										\
-	return FORM_BODY(visit->inside(visit), __VA_ARGS__);			\
+	bool got = false;							\
+										\
+	FORM_BODY(come_inside(visit, &got), __VA_ARGS__);			\
+	return got;								\
 }										\
 										\
 static void batch_##name(void)							\
@@ -48,7 +54,7 @@ static void batch_##name(void)							\
 #include "form_list.h"
 #undef FORM
 
-#define FORM(name, lock, ...) { #name, visit_##name, batch_##name, FORM_LOCK(PLAIN(&(lock))) },
+#define FORM(name, lock, ...) FORM_OF(#name, visit_##name, batch_##name, PLAIN(&(lock))),
 
 const struct form FORMS[] = {
 #include "form_list.h"

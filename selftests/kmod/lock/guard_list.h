@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The kernel's guard classes, and a lock for each.
+ * The kernel's guard classes, and a lock for each.  sparse knows nothing of
+ * cleanup functions, and would take a bare guard() of a spinlock for a leak.
  */
-GUARD(raw_spinlock, the_raw_spinlock)
-GUARD(raw_spinlock_irqsave, the_raw_spinlock)
-GUARD(spinlock, the_spinlock)
-GUARD(spinlock_irq, the_spinlock)
+SCOPED(raw_spinlock, the_raw_spinlock)
+SCOPED(raw_spinlock_irqsave, the_raw_spinlock)
+SCOPED(spinlock, the_spinlock)
+SCOPED(spinlock_irq, the_spinlock)
 SCOPED(spinlock_irqsave, the_spinlock)
 GUARD(mutex, the_mutex)
 GUARD(rwsem_read, the_rwsem)
-SCOPED(rwsem_write, the_rwsem)
+GUARD(rwsem_write, the_rwsem)
 #ifdef scoped_cond_guard
 SCOPED(spinlock_try, the_spinlock)
 SCOPED(spinlock_irqsave_try, the_spinlock)

@@ -31,9 +31,12 @@ struct form {
 	bool sleeps;
 };
 
-/* The last three members of a form. */
-#define FORM_LOCK(...) __VA_ARGS__, sizeof(*(__VA_ARGS__)),				\
-	_Generic(__VA_ARGS__, struct mutex *: true, struct rw_semaphore *: true, default: false)
+/* A form whose plain lock is at the address that follows. */
+#define FORM_OF(name, visit, batch, ...) {					\
+	name, visit, batch, __VA_ARGS__, sizeof(*(__VA_ARGS__)),		\
+	__same_type(*(__VA_ARGS__), struct mutex) ||				\
+	__same_type(*(__VA_ARGS__), struct rw_semaphore),			\
+}
 
 /* Each ends with a form that has no name. */
 extern const struct form named_forms[], rebuilt_forms[], plain_forms[], guard_forms[];

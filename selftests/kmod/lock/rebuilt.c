@@ -23,7 +23,7 @@ static DEFINE_RAW_SPINLOCK(the_raw_spinlock);
 #define GUARD(class, lock)							\
 static bool guard_##class(struct visit *visit)					\
 {										\
-	guard(class)(&lock);							\
+	guard(class)(&(lock));							\
 	visit->inside(visit);							\
 	return true;								\
 }
@@ -34,7 +34,7 @@ static bool guard_##class(struct visit *visit)					\
 {										\
 	bool got = false;							\
 										\
-	scoped_guard(class, &lock) {						\
+	scoped_guard(class, &(lock)) {						\
 		visit->inside(visit);						\
 		got = true;							\
 	}									\
@@ -45,7 +45,7 @@ static bool guard_##class(struct visit *visit)					\
 #undef GUARD
 #undef SCOPED
 
-#define GUARD(class, lock) { #class, guard_##class, NULL, FORM_LOCK(&(lock)) },
+#define GUARD(class, lock) FORM_OF(#class, guard_##class, NULL, &(lock)),
 #define SCOPED GUARD
 
 const struct form guard_forms[] = {
@@ -75,12 +75,14 @@ s64 do_foreign(const s64 *arg)
 	if (!arg[1]) {
 		spin_lock(&the_spinlock);
 		foreign_spinlock(&the_spinlock, false);
+		__release(&the_spinlock);
 		if (arg[0] == RETAKEN) {
 			mdelay(arg[2]);
 			spin_lock(&the_spinlock);
 		} else {
 			msleep(arg[2]);
 			foreign_spinlock(&the_spinlock, true);
+			__acquire(&the_spinlock);
 		}
 		spin_unlock(&the_spinlock);
 		return 0;
@@ -105,8 +107,8 @@ s64 do_foreign(const s64 *arg)
 
 struct inner {
 	spinlock_t member;	/* each is named by how it is reached */
-	spinlock_t buckets[2];
-	spinlock_t *pointer;
+	spinlock_t buckets[2];	/* through an index */
+	spinlock_t *pointer;	/* to the member */
 };
 
 static spinlock_t *lock_of(struct inner *inner)
@@ -133,9 +135,13 @@ s64 do_spellings(const s64 *arg)
 	spin_unlock(&inner->member);
 	spin_lock((spinlock_t *)&((struct inner *)inner)->member);
 	spin_unlock(&inner->member);
-	for (int i = 0; i < 2; i++)
-		if (refcount_dec_and_lock(&count, &inner->member))
-			spin_unlock(&inner->member);
+	for (int i = 0; i < 2; i++) {
+		if (!refcount_dec_and_lock(&count, &inner->member))
+			continue;
+		/* The kernel's annotation of that call is for a newer sparse. */
+		__acquire(&inner->member);
+		spin_unlock(&inner->member);
+	}
 
 	spin_lock(&inner->buckets[1]);
 	spin_unlock(&inner->buckets[1]);

@@ -54,14 +54,22 @@ machine()
 rows()
 {
 	lparprof locks --input a --json "${@:2}" |
-		jq -r "(.locks // .contention)[] | [$1] | map(. // \"-\") | join(\" \")" | paste -sd,
+		jq -r "(.locks // .contention)[] | [$1] | map(. // \"-\") | join(\" \")" |
+		paste -sd,
+}
+
+# totals COLUMNS ARGUMENT...
+totals()
+{
+	lparprof locks --input a --json "${@:2}" | jq -c "[.totals] | flatten[0] | [$1]"
 }
 
 test_objects_are_summed_by_type_and_sorted_by_waiting()
 {
 	machine
-	expect_eq rows "$(rows .name,.group,.locks,.hold_ns,.wait_ns,.max_hold_ns,.preempted)" \
-		"net:config - 8 - 500000 - -,tx port 150 1000000 100000 50000 2,rx port 10 2000000 0 900000 1"
+	expect_eq rows "$(rows .name,.group,.locks,.hold_ns,.wait_ns)" \
+		"net:config - 8 - 500000,tx port 150 1000000 100000,rx port 10 2000000 0"
+	expect_eq more "$(rows .max_hold_ns,.preempted)" "- -,50000 2,900000 1"
 	expect_eq derived "$(rows .locks_per_s,.mean_hold_ns,.mean_wait_ns,.max_wait_ns -c rx)" \
 		"1 200000 - -"
 	expect_eq "by hold" "$(rows .name --hold)" rx,tx,net:config
@@ -79,8 +87,8 @@ test_groupings_and_filter()
 test_totals_have_the_elapsed_time_and_what_is_known()
 {
 	machine
-	expect_eq totals "$(lparprof locks --input a --json --top 1 | jq -c '[.totals] | flatten[0]')" \
-		'{"elapsed_ns":10000000000,"locks":168,"hold_ns":3000000,"blocks":7,"wait_ns":600000,"preempted":3}'
+	expect_eq counts "$(totals .locks,.blocks,.preempted --top 1)" '[168,7,3]'
+	expect_eq times "$(totals .elapsed_ns,.hold_ns,.wait_ns)" '[10000000000,3000000,600000]'
 	expect_match text "$(lparprof locks --input a | tail -n 3)" '10(\.0+)? ?s +168 '
 }
 
@@ -99,16 +107,18 @@ test_a_kernel_that_was_not_watched_is_no_zero()
 	sed -i 's/^kernel_elapsed_tb .*/kernel_elapsed_tb 0/' a/lockprof/info
 	sed -i '2,$d' a/lockprof/contention
 	expect_match text "$(lparprof locks --input a -k)" 'not watched'
-	expect_eq total "$(lparprof locks --input a -k --json | jq '[.totals] | flatten[0].blocks')" null
+	expect_eq total "$(totals .blocks -k)" '[null]'
 }
 
 test_folded_stacks_are_lock_and_site()
 {
 	machine
 	lparprof locks --input a --folded >stacks
-	expect_eq waits "$(head -n 2 stacks | paste -sd,)" "tx;net:send:10 70000,tx;net:poll:20 30000"
+	expect_eq waits "$(head -n 2 stacks | paste -sd,)" \
+		"tx;net:send:10 70000,tx;net:poll:20 30000"
 	expect_eq "a name adds no frame" "$(awk -F';' '{ print NF }' stacks | xargs)" "2 2 2"
-	expect_eq holds "$(lparprof locks --input a --folded --hold --top 1)" "tx;net:send:10 900000"
+	expect_eq holds "$(lparprof locks --input a --folded --hold --top 1)" \
+		"tx;net:send:10 900000"
 	expect_eq kernel "$(lparprof locks --input a --folded -k --top 1)" \
 		"(rwsem);do_fault+0x10 600000"
 }
@@ -143,9 +153,10 @@ test_report_and_export()
 	expect_match report "$(lparprof report --input a)" '^net:config '
 	expect_match report "$(lparprof report --input a)" '^do_fault\+0x10 '
 	lparprof export --input a >metrics
-	expect_match named "$(cat metrics)" \
-		'^lparprof_lock_wait_seconds_total\{lock="tx",type="spinlock",mode="write",object="port"\} 0.0001$'
-	expect_match kernel "$(cat metrics)" '^lparprof_kernel_lock_waits_total\{lock="tasklist_lock",.*\} 6$'
+	labels='lock="tx",type="spinlock",mode="write",object="port"'
+	expect_match named "$(cat metrics)" "^lparprof_lock_wait_seconds_total\{$labels\} 0.0001$"
+	expect_match kernel "$(cat metrics)" \
+		'^lparprof_kernel_lock_waits_total\{lock="tasklist_lock",.*\} 6$'
 	! grep 'hold_seconds.*config' metrics || fail "a hold that is not known"
 }
 
