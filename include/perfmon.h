@@ -221,6 +221,8 @@ static __always_inline int perfmon_read_local(const struct perfmon_event *event,
  * @event: the handle
  * @value: where to put the sum; untouched on error
  *
+ * The count of a sampling event that was throttled is short: see perfmon_read_losses().
+ *
  * Context: as for perfmon_start().
  * Return: 0, or:
  * * -ENODATA - not counted: on some CPU the event lost its counter, or never got one
@@ -228,6 +230,22 @@ static __always_inline int perfmon_read_local(const struct perfmon_event *event,
  * * -EWOULDBLOCK - called from an interrupt, or with interrupts disabled
  */
 int perfmon_read(const struct perfmon_event *event, u64 *value);
+
+/**
+ * perfmon_read_losses() - the samples that an event's handler did not get
+ * @event: the handle
+ * @dropped: where to put how many found no room to be deferred
+ * @throttled: where to put how often perf halted the event for sampling too fast.
+ *	It then neither samples nor counts until the next tick
+ *
+ * Both are since the event was added or perfmon was reset.
+ *
+ * Context: any.
+ */
+void perfmon_read_losses(const struct perfmon_event *event, u64 *dropped, u64 *throttled);
+
+/* Does nothing.  A handler calls it so that a tracer has a place for its probe. */
+void perfmon_sample_hook(void);
 
 /**
  * perfmon_create_region() - name a stretch of code, for perfmon/regions
@@ -324,6 +342,14 @@ static inline struct perfmon_region *perfmon_create_region(struct perfmon_contex
 	return ERR_PTR(-EOPNOTSUPP);
 }
 
+static inline void perfmon_read_losses(const struct perfmon_event *event, u64 *dropped,
+				       u64 *throttled)
+{
+	*dropped = 0;
+	*throttled = 0;
+}
+
+static inline void perfmon_sample_hook(void) { }
 static inline void perfmon_destroy_context(struct perfmon_context *ctx) { }
 static inline void perfmon_defer_samples(struct perfmon_context *ctx) { }
 static inline void perfmon_start_nowait(struct perfmon_context *ctx) { }

@@ -109,7 +109,7 @@ void perfmon_event_losses(const struct perfmon_event *event, u64 *losses)
 {
 	unsigned int number;
 
-	losses[PERFMON_LOST_COUNTERS] += event->incomplete;
+	losses[PERFMON_LOST_COUNTERS] += READ_ONCE(event->incomplete);
 	losses[PERFMON_LOST_SYMBOL] += perfmon_profile_unnamed(event->profile);
 	for_each_possible_cpu(number) {
 		const struct perfmon_counter *counter = perfmon_counter_of(event, number);
@@ -121,6 +121,16 @@ void perfmon_event_losses(const struct perfmon_event *event, u64 *losses)
 		losses[PERFMON_LOST_DEFERRED] += READ_ONCE(counter->tally.dropped);
 	}
 }
+
+void perfmon_read_losses(const struct perfmon_event *event, u64 *dropped, u64 *throttled)
+{
+	u64 losses[PERFMON_LOSSES] = { };
+
+	perfmon_event_losses(event, losses);
+	*dropped = losses[PERFMON_LOST_DEFERRED];
+	*throttled = losses[PERFMON_LOST_THROTTLED];
+}
+EXPORT_SYMBOL_GPL(perfmon_read_losses);
 
 static void park(struct perfmon_context *ctx, unsigned long slots, bool parked)
 {

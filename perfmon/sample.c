@@ -15,6 +15,12 @@ perf_overflow_handler_t perfmon_overflow_handler(void)
 	return gate_descriptor ? (perf_overflow_handler_t)gate_descriptor : perfmon_gate;
 }
 
+noinline void perfmon_sample_hook(void)
+{
+	barrier();
+}
+EXPORT_SYMBOL_GPL(perfmon_sample_hook);
+
 static void call_handler(struct perfmon_sampler *sampler, struct pt_regs *regs)
 {
 	struct perfmon_event *event = sampler->event;

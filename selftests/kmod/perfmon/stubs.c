@@ -11,7 +11,7 @@ static int __init stubs_init(void)
 	struct perfmon_event *event = perfmon_add_event(ctx, "cycles", NULL, NULL);
 	struct perfmon_region *region = perfmon_create_region(ctx, "stubs");
 	struct perfmon_mark mark;
-	u64 value = 7;
+	u64 value = 7, dropped = 1, throttled = 1;
 	const long errors[] = {
 		PTR_ERR(ctx), PTR_ERR(event), PTR_ERR(region),
 		perfmon_add_events(ctx, "cycles", NULL, NULL), perfmon_start(ctx), perfmon_stop(ctx),
@@ -23,11 +23,13 @@ static int __init stubs_init(void)
 	perfmon_region_begin(region, &mark);
 	perfmon_region_end(region, &mark);
 	perfmon_stop_nowait(ctx);
+	perfmon_sample_hook();
+	perfmon_read_losses(event, &dropped, &throttled);
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
 		if (errors[i] != -EOPNOTSUPP)
 			return -EINVAL;
-	if (value != 7 || perfmon_get_event(ctx, 0) || *perfmon_event_string(event) ||
-	    !*perfmon_last_error(ctx))
+	if (value != 7 || dropped || throttled || perfmon_get_event(ctx, 0) ||
+	    *perfmon_event_string(event) || !*perfmon_last_error(ctx))
 		return -EINVAL;
 	perfmon_destroy_context(ctx);
 	return 0;
