@@ -44,7 +44,7 @@ const struct column call_columns[] = {
 	{ "bar", "", COLUMN_BAR, "", 2 },
 	{ "kind", "KIND", COLUMN_TEXT, "hcall or rtas", 3 },
 	{ "start", "START", COLUMN_TIME, "--slowest: when it began" },
-	{ "log_ns", "LOG", COLUMN_NS, "--slowest: the same on the clock of dmesg" },
+	{ "log_ns", "LOG", COLUMN_LOG, "--slowest: the same on the clock of dmesg" },
 	{ "duration_ns", "TOOK", COLUMN_NS, "--slowest: how long it took, or has so far" },
 	{ "state", "STATE", COLUMN_TEXT, "--slowest: done, or running", 2 },
 	{}

@@ -103,6 +103,8 @@ char *format_value(char text[TEXT_SIZE], enum column_type type, struct value val
 		text[length] = '\0';
 	} else if (is_number(value) && type == COLUMN_TIME) {
 		format_local_time(text, value.number);
+	} else if (is_number(value) && type == COLUMN_LOG) {
+		put_decimal(text, value.number / 1000, 6);
 	} else if (is_number(value) && type == COLUMN_HEX) {
 		sprintf(text, "0x%llx", value.number);
 	} else if (is_number(value) && type <= COLUMN_COUNT) {

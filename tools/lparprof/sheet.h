@@ -20,6 +20,7 @@ enum column_type {
 	COLUMN_SHARE,	/* 1 is 100% */
 	COLUMN_REAL,
 	COLUMN_TIME,	/* nanoseconds since 1970 */
+	COLUMN_LOG,	/* nanoseconds on the kernel log's clock */
 	COLUMN_BAR,	/* 0 to 1, drawn; left out of JSON and CSV */
 };
 

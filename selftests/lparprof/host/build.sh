@@ -6,11 +6,6 @@
 # shellcheck source=selftests/lparprof/host/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-subcommands()
-{
-	lparprof --help | sed -n '/^Views:/,/^Options:/s/^  \([a-z]*\) .*/\1/p'
-}
-
 test_sparse_is_silent()
 {
 	expect_eq sparse "$(make -sC "$SOURCE" sparse 2>&1)" ''

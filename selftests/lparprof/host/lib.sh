@@ -88,3 +88,8 @@ flamegraph()
 {
 	perl "$PKG/monitoring/usr/share/perl5/Devel/NYTProf/flamegraph.pl" --countname ns "$@"
 }
+
+subcommands()
+{
+	lparprof --help | sed -n '/^Views:/,/^Options:/s/^  \([a-z]*\) .*/\1/p'
+}

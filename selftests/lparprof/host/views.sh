@@ -130,6 +130,7 @@ test_the_slowest_have_their_task_and_moment()
 	lparprof save -i tables - | jq '.time = "2026-01-02T03:04:10.500Z"' >timed.json
 	expect_eq rtas "$(query '.slowest[] | [.name, .start, .log_ns, .pid]' rtas -S -i timed.json)" \
 		'["event-scan","2026-01-02T03:04:04.500Z",105000000000,77]'
+	expect_match 'as in dmesg' "$(lparprof rtas -S -i timed.json -o log)" '^105.000000$'
 	expect_match 'local time' "$(TZ=EST5 lparprof rtas -S -i timed.json)" '2026-01-01 22:04:04.500'
 }
 
