@@ -1,25 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The commands of hcall_load.ko.  Each takes its numbers in @arg, where those
- * that were left out are 0, and returns its result or an errno.
+ * The commands of hcall_load.ko.
  */
 #ifndef _HCALL_LOAD_H
 #define _HCALL_LOAD_H
 
-#include <linux/sched/signal.h>
 #include <asm/hvcall.h>
 #include <asm/reg.h>
 #include <lparprof/tracepoint.h>
 
+#include "command.h"
+
 /* As the first argument, this makes H_SET_SPRG0 change nothing. */
 #define SAME_SPRG0 mfspr(SPRN_SPRG0)
-
-/* In a long loop: let others run, and end if the writer is killed. */
-static inline bool keep_going(void)
-{
-	cond_resched();
-	return !fatal_signal_pending(current);
-}
 
 /* The probes that are attached to a tracepoint, up to one whose func is NULL. */
 static inline const struct tracepoint_func *attached(const struct lp_probe *probe)
