@@ -141,12 +141,20 @@ static noinline void wait_for_spinlock(struct named_spinlock *l, struct lockprof
 	acquired_in_full(l, site, &l->prof, wait_start_tb);
 }
 
+/* Inline, except where the kernel's spinlock debugging keeps that to itself. */
+static __always_inline bool try_spinlock(raw_spinlock_t *lock)
+{
+	if (IS_ENABLED(CONFIG_DEBUG_SPINLOCK))
+		return _raw_spin_trylock(lock);
+	return __raw_spin_trylock(lock);
+}
+
 void lockprof_spin_lock(struct named_spinlock *l, struct lockprof_site *site)
 	__acquires(&l->lock)
 {
 	u32 cached;
 
-	if (unlikely(!__raw_spin_trylock(&l->lock.rlock))) {
+	if (unlikely(!try_spinlock(&l->lock.rlock))) {
 		wait_for_spinlock(l, site);
 		return;
 	}
