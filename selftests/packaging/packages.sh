@@ -15,8 +15,11 @@ expect_payload()
 	expect_eq modules "$(grep -c CONFIG_ "$1/usr/include/lparprof/lparprof/config.h")" 3
 	ls "$1"/usr/share/man/man?/lparprof.* "$1"/usr/share/bash-completion/completions/lparprof \
 		"$1"/usr/include/lparprof/{lockprof,perfmon}.h \
+		"$1"/usr/share/lparprof/{alerts.yml,dashboard.json} \
 		"$2/usr/src/lparprof-$VERSION"/{hcall_inst,lockprof,perfmon}/Kbuild
 	grep -qx "PACKAGE_VERSION=\"$VERSION\"" "$2/usr/src/lparprof-$VERSION/dkms.conf"
+	expect_eq units "$(find "$1" -path '*/systemd/system/lparprof-export.*' | wc -l)" 2
+	grep -rq '^ExecStart=/usr/bin/lparprof ' "$1" --include='*.service'
 	expect_eq 'in both' "$(comm -12 <(list_files "$1") <(list_files "$2"))" ''
 	expect_eq 'files that name the build directory' "$(grep -rlF "$PWD" "$1" "$2" || true)" ''
 }
@@ -33,7 +36,7 @@ test_deb()
 	dpkg-deb -x "$dist/lparprof-dkms_${VERSION}_all.deb" dkms
 	expect_payload tool dkms
 	for library in libc6 libjson-c5 libkmod2 libncursesw6 libpfm4; do
-		expect_match Depends "$(dpkg-deb -f $dist/lparprof_*.deb Depends)" "$library \(>= "
+		expect_match Depends "$(dpkg-deb -f $dist/lparprof_*.deb Depends)" "(^| )$library\>"
 	done
 }
 

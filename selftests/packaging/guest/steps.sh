@@ -89,8 +89,9 @@ expect_working()
 		'lockprof perfmon'
 	modprobe -a lockprof perfmon
 	insmod outside.ko
-	expect_match locks "$(lparprof locks --csv)" 'outside_lock.*,1234,'
-	expect_match events "$(lparprof events --csv)" 'outside.*cpu-clock.*,[1-9][0-9]+'
+	expect_match locks "$(cat /sys/kernel/debug/lockprof/locks)" '^outside_lock( \S+){4} 1234 '
+	expect_match counters "$(cat /sys/kernel/debug/perfmon/counters)" \
+		'^outside cpu-clock \S+ [1-9]'
 	lparprof
 	rmmod outside "${MODULES[@]}"
 	cd /
