@@ -45,8 +45,8 @@ peer()
 
 load hcall_load
 for calls in $FEW $MANY; do
-	ours $calls
-	peer $calls
+	ours "$calls"
+	peer "$calls"
 done
 echo "answer.of_perf $((our_ns * 1000000 / ns)) ppm our time as a part of perf's"
 rmmod hcall_load

@@ -11,7 +11,7 @@ test_totals_and_the_run_of_a_command()
 	start
 	order call $NULL 700
 	expect_eq 'a command' "$(ask name,calls,errors hcalls -c $NULL,$HIGH --sort calls -- \
-		sh -c "echo call $NULL 300 >/proc/hcall_load; echo call $HIGH 5 >/proc/hcall_load")" \
+		sh -c "{ echo call $NULL 300; echo call $HIGH 5; } >/proc/hcall_load")" \
 		'H_SET_SPRG0,300,0 0xf0f0,5,5'
 	expect_eq totals "$(ask calls hcalls -c h_set_sprg0)" 1000
 	expect_eq 'resets behind our back' "$(fact generation)" 0
@@ -135,7 +135,8 @@ test_a_change_that_someone_else_made_stays()
 	lparprof hcalls --by task -- lparprof enable --detail 2 >/dev/null
 	expect_eq 'made to last' "$(param hcall_inst detail)" 2
 	control detail 1
-	lparprof hcalls --by task -- sh -c 'echo 0 >/sys/module/hcall_inst/parameters/detail' >/dev/null
+	lparprof hcalls --by task -- sh -c 'echo 0 >/sys/module/hcall_inst/parameters/detail' \
+		>/dev/null
 	expect_eq 'lowered' "$(param hcall_inst detail)" 0
 }
 
@@ -160,7 +161,8 @@ test_the_last_copy_unloads_what_load_loaded()
 
 	load hcall_inst
 	lparprof --load -- true >/dev/null
-	expect_eq 'ours that stay' "$(lsmod | grep -Eo '^(hcall_inst|lockprof|perfmon) ')" 'hcall_inst '
+	expect_eq 'ours that stay' "$(lsmod |
+		grep -Eo '^(hcall_inst|lockprof|perfmon) ')" 'hcall_inst '
 }
 
 test_enable_disable_and_reset()
@@ -184,20 +186,24 @@ test_a_snapshot_has_the_machine_and_its_figures()
 	lparprof save hcalls --by caller "$WORK/run.json" -- \
 		sh -c "echo callers $NULL 100 900 >/proc/hcall_load"
 	rmmod hcall_inst
-	expect_eq callers "$(ask calls hcalls -i "$WORK/run.json" --by caller -c $NULL -s calls)" '900 100'
-	expect_match facts "$(cat "$WORK/run.json")" "\"kernel\":\"$(uname -r | tr + .)\".*\"cpu\":\"POWER"
+	expect_eq callers "$(ask calls hcalls -i "$WORK/run.json" --by caller -c $NULL -s calls)" \
+		'900 100'
+	expect_match facts "$(cat "$WORK/run.json")" "\"kernel\":\"$(uname -r |
+		tr + .)\".*\"cpu\":\"POWER"
 }
 
 test_mainline_files_give_the_same_counts()
 {
 	start
 	order_everywhere call $NULL 11
-	expect_eq calls "$(ask calls hcalls -c $NULL --input $DEBUGFS/hcall_inst)" $((11 * $(cpu_count)))
+	expect_eq calls "$(ask calls hcalls -c $NULL --input $DEBUGFS/hcall_inst)" \
+		$((11 * $(cpu_count)))
 }
 
 test_each_obstacle_has_its_message()
 {
-	expect_error 69 "hcall_inst is not loaded; run 'modprobe hcall_inst' or pass --load" lparprof
+	expect_error 69 "hcall_inst is not loaded; run 'modprobe hcall_inst' or pass --load" \
+		lparprof
 	expect_error 69 'hcall_inst is not loaded' lparprof reset
 	start
 	expect_error 77 'only root' su nobody -s /bin/sh -c 'lparprof hcalls'

@@ -8,7 +8,9 @@
 
 need_devices()
 {
-	start_network && start_disk || skip 'needs the virtual network and disk of our guest'
+	in_guest || skip 'needs the virtual network and disk of our guest'
+	start_network
+	start_disk
 }
 
 # For "sh -c", to run the next argument with the work of machine.sh at hand.
@@ -18,12 +20,12 @@ WORK_SHELL='. /kselftest/machine.sh; find_disk; PEER=10.0.2.2; eval "$0"'
 test_a_slow_adapter()
 {
 	need_devices
-	start
+	start detail=1
 	unit=$((0x$(basename "$(readlink /sys/class/net/eth0/device)")))
 	sent=$(cat /sys/class/net/eth0/statistics/tx_packets)
-	# QEMU's adapter is never busy, so ten sends are acted that take a second and are told to wait.
-	lparprof save hcalls --by device "$WORK/run" -- sh -c "$WORK_SHELL" \
-		"network_work 50; disk_work 20; echo inject 288 10 1 512000000 0 $unit >/proc/hcall_load"
+	# QEMU's adapter is never busy, so ten slow sends with H_BUSY are acted.
+	lparprof save hcalls --by device "$WORK/run" -- sh -c "$WORK_SHELL" "network_work 50
+		disk_work 20; echo inject 288 10 1 5120000000 0 $unit >/proc/hcall_load"
 	sent=$(($(cat /sys/class/net/eth0/statistics/tx_packets) - sent))
 
 	IFS=, read -r device calls retries p99 <<-EOF
@@ -31,8 +33,9 @@ test_a_slow_adapter()
 	EOF
 	expect_eq 'the slowest adapter and its retries' "$device $retries" 'eth0 10'
 	expect_between sends "$calls" 60 $((sent + 10))
-	expect_ge p99 "$p99" 900000000
-	expect_match disk "$(ask device hcalls -i "$WORK/run" --by device -c send_crq)" '^host[0-9]+$'
+	expect_ge p99 "$p99" 8000000000
+	expect_match disk "$(ask device hcalls -i "$WORK/run" --by device -c send_crq)" \
+		'^host[0-9]+$'
 	expect_match 'how often busy' "$(ask result,calls hcalls -i "$WORK/run" --by rc -c 288)" \
 		'H_BUSY,10'
 }
@@ -40,19 +43,20 @@ test_a_slow_adapter()
 test_a_storm_of_dma_mappings()
 {
 	need_devices
-	start
+	start detail=1
 	lparprof save hcalls --by caller "$WORK/run" -- sh -c "$WORK_SHELL" 'disk_work 100'
 	answer=$(ask device,calls hcalls -i "$WORK/run" -c '*tce*' --by device -s calls -n 1)
 	expect_match device "$answer" '^host[0-9]+,'
 	expect_ge mappings "${answer#*,}" 100
-	expect_match driver "$(ask origin hcalls -i "$WORK/run" -c '*tce*' --by caller -s calls -n 1)" \
+	expect_match driver \
+		"$(ask origin hcalls -i "$WORK/run" -c '*tce*' --by caller -s calls -n 1)" \
 		'^(ibmvscsi|scsi_mod):'
 }
 
 test_a_process_that_churns_the_hash_table()
 {
 	! is_radix || skip 'needs the hash MMU'
-	start
+	start detail=1
 	# No table in QEMU is small enough to fill, so H_PTEG_FULL is acted.
 	lparprof save hcalls --by task "$WORK/run" -- sh -c \
 		'echo inject 8 25 -6 >/proc/hcall_load; exec ./churn 3000'
@@ -60,14 +64,15 @@ test_a_process_that_churns_the_hash_table()
 		expect_eq "who makes $hcall" \
 			"$(ask comm hcalls -i "$WORK/run" -c $hcall --by task -s calls -n 1)" churn
 	done
-	expect_ge 'its H_ENTER' "$(ask calls hcalls -i "$WORK/run" -c enter --by task -s calls -n 1)" 3000
+	expect_ge 'its H_ENTER' \
+		"$(ask calls hcalls -i "$WORK/run" -c enter --by task -s calls -n 1)" 3000
 	expect_match codes "$(ask rc,result,calls hcalls -i "$WORK/run" -c enter --by rc)" \
 		'-6,H_PTEG_FULL,25'
 }
 
 test_a_frozen_second()
 {
-	start
+	start detail=1
 	before=$(date +%s)
 	printf culprit >/proc/self/comm
 	order rtas 1 0 1000
@@ -87,7 +92,7 @@ is_running()
 
 test_a_call_that_is_stuck_now()
 {
-	start
+	start detail=1
 	order_on 0 begin $FAKE
 	is_running 0 || fail "not running: $(cat "$WORK/answer")"
 	sleep 0.1

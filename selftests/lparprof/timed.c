@@ -38,7 +38,7 @@ int main(int argc, char **argv)
 	}
 	if (wait3(&status, 0, &usage) < 0 || status)
 		errx(1, "%s failed", argv[2]);
-	printf("%lld %lld %ld\n", now_ns() - start_ns, in_ns(usage.ru_utime) + in_ns(usage.ru_stime),
-	       usage.ru_maxrss);
+	printf("%lld %lld %ld\n", now_ns() - start_ns,
+	       in_ns(usage.ru_utime) + in_ns(usage.ru_stime), usage.ru_maxrss);
 	return 0;
 }

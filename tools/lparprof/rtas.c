@@ -3,6 +3,7 @@
  * "lparprof rtas": calls to run-time firmware.
  */
 #include "hcall.h"
+#include "layout.h"
 
 /* A call that is running is in the report if it has taken this long. */
 #define STUCK_NS	10000000
@@ -144,6 +145,31 @@ static bool is_overhead(struct rows row)
 	       hcall_kind(get(row, "id")) != HCALL_AWAY;
 }
 
+/* The least that the slowest call can have taken, by the histograms. */
+static struct value slowest_bucket_ns(const struct capture *capture)
+{
+	struct value from_tb = unknown();
+
+	for_each_row(row, capture_table(capture, "latency"))
+		if (is_overhead(row) && value_compare(get(row, "from_tb"), from_tb) > 0)
+			from_tb = get(row, "from_tb");
+	return to_ns(capture, from_tb);
+}
+
+/* An interval's slowest call is on record only if it is among the slowest of all. */
+static void check_slowest(struct page *page, struct sheet *sheet, const struct capture *capture)
+{
+	struct value least_ns = slowest_bucket_ns(capture);
+
+	sheet_sort(sheet, sheet->spec.sort);
+	if (!is_known(least_ns) ||
+	    (sheet->rows && value_compare(sheet_get(sheet, 0, "duration_ns"), least_ns) >= 0))
+		return;
+	sheet->rows = 0;
+	page_note(page, "the slowest call took %s or more, but is not on record",
+		  format_ns(&page->pool, least_ns));
+}
+
 /* The slowest call of either kind, and those that seem stuck. */
 static void report_records(struct page *page, const struct capture *capture)
 {
@@ -157,6 +183,8 @@ static void report_records(struct page *page, const struct capture *capture)
 
 	add_records(page, sheet, capture, "slowest", is_any);
 	sheet->limit = 1;
+	if (page->snapshot->is_interval)
+		check_slowest(page, sheet, capture);
 
 	sheet = sheet_new(page, call_columns, &running, elapsed_ns(capture));
 	add_records(page, sheet, capture, "inflight", is_overhead);

@@ -27,9 +27,9 @@ machine()
 		print "cpu opcode calls tb purr errors retries detailed_calls min_tb max_tb"
 		for (cpu = 0; cpu < cpus; cpu++) {
 			for (opcode = 4; opcode <= 240; opcode += 4) {
-				calls = 1 + int(rand() * 1e7)
-				sums = sprintf("%d %d %.0f %.0f", opcode, calls, calls * 900, calls * 700)
-				print cpu, sums, calls % 7, calls % 3, calls, 300, 900 + calls % 99999
+				n = 1 + int(rand() * 1e7)
+				sums = sprintf("%d %d %.0f %.0f", opcode, n, n * 900, n * 700)
+				print cpu, sums, n % 7, n % 3, n, 300, 900 + n % 99999
 				print sums >("mainline/cpu" cpu)
 			}
 			close("mainline/cpu" cpu)
@@ -43,7 +43,8 @@ measure()
 {
 	read -r ms mb < <(for _ in 1 2 3; do ./timed out "${@:3}"; done | sort -nk2 |
 		awk 'NR == 1 { printf "%.0f %.1f\n", $2 / 1e6, $3 * 1024 / 1e6 }')
-	[ "$(grep -ao 'H_REMOVE\|^cpu[0-9]*  *4 ' out | wc -l)" = "$cpus" ] || die "$1: rows are missing"
+	[ "$(grep -ao 'H_REMOVE\|^cpu[0-9]*  *4 ' out | wc -l)" = "$cpus" ] ||
+		die "$1: rows are missing"
 	echo "report.$1 $ms ms $2"
 	echo "report.$1.memory $mb MB its peak"
 }

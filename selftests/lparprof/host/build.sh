@@ -45,7 +45,8 @@ test_the_man_page_is_sound_and_has_every_option()
 		lparprof "$command" --help >help
 		expect_match "$command --help" "$(sed -n '/^Examples:/,$p' help)" '^  lparprof'
 		for word in "$command" $(sed -n 's/^  .\{4\}\(--[a-z-]*\) .*/\1/p' help); do
-			grep -Eq -- "^\.BR? (.* )?$word( |\$)" page || fail "the man page lacks $word"
+			grep -Eq -- "^\.BR? (.* )?$word( |\$)" page ||
+				fail "the man page lacks $word"
 		done
 	done
 }
@@ -69,8 +70,10 @@ test_completion()
 	expect_eq commands "$(completions 'lparprof r')" 'rtas report reset'
 	expect_eq options "$(completions 'lparprof hcalls --h')" '--hcall --histogram --help'
 	expect_eq groupings "$(completions 'lparprof top hcalls --by c')" 'cpu caller'
-	expect_eq columns "$(completions 'lparprof cpus -o cpu,steal')" 'cpu,steal_share cpu,steal_ns'
-	expect_eq hcalls "$(completions 'lparprof hcalls -c h_put_tce')" 'H_PUT_TCE H_PUT_TCE_INDIRECT'
+	expect_eq columns "$(completions 'lparprof cpus -o cpu,steal')" \
+		'cpu,steal_share cpu,steal_ns'
+	expect_eq hcalls "$(completions 'lparprof hcalls -c h_put_tce')" \
+		'H_PUT_TCE H_PUT_TCE_INDIRECT'
 	expect_eq files "$(completions 'lparprof hcalls --input sl')" slow.json
 	expect_eq views "$(completions 'lparprof diff hc')" hcalls
 	expect_eq numbers "$(completions 'lparprof hcalls --top ')" ''

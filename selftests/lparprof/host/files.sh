@@ -120,12 +120,13 @@ test_mainline_files_of_2048_cpus_need_few_descriptors()
 	mkdir hcall_inst
 	awk 'BEGIN { for (cpu = 0; cpu < 2048; cpu++) {
 		file = "hcall_inst/cpu" cpu
-		printf "%s", cpu == 5 ? "" : "8 " cpu " 1024 512\n288 1 512 512\n" >file
+		printf "%s", cpu == 5 ? "" : "8 " cpu " 1024 512\n32 1 512 512\n" >file
 		close(file) } }'
 	ulimit -n 64
-	expect_eq totals "$(query '[.hcalls[] | [.name, .calls, .total_ns, .calls_per_s, .errors]]' \
+	expect_eq totals \
+		"$(query '[.hcalls[] | [.name, .calls, .total_ns, .calls_per_s, .errors]]' \
 		hcalls -i hcall_inst)" \
-		'[["H_ENTER",2096123,4094000,null,null],["H_SEND_LOGICAL_LAN",2047,2047000,null,null]]'
+		'[["H_ENTER",2096123,4094000,null,null],["H_PUT_TCE",2047,2047000,null,null]]'
 	expect_eq 'one CPU' "$(query '[.hcalls[].calls]' hcalls -i . --cpu 2047)" '[2047,1]'
 	expect_eq report "$(query '.summary[] | [.hcalls, .hcall_ns, .steal_share]' -i .)" \
 		'[2098170,6141000,null]'
@@ -179,7 +180,8 @@ test_no_escape_sequence_gets_out()
 test_names_stay_text_in_json()
 {
 	hostile
-	lparprof hcalls --by task -i tables --json | jq -r '.hcalls[1, 5, 6, 7].comm | strings' >names
+	lparprof hcalls --by task -i tables --json |
+		jq -r '.hcalls[1, 5, 6, 7].comm | strings' >names
 	diff names - <<-'EOF'
 		\377\303(\355\240\200
 		\050other)
@@ -198,7 +200,8 @@ test_a_csv_cell_is_never_a_formula()
 		"' @SUM(1,""2"");'+1",4
 		'-2+3,9
 	EOF
-	expect_eq 'a negative number' "$(lparprof hcalls -i tables --csv -b rc -c 0xf0f0 -o rc)" $'rc\n-2'
+	expect_eq 'a negative number' "$(lparprof hcalls -i tables --csv -b rc -c 0xf0f0 -o rc)" \
+		$'rc\n-2'
 	expect_match report "$(lparprof -i tables --csv)" '^summary,1,steal_share,0.05$'
 }
 
@@ -258,8 +261,9 @@ test_a_closed_pipe_ends_an_endless_run()
 	sample tables
 	{ lparprof -i tables 0.01 2>stderr || echo $? >status; } | head -n 1 >/dev/null
 	expect_eq status "$(cat status)" 141
-	expect_eq error "$(cat stderr)" 'lparprof: cannot write standard output: its reader has gone'
+	expect_eq error "$(cat stderr)" \
+		'lparprof: cannot write standard output: its reader has gone'
 }
 
-use_tool
+use_tool jq
 run_tests

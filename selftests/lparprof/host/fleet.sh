@@ -37,13 +37,14 @@ api()
 		arguments+=(--data-urlencode "$pair")
 	done
 	curl -sSG --noproxy '*' --fail-with-body "${arguments[@]}" \
-		"http://$(cat "$fleet/prometheus.address")/api/v1/$1"
+		"http://$(cat "$fleet/server.address")/api/v1/$1"
 }
 
 # instances QUERY [TIME]: those that it has results for.
 instances()
 {
-	api query "query=$1" "time=${2:-}" | jq -r '[.data.result[].metric.instance] | unique | join(" ")'
+	api query "query=$1" "time=${2:-}" |
+		jq -r '[.data.result[].metric.instance] | unique | join(" ")'
 }
 
 is_on_both()
@@ -65,7 +66,8 @@ publish()
 # guest NAME STALL_MS OPTION...
 guest()
 {
-	"$TOP/selftests/qemu/boot.sh" "${@:3}" --run "sh /kselftest/lparprof/busy.sh $2" | unpack "$1"
+	"$TOP/selftests/qemu/boot.sh" "${@:3}" --run "sh /kselftest/lparprof/busy.sh $2" |
+		unpack "$1"
 	mkdir "$1/textfiles"
 	serve "$1" prometheus-node-exporter --collector.disable-defaults --collector.textfile \
 		"--collector.textfile.directory=$1/textfiles"
@@ -85,7 +87,7 @@ start_fleet()
 		      - { targets: ['$(cat sick.address)'], labels: { instance: sick } }
 		      - { targets: ['$(cat well.address)'], labels: { instance: well } }
 	EOF
-	serve prometheus prometheus --config.file=prometheus.yml --storage.tsdb.path=data
+	serve server prometheus --config.file=prometheus.yml --storage.tsdb.path=data
 	patiently is_on_both 'count_over_time(lparprof:rtas_slow_calls[5m]) > 2'
 	calm=$(date +%s.%N)
 	publish after
@@ -98,14 +100,16 @@ test_node_exporter_takes_every_line()
 
 	is_on_both 'node_textfile_scrape_error == 0' || fail "$(cat "$fleet"/{sick,well}.log)"
 	for guest in sick well; do
-		expect_eq "series of $guest" "$(api query "query={__name__=~'lparprof_.*',instance='$guest'}" |
-			jq '.data.result | length')" "$(grep -vc '^#' "$fleet/$guest/after.prom")"
+		api query "query={__name__=~'lparprof_.*',instance='$guest'}" >series
+		expect_eq "series of $guest" "$(jq '.data.result | length' series)" \
+			"$(grep -vc '^#' "$fleet/$guest/after.prom")"
 	done
 }
 
 test_a_known_load_arrives_exactly()
 {
-	is_on_both 'lparprof_hcall_errors_total{call="0xf0f0"} == 20' || fail 'not 20 errors on both'
+	is_on_both 'lparprof_hcall_errors_total{call="0xf0f0"} == 20' ||
+		fail 'not 20 errors on both'
 }
 
 test_every_panel_has_data()
@@ -119,16 +123,17 @@ test_every_panel_has_data()
 	done < <(jq -r '.panels[].targets[].expr' "$MONITORING/dashboard.json")
 	expect_eq queries $panels "$(grep -c '"expr"' "$MONITORING/dashboard.json")"
 	expect_eq "the dashboard's instances" \
-		"$(api label/instance/values 'match[]=lparprof_info' | jq -c .data)" '["sick","well"]'
+		"$(api label/instance/values 'match[]=lparprof_info' |
+		jq -c .data)" '["sick","well"]'
 }
 
 test_every_rule_runs_on_metrics_that_exist()
 {
 	local metric
 
-	api rules | jq '.data.groups[].rules[]' >rules
-	expect_eq health "$(jq -r .health rules | sort -u)" ok
-	for metric in $(jq -r .query rules | grep -o 'lparprof[_:][a-z_]*' | sort -u); do
+	api rules | jq '.data.groups[].rules[]' >each
+	expect_eq health "$(jq -r .health each | sort -u)" ok
+	for metric in $(jq -r .query each | grep -o 'lparprof[_:][a-z_]*' | sort -u); do
 		expect_match "$metric" "$(instances "$metric")" 'sick|well'
 	done
 }

@@ -6,8 +6,7 @@
 # shellcheck source=selftests/lparprof/host/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-# shellcheck disable=SC2119 # no more packages
-use_tool
+use_tool jq
 work=$CACHE/fuzz/$1-seeds
 rm -rf "$work"
 sample "$work/tables"

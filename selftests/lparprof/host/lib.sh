@@ -32,10 +32,10 @@ build_sanitized()
 		'CFLAGS=-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all' "$@"
 }
 
-# use_tool [PACKAGE]...: put it on PATH, and install what else the tests need.
+# use_tool PACKAGE...: put it on PATH, and install what else the tests need.
 use_tool()
 {
-	tool_packages jq "$@"
+	tool_packages "$@"
 	build_sanitized all
 	export PATH=$SANITIZED:$PATH TZ=UTC LC_ALL=C.UTF-8
 	export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99

@@ -53,13 +53,15 @@ test_what_is_not_known_is_no_metric()
 test_labels_are_escaped_and_bounded()
 {
 	sample tables
-	printf '%s\n' '9000 a"b\134c\012\377 1 999999999 1 1 0 0 1' '(other) (other) 7 1 1 1 0 0 7' \
+	printf '%s\n' '9000 a"b\134c\012\377 1 999999999 1 1 0 0 1' \
+		'(other) (other) 7 1 1 1 0 0 7' \
 		>>tables/hcall_prof/rtas
 	seq 500 | awk '{ print $1, "call" $1, 1, $1, 1, 1, 0, 0, 1 }' >>tables/hcall_prof/rtas
 	exported
 	has_lines metrics.prom <<<'lparprof_rtas_calls_total{call="a\"b\\134c\\012\\377"} 1'
 	expect_eq 'series and their sum' \
-		"$(awk '/^lparprof_rtas_calls_total/ { n++; sum += $2 } END { print n, sum }' metrics.prom)" \
+		"$(awk '/^lparprof_rtas_calls_total/ { n++; sum += $2 } END { print n, sum }' \
+		metrics.prom)" \
 		'101 513'
 }
 
@@ -74,7 +76,8 @@ test_systemd_accepts_the_units()
 	build_sanitized install "PREFIX=$PWD/usr"
 	expect_eq complaints "$(systemd-analyze verify --man=no usr/lib/systemd/system/* 2>&1 |
 		grep lparprof || true)" ''
-	expect_match command "$(cat usr/lib/systemd/system/*.service)" "^ExecStart=$PWD/usr/bin/lparprof "
+	expect_match command "$(cat usr/lib/systemd/system/*.service)" \
+		"^ExecStart=$PWD/usr/bin/lparprof "
 }
 
 test_a_flame_graph_has_driver_caller_and_hcall()
@@ -100,6 +103,6 @@ test_a_name_is_one_frame()
 	expect_match task "$(cat graph.svg)" '<title>a\\073b 9 \(10,000,000 ns'
 }
 
-use_tool perl systemd
+use_tool jq perl systemd
 use_monitoring
 run_tests

@@ -44,8 +44,21 @@ static u64 any_number(int bits)
 static const char *any_name(void)
 {
 	static const char *const nasty[] = {
-		"-", "(other)", "", "123", "\033[2J", "a b", "\\040", "\xc2\x9b", "\xe2\x80\xae", "\"",
-		"\xc3\xa9", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xc0\xaf", "\xe6\x97",
+		"-",
+		"(other)",
+		"",
+		"123",
+		"\033[2J",
+		"a b",
+		"\\040",
+		"\xc2\x9b",
+		"\xe2\x80\xae",
+		"\"",
+		"\xc3\xa9",
+		"\xed\xa0\x80",
+		"\xf4\x90\x80\x80",
+		"\xc0\xaf",
+		"\xe6\x97",
 	};
 	char *name = pool_alloc(&pool, 16, 1);
 
@@ -73,7 +86,7 @@ struct task {
 /* Rows in any order, with any gaps and line ends, and a column that we do not know. */
 static char *tasks_text(const struct task tasks[KEYS])
 {
-	static const char *const ends[] = { "\n", "\r\n", " \n", "\n\n", "\r" };
+	static const char *const ends[] = { "\n", "\r\n", "\t\n", "\n\n", "\r" };
 	const char *end = ends[below(ARRAY_SIZE(ends))], *gap = below(2) ? " " : " \t ";
 	char *text = pool_printf(&pool, "tb comm%sopcode future pid calls", gap);
 	size_t start = below(KEYS);
@@ -82,9 +95,9 @@ static char *tasks_text(const struct task tasks[KEYS])
 		size_t i = (start + 7 * n) % KEYS;
 
 		if (tasks[i].calls)
-			text = pool_printf(&pool, "%s%s%llu %s%s%zu x %zu %llu", text, end, tasks[i].tb,
-					   text_escape(&pool, tasks[i].comm), gap, i % 4, i,
-					   tasks[i].calls);
+			text = pool_printf(&pool, "%s%s%llu %s%s%zu x %zu %llu", text, end,
+					   tasks[i].tb, text_escape(&pool, tasks[i].comm), gap,
+					   i % 4, i, tasks[i].calls);
 	}
 	return pool_printf(&pool, "%s%s", text, below(2) ? end : "");
 }
@@ -119,8 +132,10 @@ static void a_table_reads_back_what_was_written(void)
 
 		check(any_row(row) == !!tasks[i].calls);
 		if (any_row(row))
-			check(is(get(row, "calls"), tasks[i].calls) && is(get(row, "tb"), tasks[i].tb) &&
-			      !strcmp(as_text(get(row, "comm")), text_escape(&pool, tasks[i].comm)));
+			check(is(get(row, "calls"), tasks[i].calls) &&
+			      is(get(row, "tb"), tasks[i].tb) &&
+			      !strcmp(as_text(get(row, "comm")),
+				      text_escape(&pool, tasks[i].comm)));
 	}
 }
 
@@ -134,7 +149,8 @@ static void a_damaged_number_or_row_is_refused_by_its_line(void)
 
 	for (size_t i = 0; i < rows; i++)
 		text = pool_printf(&pool, "%s4 %zu sh %s 7\n", text, i,
-				   i == victim ? bad[below(ARRAY_SIZE(bad))] : "18446744073709551615");
+				   i == victim ? bad[below(ARRAY_SIZE(bad))] :
+						 "18446744073709551615");
 	check(!table_parse(&pool, spec_of("tasks"), text));
 	check(starts_with(failure(), pool_printf(&pool, "line %zu: ", victim + 2)));
 }
@@ -145,8 +161,8 @@ static void groups_add_up(void)
 	const struct table *groups;
 
 	any_tasks(tasks, 56);
-	groups = table_group(&pool, table_parse(&pool, spec_of("tasks"), tasks_text(tasks)), "opcode",
-			     NULL);
+	groups = table_group(&pool, table_parse(&pool, spec_of("tasks"), tasks_text(tasks)),
+			     "opcode", NULL);
 	for (u64 opcode = 0; opcode < 4; opcode++) {
 		struct value key = number(opcode);
 		struct rows group = table_find(groups, &key, 1);
@@ -208,7 +224,8 @@ static void a_snapshot_survives_its_file(void)
 
 	if (check(read)) {
 		check(read->time_ns == saved->time_ns && read->is_interval == saved->is_interval);
-		check(!value_compare(info(read->captures, "now_tb"), info(saved->captures, "now_tb")));
+		check(!value_compare(info(read->captures, "now_tb"),
+				     info(saved->captures, "now_tb")));
 		check(!strcmp(table_text(&pool, capture_table(read->captures, "tasks")),
 			      table_text(&pool, capture_table(saved->captures, "tasks"))));
 		check(!strcmp(snapshot_text(&pool, read), snapshot_text(&pool, saved)));
@@ -263,7 +280,8 @@ static void a_percentile_is_in_the_bucket_of_the_true_one(void)
 		u64 exact = calls[(count * percent + 99) / 100 - 1], width = bucket_width(exact);
 		double tight = as_real(histogram_percentile(buckets, percent, number(calls[0]),
 							    number(calls[count - 1])));
-		double loose = as_real(histogram_percentile(buckets, percent, unknown(), unknown()));
+		double loose =
+			as_real(histogram_percentile(buckets, percent, unknown(), unknown()));
 
 		check((u64)tight / width == exact / width && (u64)loose / width == exact / width);
 		check(tight >= calls[0] && tight <= calls[count - 1] && tight >= last);

@@ -15,7 +15,8 @@ rows()
 
 test_hcalls_are_in_base_units_with_the_longest_first()
 {
-	expect_eq rows "$(rows '[.name, .calls, .calls_per_s, .total_ns, .share, .mean_ns]' hcalls)" \
+	expect_eq rows \
+		"$(rows '[.name, .calls, .calls_per_s, .total_ns, .share, .mean_ns]' hcalls)" \
 		"$(jq -c . <<-EOF
 			[["H_ENTER", 1000, 100, 100000000, 0.5, 100000],
 			 ["H_SEND_LOGICAL_LAN", 100, 10, 95000000, 0.475, 950000],
@@ -40,7 +41,8 @@ test_text_has_readable_units()
 test_percentiles_come_from_the_histogram()
 {
 	expect_eq 'the 99th of 100 is the faster of two slow ones' \
-		"$(rows '[.p50_ns >= 1e4 and .p50_ns < 12e3, .p99_ns >= 4096e4 and .p99_ns < 4916e4]' \
+		"$(rows '[.p50_ns >= 1e4 and .p50_ns < 12e3,
+			.p99_ns >= 4096e4 and .p99_ns < 4916e4]' \
 			hcalls -c 288)" '[[true,true]]'
 	expect_eq 'equal calls' "$(rows '[.p50_ns, .p99_ns]' hcalls -c 32)" '[[1000,1000]]'
 }
@@ -81,14 +83,16 @@ test_an_hcall_is_chosen_by_name_number_or_pattern()
 test_by_cpu_and_a_list_of_cpus()
 {
 	expect_eq 'by cpu' "$(rows '[.cpu, .calls]' hcalls --by cpu -c 8)" '[[1,600],[0,400]]'
-	expect_eq 'one CPU' "$(rows '[.calls, .errors, .p50_ns]' hcalls --cpu 1 -c 8)" '[[600,0,null]]'
+	expect_eq 'one CPU' "$(rows '[.calls, .errors, .p50_ns]' hcalls --cpu 1 -c 8)" \
+		'[[600,0,null]]'
 	expect_eq 'two CPUs' "$(rows '[.calls, .min_ns, .max_ns]' hcalls --cpu 0-1,7 -c 8)" \
 		'[[1000,80000,199998]]'
 }
 
 test_attribution_has_rates_over_its_own_time()
 {
-	expect_eq callers "$(rows '[.caller, .driver, .calls, .calls_per_s]' hcalls -b caller -c 32)" \
+	expect_eq callers \
+		"$(rows '[.caller, .driver, .calls, .calls_per_s]' hcalls -b caller -c 32)" \
 		'[["tce_free","ibmveth",900,180],["tce_build","ibmveth",100,20]]'
 	expect_match note "$(jq .notes query.json)" 'cover the 5.00s at detail=2, of 10.0s'
 	expect_eq syscalls "$(rows .syscall hcalls --by syscall -c 8)" '["page fault"]'
@@ -105,7 +109,8 @@ test_devices_have_linux_names_where_known()
 {
 	expect_eq devices "$(rows '[.device, .opcode, .retries]' hcalls --by device)" \
 		'[["eth0",32,0],["eth0",288,20],["0x30000003",288,0]]'
-	expect_eq eth0 "$(rows '[.calls, .p99_ns < 12000]' hcalls --device eth0 -c 288)" '[[40,true]]'
+	expect_eq eth0 "$(rows '[.calls, .p99_ns < 12000]' hcalls --device eth0 -c 288)" \
+		'[[40,true]]'
 	expect_eq 'by number' "$(rows .calls hcalls --device 0x30000003 --histogram)" '[10]'
 }
 
@@ -119,19 +124,22 @@ test_a_histogram_is_drawn_as_bars()
 {
 	expect_eq buckets "$(rows '[.from_ns, .to_ns, .calls, .cumulative]' hcalls -H -c 8)" \
 		'[[80000,96000,500,0.5],[96000,112000,480,0.98],[192000,224000,20,1]]'
-	expect_eq bars "$(lparprof hcalls -H -c 8 -i tables | awk '/#/ { print length($NF) }' | xargs)" \
+	expect_eq bars "$(lparprof hcalls -H -c 8 -i tables | awk '/#/ { print length($NF) }' |
+		xargs)" \
 		'32 31 2'
 }
 
 test_the_slowest_have_their_task_and_moment()
 {
-	expect_eq hcalls "$(rows '[.name, .duration_ns, .state, .comm]' hcalls --slowest -n 2)" \
-		'[["H_SEND_CRQ",500000000,"running","dd"],["H_SEND_LOGICAL_LAN",50000000,"done","(interrupt)"]]'
+	expect_eq hcalls "$(rows '[.opcode, .duration_ns, .state, .comm]' hcalls --slowest -n 2)" \
+		'[[264,500000000,"running","dd"],[288,50000000,"done","(interrupt)"]]'
 	lparprof save -i tables - | jq '.time = "2026-01-02T03:04:10.500Z"' >timed.json
-	expect_eq rtas "$(query '.slowest[] | [.name, .start, .log_ns, .pid]' rtas -S -i timed.json)" \
+	expect_eq rtas \
+		"$(query '.slowest[] | [.name, .start, .log_ns, .pid]' rtas -S -i timed.json)" \
 		'["event-scan","2026-01-02T03:04:04.500Z",105000000000,77]'
 	expect_match 'as in dmesg' "$(lparprof rtas -S -i timed.json -o log)" '^105.000000$'
-	expect_match 'local time' "$(TZ=EST5 lparprof rtas -S -i timed.json)" '2026-01-01 22:04:04.500'
+	expect_match 'local time' "$(TZ=EST5 lparprof rtas -S -i timed.json)" \
+		'2026-01-01 22:04:04.500'
 }
 
 test_rtas_calls()
@@ -150,13 +158,15 @@ test_cpus_have_shares_of_their_time_online()
 {
 	expect_eq rows "$(rows '[.cpu, .hcall_share, .steal_share, .cede_share]' cpus)" \
 		'[[0,0.0044,0.1,0.5],[1,0.0156,0,0.25]]'
-	expect_eq summary "$(query '.summary[] | [.cpus, .steal_share]' cpus -C 0 -i tables)" '[1,0.1]'
+	expect_eq summary "$(query '.summary[] | [.cpus, .steal_share]' cpus -C 0 -i tables)" \
+		'[1,0.1]'
 }
 
 test_the_report_has_the_summary_and_the_worst()
 {
 	sample tables
-	expect_eq summary "$(query '.summary[] | [.hcall_share, .steal_share, .hcalls, .errors, .retries]' \
+	expect_eq summary \
+		"$(query '.summary[] | [.hcall_share, .steal_share, .hcalls, .errors, .retries]' \
 		-i tables)" '[0.01,0.05,5101,11,28]'
 	expect_eq worst "$(jq -c '[.hcalls[0].name, .rtas[0].name, .failures[0].result,
 		.slowest[].name, .running[].name]' query.json)" \
@@ -207,5 +217,5 @@ test_a_mix_that_no_table_can_answer_is_refused()
 	expect_error 64 'none of the CPUs 9 was online' hcalls -i tables --cpu 9
 }
 
-use_tool
+use_tool jq
 run_tests
