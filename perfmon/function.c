@@ -119,6 +119,9 @@ static int check_name(struct perfmon_text text, char *name)
 		if (!isascii(*c) || !(isalnum(*c) || strchr("_.:", *c)))
 			return perfmon_fail(-EINVAL, "function \"%*pE\": not a symbol's name",
 					    (int)text.length, name);
+	/* The task's count of switches has gone up before it is entered. */
+	if (!strcmp(name, "__switch_to") || !strcmp(name, "_switch"))
+		return perfmon_fail(-EINVAL, "function \"%s\": other tasks run inside it", name);
 	for (size_t i = 0; !radix_enabled() && i < ARRAY_SIZE(hash_mmu_words); i++)
 		if (strstr(name, hash_mmu_words[i]))
 			return perfmon_fail(-EDEADLK, "function \"%s\": %s", name,

@@ -125,6 +125,7 @@ test_bad_functions_are_refused()
 	expect_refused '"nowhere": no such function' set_param perfmon functions vfs_read,nowhere
 	expect_refused 'does not allow' set_param perfmon functions kprobe_handler
 	expect_refused 'given twice' set_param perfmon functions perfmon_load_loop,perfmon_load_loop
+	expect_refused "other tasks" set_param perfmon functions __switch_to
 	expect_refused "not a symbol" set_param perfmon functions vfs_read+4
 	expect_refused "longer than" set_param perfmon functions "$(printf %0200d 0)"
 	is_radix || expect_refused "could hang" set_param perfmon functions pSeries_lpar_hpte_insert

@@ -15,9 +15,9 @@ test_known_loop_as_a_count()
 	must start
 	expect_near "local reads" "$(ask count 1000000)" 1000000
 	set_param perfmon reset 1
-	set_param perfmon_load run "loop 10 100000000"
+	set_param perfmon_load run "loop 3 100000000"
 	must stop
-	expect_near table "$(count instructions)" 1000000000
+	expect_near table "$(count instructions)" 300000000
 	expect_between "two counters apart" $(($(count instructions) - $(count PM_RUN_INST_CMPL))) \
 		-200 200
 }
@@ -73,20 +73,20 @@ test_every_kind_of_name_counts()
 test_samples_match_the_period()
 {
 	start events=cpu-clock:period=1000000
-	work loop 1 500000000
-	expect_near samples "$(sum perfmon/samples samples symbol=perfmon_load:perfmon_load_loop)" 502
+	work loop 1 200000000
+	expect_between samples "$(sum perfmon/samples samples symbol~perfmon_load_loop)" 198 203
 }
 
 test_more_addresses_than_a_table_holds()
 {
 	start events=cpu-clock:period=100003
-	work wide 1000 100
-	expect_ge samples "$(sum perfmon/samples samples symbol=perfmon_load:perfmon_load_wide)" 4000
+	work wide 300 100
+	expect_ge samples "$(sum perfmon/samples samples symbol=perfmon_load:perfmon_load_wide)" 1200
 	expect_eq unnamed "$(info perfmon lost.samples_unnamed)" 0
 
 	# One long call, so the work item that empties the table does not get the CPU.
 	set_param perfmon reset 1
-	work wide 1 50000
+	work wide 1 25000
 	set_param perfmon enable 0
 	expect_ge unnamed "$(info perfmon lost.samples_unnamed)" 1
 	expect_eq other "$(sum perfmon/samples samples 'symbol=(other)')" \

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The fuzz target for event strings and lists of them.
+ */
+#include "../../fuzz/fuzz.h"
+#include "machine.h"
+
+int fuzz_one(const void *data, size_t size)
+{
+	char *list = strndup(data, size);
+	const char *rest = list;
+	struct perfmon_text item;
+
+	parse_checked(data, size);
+	while (perfmon_list_next(&rest, &item))
+		parse_checked(item.at, item.length);
+	assert(!*rest);
+	free(list);
+	return 0;
+}

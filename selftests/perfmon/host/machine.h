@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A PMU for the parser to resolve names against, and what must hold for any string.
+ */
+#ifndef _PERFMON_HOST_MACHINE_H
+#define _PERFMON_HOST_MACHINE_H
+
+#include <assert.h>
+#include <errno.h>
+#include <linux/ctype.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+
+#include "spec.h"
+
+#define CPUS		48
+#define NATIVE_NAME	"PM_RUN_CYC"
+#define NATIVE_CODE	0x600f4
+#define CYCLES_CODE	0x1e
+
+static bool find_native(struct perfmon_text name, u64 *code)
+{
+	bool cycles = perfmon_text_is(name, "cpu-cycles");
+
+	if (!cycles && !perfmon_text_is(name, NATIVE_NAME))
+		return false;
+	*code = cycles ? CYCLES_CODE : NATIVE_CODE;
+	return true;
+}
+
+static const struct perfmon_machine machine = { CPUS, find_native };
+
+/* Parse a copy with no room around it, so that a sanitizer sees any step outside. */
+static int parse_checked(const char *at, size_t length)
+{
+	char *copy = memcpy(malloc(length), at, length);
+	struct perfmon_spec spec;
+	int err = perfmon_spec_parse(&spec, (struct perfmon_text){ copy, length }, &machine);
+	unsigned int cpus = 0;
+
+	if (err) {
+		assert(err == -EINVAL || err == -ENOENT || err == -ERANGE || err == -EOPNOTSUPP);
+		assert(*spec.why);
+		assert(spec.bad.at >= copy && spec.bad.at + spec.bad.length <= copy + length);
+	} else {
+		assert(spec.domains && spec.domains < 8 && !(spec.period && spec.freq));
+		assert(spec.period <= S64_MAX && spec.freq <= PERFMON_MAX_FREQ);
+		assert(spec.pid <= INT_MAX);
+		for (unsigned int cpu = 0; cpu < CPUS; cpu++)
+			cpus += perfmon_spec_has_cpu(&spec, cpu);
+		assert(cpus && (!spec.cpus.at || !perfmon_spec_has_cpu(&spec, CPUS)));
+		/* The module's messages quote a good string as it is. */
+		for (size_t i = 0; i < length; i++)
+			assert(isgraph(copy[i]) && copy[i] != '"');
+	}
+	free(copy);
+	return err;
+}
+
+#endif
