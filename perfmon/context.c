@@ -57,7 +57,8 @@ static struct perfmon_context *create(const char *name, struct module *owner)
 		return ERR_PTR(err);
 	list_for_each_entry(ctx, &perfmon_contexts, node)
 		if (!strcmp(ctx->name, name))
-			return ERR_PTR(perfmon_fail(-EEXIST, "context \"%s\" exists already", name));
+			return ERR_PTR(perfmon_fail(-EEXIST, "context \"%s\" exists already",
+						    name));
 
 	ctx = kzalloc(sizeof(*ctx), GFP_KERNEL | __GFP_NOWARN);
 	if (!ctx)

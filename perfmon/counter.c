@@ -148,6 +148,7 @@ static struct perf_event *open_counter(struct perfmon_event *event, struct perfm
 		.exclude_kernel = !(spec->domains & PERFMON_KERNEL),
 		.exclude_hv = !(spec->domains & PERFMON_HV),
 	};
+	perf_overflow_handler_t handler;
 	struct perf_event *perf;
 
 	if (perfmon_is_sampling(event) && !counter->sampler) {
@@ -155,8 +156,8 @@ static struct perf_event *open_counter(struct perfmon_event *event, struct perfm
 		if (!counter->sampler)
 			return ERR_PTR(-ENOMEM);
 	}
-	perf = perf_event_create_kernel_counter(&attr, cpu->number, event->task,
-						counter->sampler ? perfmon_overflow_handler() : NULL,
+	handler = counter->sampler ? perfmon_overflow_handler() : NULL;
+	perf = perf_event_create_kernel_counter(&attr, cpu->number, event->task, handler,
 						counter->sampler);
 	if (!IS_ERR(perf) && READ_ONCE(perf->state) == PERF_EVENT_STATE_ERROR) {
 		perf_event_release_kernel(perf);

@@ -9,7 +9,10 @@
 #include "state.h"
 
 /* How much of a bad string a message shows. */
-#define QUOTED(text) (int)min_t(size_t, (text).length, 80), (text).at
+static int shown(struct perfmon_text text)
+{
+	return min_t(size_t, text.length, 80);
+}
 
 static void free_event(struct perfmon_event *event)
 {
@@ -38,11 +41,11 @@ static int parse(struct perfmon_spec *spec, struct perfmon_text string)
 
 	if (string.length > PERFMON_MAX_STRING)
 		return perfmon_fail(-E2BIG, "event \"%*pE...\": longer than %d bytes",
-				    QUOTED(string), PERFMON_MAX_STRING);
+				    shown(string), string.at, PERFMON_MAX_STRING);
 	err = perfmon_spec_parse(spec, string, &machine);
 	if (err)
-		return perfmon_fail(err, "event \"%*pE\": %s \"%*pE\"", QUOTED(string), spec->why,
-				    QUOTED(spec->bad));
+		return perfmon_fail(err, "event \"%*pE\": %s \"%*pE\"", shown(string), string.at,
+				    spec->why, shown(spec->bad), spec->bad.at);
 	return 0;
 }
 
@@ -197,8 +200,8 @@ struct perfmon_event *perfmon_add_event(struct perfmon_context *ctx, const char 
 	if (!err) {
 		event = ctx->events[__ffs(added)];
 		if (handler && !perfmon_is_sampling(event))
-			err = perfmon_fail(-EINVAL, "event \"%s\": a handler needs period= or freq=",
-					   string);
+			err = perfmon_fail(-EINVAL, "event \"%s\": %s", string,
+					   "a handler needs period= or freq=");
 	}
 	err = commit(ctx, added, err);
 	perfmon_unlock(ctx, err);

@@ -10,32 +10,33 @@
 
 #include "spec.h"
 
-#define HARDWARE(id)	PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
-#define SOFTWARE(id)	PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
+#define HW PERF_TYPE_HARDWARE
+#define SW PERF_TYPE_SOFTWARE
 
 const struct perfmon_name perfmon_generic_names[] = {
-	{ "cycles",			HARDWARE(CPU_CYCLES), "cpu-cycles" },
-	{ "cpu-cycles",			HARDWARE(CPU_CYCLES) },
-	{ "instructions",		HARDWARE(INSTRUCTIONS) },
-	{ "cache-references",		HARDWARE(CACHE_REFERENCES) },
-	{ "cache-misses",		HARDWARE(CACHE_MISSES) },
-	{ "branches",			HARDWARE(BRANCH_INSTRUCTIONS), "branch-instructions" },
-	{ "branch-instructions",	HARDWARE(BRANCH_INSTRUCTIONS) },
-	{ "branch-misses",		HARDWARE(BRANCH_MISSES) },
-	{ "stalled-cycles-frontend",	HARDWARE(STALLED_CYCLES_FRONTEND) },
-	{ "stalled-cycles-backend",	HARDWARE(STALLED_CYCLES_BACKEND) },
-	{ "cpu-clock",			SOFTWARE(CPU_CLOCK) },
-	{ "task-clock",			SOFTWARE(TASK_CLOCK) },
-	{ "page-faults",		SOFTWARE(PAGE_FAULTS) },
-	{ "faults",			SOFTWARE(PAGE_FAULTS) },
-	{ "minor-faults",		SOFTWARE(PAGE_FAULTS_MIN) },
-	{ "major-faults",		SOFTWARE(PAGE_FAULTS_MAJ) },
-	{ "context-switches",		SOFTWARE(CONTEXT_SWITCHES) },
-	{ "cs",				SOFTWARE(CONTEXT_SWITCHES) },
-	{ "cpu-migrations",		SOFTWARE(CPU_MIGRATIONS) },
-	{ "migrations",			SOFTWARE(CPU_MIGRATIONS) },
-	{ "alignment-faults",		SOFTWARE(ALIGNMENT_FAULTS) },
-	{ "emulation-faults",		SOFTWARE(EMULATION_FAULTS) },
+	{ "cycles",			HW, PERF_COUNT_HW_CPU_CYCLES, "cpu-cycles" },
+	{ "cpu-cycles",			HW, PERF_COUNT_HW_CPU_CYCLES },
+	{ "instructions",		HW, PERF_COUNT_HW_INSTRUCTIONS },
+	{ "cache-references",		HW, PERF_COUNT_HW_CACHE_REFERENCES },
+	{ "cache-misses",		HW, PERF_COUNT_HW_CACHE_MISSES },
+	{ "branches",			HW, PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
+					"branch-instructions" },
+	{ "branch-instructions",	HW, PERF_COUNT_HW_BRANCH_INSTRUCTIONS },
+	{ "branch-misses",		HW, PERF_COUNT_HW_BRANCH_MISSES },
+	{ "stalled-cycles-frontend",	HW, PERF_COUNT_HW_STALLED_CYCLES_FRONTEND },
+	{ "stalled-cycles-backend",	HW, PERF_COUNT_HW_STALLED_CYCLES_BACKEND },
+	{ "cpu-clock",			SW, PERF_COUNT_SW_CPU_CLOCK },
+	{ "task-clock",			SW, PERF_COUNT_SW_TASK_CLOCK },
+	{ "page-faults",		SW, PERF_COUNT_SW_PAGE_FAULTS },
+	{ "faults",			SW, PERF_COUNT_SW_PAGE_FAULTS },
+	{ "minor-faults",		SW, PERF_COUNT_SW_PAGE_FAULTS_MIN },
+	{ "major-faults",		SW, PERF_COUNT_SW_PAGE_FAULTS_MAJ },
+	{ "context-switches",		SW, PERF_COUNT_SW_CONTEXT_SWITCHES },
+	{ "cs",				SW, PERF_COUNT_SW_CONTEXT_SWITCHES },
+	{ "cpu-migrations",		SW, PERF_COUNT_SW_CPU_MIGRATIONS },
+	{ "migrations",			SW, PERF_COUNT_SW_CPU_MIGRATIONS },
+	{ "alignment-faults",		SW, PERF_COUNT_SW_ALIGNMENT_FAULTS },
+	{ "emulation-faults",		SW, PERF_COUNT_SW_EMULATION_FAULTS },
 	{ }
 };
 

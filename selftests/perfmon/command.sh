@@ -26,8 +26,8 @@ test_counts_a_command_and_puts_the_events_back()
 	expect_eq events "$(cells "$WORK/table" event | xargs)" "faults instructions"
 	expect_ge instructions "$(sum "$WORK/table" count event=instructions)" 5000000
 	expect_eq ratio "$(cells "$WORK/table" ratio_name event=faults)" per_1000_instructions
-	expect_eq "what was there" "$(param perfmon events) $(cells perfmon/counters since_tb cpu=0)" \
-		"cs $since"
+	expect_eq "what was there" "$(param perfmon events)" cs
+	expect_eq "since" "$(cells perfmon/counters since_tb cpu=0)" "$since"
 }
 
 test_function()

@@ -16,6 +16,7 @@ start()
 	load perfmon "$@"
 }
 
+# shellcheck disable=SC2120 # the parameters are optional
 start_user()
 {
 	start "$@"
@@ -47,7 +48,7 @@ work()
 ask_on()
 {
 	# shellcheck disable=SC2016 # for the inner shell
-	on_cpu "$1" sh -c 'shift; printf "%s\n" "$*" >/sys/module/perfmon_user/parameters/run' - "$@"
+	on_cpu "$1" sh -c 'printf "%s\n" "$*" >/sys/module/perfmon_user/parameters/run' "$@"
 	param perfmon_user result
 }
 
@@ -104,8 +105,8 @@ hog_pmu()
 
 release_pmu()
 {
-	kill $HOG
-	wait $HOG 2>/dev/null || true
+	kill "$HOG"
+	wait "$HOG" 2>/dev/null || true
 }
 
 # Sets TASK to a shell that runs a command once wake_task is called, and exits.
@@ -123,5 +124,5 @@ spawn_task()
 wake_task()
 {
 	echo >"$WORK/wake"
-	wait $TASK
+	wait "$TASK"
 }

@@ -23,28 +23,28 @@ row()
 	printf '%s %d.%d %s %s\n' "$1" $(($2 / 1000)) $(($2 % 1000 / 100)) "${4:-${UNIT:-ns}}" "$3"
 }
 
-# measure KEY WHAT DESCRIPTION [UNIT]
+# measure KEY DESCRIPTION [UNIT]: KEY, up to a dot, is what cost.c calls it.
 measure()
 {
-	row "$1" "$(ask_on 0 cost "$2")" "$3" "$4"
+	row "$1" "$(ask_on 0 cost "${1%.*}")" "$2" "$3"
 }
 
 ours()
 {
-	measure pmu_read pmu_read "the PMU driver's bare read"
-	measure read_local read_local "perfmon_read_local"
-	measure read read "perfmon_read, over $(online_cpus | wc -l) CPUs"
-	measure perf_read perf_read "perf_event_read_value, of this CPU"
-	measure region region "an empty region, with one event"
-	measure start start "perfmon_start; all CPUs start within this time"
-	measure skew skew "from one counter's start to the next one's on a CPU" instructions
+	measure pmu_read "the PMU driver's bare read"
+	measure read_local "perfmon_read_local"
+	measure read "perfmon_read, over $(online_cpus | wc -l) CPUs"
+	measure perf_read "perf_event_read_value, of this CPU"
+	measure region "an empty region, with one event"
+	measure start "perfmon_start; all CPUs start within this time"
+	measure skew "from one counter's start to the next one's on a CPU" instructions
 	has_kprobes || return 0
-	measure function_plain function "an empty function"
+	measure function.plain "an empty function"
 	set_param perfmon functions perfmon_cost_function
 	set_param perfmon events instructions
-	measure function function "that function in the parameter functions, with one event"
+	measure function "that function in the parameter functions, with one event"
 	set_param perfmon events instructions,cycles
-	measure function_2 function "the same with two events"
+	measure function.two "the same with two events"
 	set_param perfmon functions none
 	set_param perfmon events none
 }
@@ -60,10 +60,10 @@ bpftrace_row()
 
 peers()
 {
-	bpftrace_row function_bpftrace "that function under bpftrace, counted and timed" \
+	bpftrace_row function.bpftrace "that function under bpftrace, counted and timed" \
 		'@start[tid] = nsecs;' \
 		'@ns = sum(nsecs - @start[tid]); @calls = count(); delete(@start[tid]);'
-	bpftrace_row function_bpftrace_least "that function under bpftrace, only counted" \
+	bpftrace_row function.bpftrace_least "that function under bpftrace, only counted" \
 		'' '@calls = count();'
 }
 

@@ -16,7 +16,7 @@ passages()
 
 test_regions_nest()
 {
-	start_user
+	start_user enable=1
 	must add instructions
 	must nest 1000000
 	expect_eq "while stopped" "$(region outer calls) $(region outer lost)" "0 0"
@@ -39,8 +39,8 @@ test_spoilt_regions_are_losses()
 	must spoil 0
 	expect_eq row "$(region outer calls) $(region outer count) $(region outer lost)" "0 - 2"
 	rmmod perfmon_user
-	expect_eq info "$(info perfmon lost.region_switched) $(info perfmon lost.region_restarted)" \
-		"1 1"
+	expect_eq switched "$(info perfmon lost.region_switched)" 1
+	expect_eq restarted "$(info perfmon lost.region_restarted)" 1
 }
 
 test_functions_nest_and_recurse()
@@ -66,7 +66,8 @@ test_sleeping_and_migrating_are_losses()
 	work sleep 2 10
 	work migrate 1 "$(last_cpu)"
 	expect_eq sleep "$(region perfmon_load_sleep count) $(region perfmon_load_sleep lost)" "- 2"
-	expect_eq migrate "$(region perfmon_load_migrate calls) $(passages perfmon_load_migrate)" "0 1"
+	expect_eq migrate "$(region perfmon_load_migrate calls)" 0
+	expect_eq migrate "$(region perfmon_load_migrate lost)" 1
 	expect_eq info "$(info perfmon lost.region_switched)" 3
 }
 

@@ -27,7 +27,7 @@ expect_all_samples_listed()
 spin_as()
 {
 	# shellcheck disable=SC2016 # for the inner shell
-	sh -c 'printf %s "$1" >/proc/$$/comm; i=0; while [ $((i += 1)) -lt 3000 ]; do :; done' - "$1"
+	sh -c 'printf %s "$0" >/proc/$$/comm; while [ $((i += 1)) -lt 3000 ]; do :; done' "$1"
 	has_samples 3 'symbol=(user)' 'comm=\050a\040b)'
 }
 
@@ -36,7 +36,7 @@ test_profile_by_symbol_and_command()
 	start events=$CLOCK
 	eventually sample_until 10 perfmon_load:perfmon_load_loop loop 30000000
 	eventually spin_as '(a b)'
-	expect_eq "rows of the command" "$(cells perfmon/samples comm 'comm~040b' | wc -l)" 1
+	expect_eq rows "$(cells perfmon/samples comm 'comm~040b' | wc -l)" 1
 	rmmod perfmon_load
 	has_samples 10 symbol=perfmon_load:perfmon_load_loop
 	expect_all_samples_listed
@@ -70,7 +70,7 @@ loop_until_seen()
 
 test_handler_gets_the_interrupted_registers()
 {
-	start_user
+	start_user enable=1
 	must handle cpu-clock:freq=300
 	must loop 30000000
 	expect_eq "before the start" "$(ask seen 0)" 0

@@ -18,7 +18,7 @@ refused()
 
 test_bad_strings_name_the_bad_part()
 {
-	start_user
+	start_user enable=1
 	refused cyclez:k "$ENOENT" 'unknown name "cyclez"'
 	refused '' "$EINVAL" 'empty name ""'
 	refused cycles:kx "$EINVAL" 'unknown modifier "kx"'
@@ -75,7 +75,7 @@ test_events_that_stay_keep_their_figures()
 	since=$(cells perfmon/counters since_tb event=instructions cpu=0)
 	before=$(count instructions)
 	set_param perfmon events instructions,cycles
-	expect_eq events "$(cells perfmon/counters event cpu=0 | sort | xargs)" "cycles instructions"
+	expect_eq rows "$(cells perfmon/counters event cpu=0 | sort | xargs)" "cycles instructions"
 	expect_eq since "$(cells perfmon/counters since_tb event=instructions cpu=0)" "$since"
 	expect_ge instructions "$(count instructions)" "$before"
 

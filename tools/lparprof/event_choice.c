@@ -177,6 +177,7 @@ bool event_is_chosen(struct rows row)
 
 bool region_is_chosen(struct rows row)
 {
-	return event_is_chosen(row) && (!event_choice.functions ||
-					has_item(event_choice.functions, as_text(get(row, "region"))));
+	const char *list = event_choice.functions;
+
+	return event_is_chosen(row) && (!list || has_item(list, as_text(get(row, "region"))));
 }

@@ -153,6 +153,11 @@ const char *event_for_module(struct pool *pool, const struct capture *capture, c
 	guess_die(&guess, "event", "'lparprof events --list' shows what this PMU has");
 }
 
+static struct value copy_text(struct page *page, struct value text)
+{
+	return string(pool_printf(&page->pool, "%s", as_text(text)));
+}
+
 void events_list(struct page *page)
 {
 	static const struct sheet_spec spec = {
@@ -176,8 +181,8 @@ void events_list(struct page *page)
 	sheet = sheet_new(page, event_columns, &spec, unknown());
 	for_each_row(row, capture_table(capture, "names")) {
 		sheet_add_row(sheet);
-		put(sheet, "name", string(pool_printf(&page->pool, "%s", as_text(get(row, "name")))));
-		put(sheet, "kind", string(pool_printf(&page->pool, "%s", as_text(get(row, "kind")))));
+		put(sheet, "name", copy_text(page, get(row, "name")));
+		put(sheet, "kind", copy_text(page, get(row, "kind")));
 		put(sheet, "code", is_number(get(row, "code")) ? get(row, "code") : unknown());
 	}
 	if (first_native(capture) < 0)

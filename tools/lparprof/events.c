@@ -47,6 +47,7 @@ const struct column event_columns[] = {
 	{}
 };
 
+#define RATIO		"ratio ratio_name"
 #define CYCLES		"cycles cpu-cycles PM_CYC PM_RUN_CYC"
 #define INSTRUCTIONS	"instructions PM_INST_CMPL PM_RUN_INST_CMPL"
 
@@ -86,6 +87,7 @@ static void add_ratio(struct page *page, struct sheet *sheet, size_t row, size_t
 		      const char *rate)
 {
 	const char *event = text_at(sheet, row, "event");
+	const char *scope = event_scope(&page->pool, event);
 	struct value *cells = sheet->cells + row * sheet->width;
 
 	for (size_t i = 0; i < ARRAY_SIZE(ratios); i++) {
@@ -98,7 +100,7 @@ static void add_ratio(struct page *page, struct sheet *sheet, size_t row, size_t
 						   sheet_get(sheet, other, rate));
 
 			if (!is_known(value) || !event_is_named(whole, ratios[i].whole) ||
-			    strcmp(event_scope(&page->pool, event), event_scope(&page->pool, whole)))
+			    strcmp(scope, event_scope(&page->pool, whole)))
 				continue;
 			cells[sheet_column(sheet, "ratio")] = real(value.real * ratios[i].scale);
 			cells[sheet_column(sheet, "ratio_name")] = string(ratios[i].name);
@@ -226,8 +228,8 @@ static struct sheet *add_regions(struct page *page, const struct capture *captur
 	const struct sheet_spec spec = {
 		.name = "regions", .keys = "context region event", .count = "count", .empty = empty,
 		.sort = "calls region event",
-		.columns = "region event calls count count_per_call ratio ratio_name lost overhead "
-			   "+context",
+		.columns = "region event calls count count_per_call " RATIO
+			   " lost overhead +context",
 	};
 	struct sheet *sheet = new_sheet(page, capture, &spec);
 
@@ -249,9 +251,9 @@ static struct sheet *add_samples(struct page *page, const struct capture *captur
 				 const char *empty)
 {
 	const struct sheet_spec spec = {
-		.name = "samples", .keys = "context event symbol", .count = "samples", .empty = empty,
+		.name = "samples", .keys = "context event symbol", .count = "samples",
 		.sort = "samples", .columns = "symbol samples share event +context",
-		.stack = "event symbol",
+		.stack = "event symbol", .empty = empty,
 	};
 	const struct table *samples = table_group(&page->pool, capture_table(capture, "samples"),
 						  "context event symbol comm", event_is_chosen);
@@ -260,6 +262,7 @@ static struct sheet *add_samples(struct page *page, const struct capture *captur
 
 	for_each_row(row, samples) {
 		const struct value keys[] = { get(row, "context"), get(row, "event") };
+		struct rows total = table_find(totals, keys, ARRAY_SIZE(keys));
 		struct value symbol = get(row, "symbol");
 
 		if (is_known(get(row, "comm")))
@@ -268,8 +271,7 @@ static struct sheet *add_samples(struct page *page, const struct capture *captur
 		start_row(page, sheet, row);
 		put(sheet, "symbol", symbol);
 		put(sheet, "samples", get(row, "samples"));
-		put(sheet, "share", ratio(get(row, "samples"),
-					  get(table_find(totals, keys, ARRAY_SIZE(keys)), "samples")));
+		put(sheet, "share", ratio(get(row, "samples"), get(total, "samples")));
 	}
 	return sheet;
 }
@@ -289,7 +291,7 @@ static void prepare(void)
 static void build(struct page *page, const struct capture *capture)
 {
 	if (is_by_symbol()) {
-		add_samples(page, capture, "No samples.  Without PMU interrupts, try -e cpu-clock.");
+		add_samples(page, capture, "No samples.  Without PMU interrupts, use cpu-clock.");
 	} else if (event_choice.functions || is_by("region")) {
 		add_regions(page, capture, "No such region was entered.");
 	} else {
@@ -323,12 +325,13 @@ static void export(struct exporter *exporter, const struct capture *capture)
 		{ "lost", "region_lost_total", METRIC_COUNTER, "Passages that were not measured." },
 		{}
 	}, samples[] = {
-		{ "samples", "event_samples_total", METRIC_COUNTER, "Overflows of sampling events." },
+		{ "samples", "event_samples_total", METRIC_COUNTER, "Overflows of sampling." },
 		{}
 	};
+	const struct table *table = capture_table(capture, "counters");
 
-	export_table(exporter, capture, capture_table(capture, "counters"), "context event", counters);
-	export_table(exporter, capture, capture_table(capture, "counters"), "context event", samples);
+	export_table(exporter, capture, table, "context event", counters);
+	export_table(exporter, capture, table, "context event", samples);
 	export_table(exporter, capture, capture_table(capture, "regions"), "context region event",
 		     regions);
 }

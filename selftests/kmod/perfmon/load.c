@@ -20,7 +20,7 @@
 #include "loop.h"
 
 /* Neither inlined nor cloned, so that a probe on the name sees every call. */
-#define __probed noinline __used __attribute__((__noipa__))
+#define __probed __attribute__((__noipa__))
 
 static __probed void perfmon_load_loop(long instructions)
 {

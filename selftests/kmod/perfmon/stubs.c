@@ -14,7 +14,8 @@ static int __init stubs_init(void)
 	u64 value = 7, dropped = 1, throttled = 1;
 	const long errors[] = {
 		PTR_ERR(ctx), PTR_ERR(event), PTR_ERR(region),
-		perfmon_add_events(ctx, "cycles", NULL, NULL), perfmon_start(ctx), perfmon_stop(ctx),
+		perfmon_add_events(ctx, "cycles", NULL, NULL),
+		perfmon_start(ctx), perfmon_stop(ctx),
 		perfmon_read(event, &value), perfmon_read_local(event, &value),
 	};
 

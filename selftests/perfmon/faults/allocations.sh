@@ -84,14 +84,14 @@ test_enable()
 
 answers_zero()
 {
-	set_param perfmon_user run "$*" && read -r result </sys/module/perfmon_user/parameters/result &&
-		[ "$result" = 0 ]
+	set_param perfmon_user run "$*" &&
+		read -r result </sys/module/perfmon_user/parameters/result && [ "$result" = 0 ]
 }
 
 test_contexts_and_regions()
 {
 	allow_faults
-	start_user
+	start_user enable=1
 	each_allocation "answers_zero context brief" : :
 	# shellcheck disable=SC2016 # evaluated later
 	each_allocation 'answers_zero region r$n' : :

@@ -3,7 +3,7 @@
  * properties PROPERTY SEED: writes random events as strings, and checks what the
  * parser makes of them.
  */
-#include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "machine.h"
@@ -20,7 +20,14 @@ struct event {
 	int count;
 };
 
-#define add_part(event, ...) snprintf((event)->parts[(event)->count++], PART_SIZE, __VA_ARGS__)
+static void add_part(struct event *event, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(event->parts[event->count++], PART_SIZE, format, args);
+	va_end(args);
+}
 
 static u64 below(u64 limit)
 {
@@ -36,9 +43,9 @@ static u64 any_number(void)
 static void add_number(struct event *event, const char *key, u64 value)
 {
 	if (below(2))
-		add_part(event, "%s=%" PRIu64, key, value);
+		add_part(event, "%s=%llu", key, value);
 	else
-		add_part(event, "%s=0x%" PRIx64, key, value);
+		add_part(event, "%s=0x%llx", key, value);
 }
 
 static void add_name(struct event *event)
@@ -58,7 +65,7 @@ static void add_name(struct event *event)
 	if (pick < 5)
 		add_part(event, "%s", names[pick].name);
 	else
-		add_part(event, "r%" PRIx64, spec->config);
+		add_part(event, "r%llx", spec->config);
 	if ((!pick || spec->type == PERF_TYPE_RAW) && below(2)) {
 		spec->type = PERF_TYPE_RAW;
 		spec->config = (pick ? spec->config : CYCLES_CODE) | mask;
@@ -74,9 +81,9 @@ static void add_cpus(struct event *event)
 	for (int ranges = 1 + below(5); ranges; ranges--) {
 		u64 first = below(CPUS), last = below(2) ? first : first + below(CPUS - first);
 
-		sprintf(strchr(list, '\0'), ",%" PRIu64, first);
+		sprintf(strchr(list, '\0'), ",%llu", first);
 		if (last > first)
-			sprintf(strchr(list, '\0'), "-%" PRIu64, last);
+			sprintf(strchr(list, '\0'), "-%llu", last);
 		event->cpus |= (2ULL << last) - (1ULL << first);
 	}
 	add_part(event, "cpu=%s", list + 1);
@@ -134,6 +141,7 @@ static bool means(struct perfmon_text string, const struct event *event)
 
 static bool round_trip(char *text)
 {
+	static const char *const separators[] = { ",", " ", ", ", "\t", ",,", "\n" };
 	struct event events[4];
 	const char *rest = text;
 	struct perfmon_text item;
@@ -141,7 +149,7 @@ static bool round_trip(char *text)
 	for (int i = 0; i < 4; i++) {
 		events[i] = any_event();
 		spell(&events[i], text);
-		strcat(text, (const char *[]){ ",", " ", ", ", "\t", ",,", "\n" }[below(6)]);
+		strcat(text, separators[below(6)]);
 	}
 	for (int i = 0; i < 4; i++)
 		if (!perfmon_list_next(&rest, &item) || !means(item, &events[i]))
@@ -196,7 +204,7 @@ int main(int argc, char **argv)
 		char text[4 * MAX_PARTS * PART_SIZE] = "";
 
 		if (!property(text)) {
-			printf("%s fails in round %d of seed %s: %s\n", argv[1], round, argv[2], text);
+			printf("fails in round %d of seed %s: %s\n", round, argv[2], text);
 			return 1;
 		}
 	}

@@ -35,7 +35,7 @@ test_the_manual_has_the_example_that_is_tested()
 
 mkdir -p "$BUILD/seeds"
 if [ "${1:-}" = --fuzz ]; then
-	echo 'cycles:uk:cpu=0,2-5:period=0x1000:mask=3,cpu-clock:freq=99:pid=1' >"$BUILD/seeds/generic"
+	echo 'cycles:uk:cpu=0,2-5:period=0x1000:mask=3,cs:freq=9:pid=1' >"$BUILD/seeds/generic"
 	echo 'PM_RUN_CYC:h r600f4:name=PM_X' >"$BUILD/seeds/native"
 	exec "$TOP/selftests/fuzz/run.sh" events "$BUILD/seeds" "${PARSER[@]}" "$HERE/fuzz.c"
 fi

@@ -82,5 +82,5 @@ test_mixes_that_no_table_answers()
 	expect_error 64 'names nothing' events --input a -e ,
 }
 
-use_tool
+use_tool jq
 run_tests

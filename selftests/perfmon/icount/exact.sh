@@ -10,7 +10,7 @@
 
 test_known_loop_as_a_count()
 {
-	start_user
+	start_user enable=1
 	must add_all instructions,PM_RUN_INST_CMPL
 	must start
 	expect_near "local reads" "$(ask count 1000000)" 1000000
@@ -81,7 +81,7 @@ test_more_addresses_than_a_table_holds()
 {
 	start events=cpu-clock:period=100003
 	work wide 300 100
-	expect_ge samples "$(sum perfmon/samples samples symbol=perfmon_load:perfmon_load_wide)" 1200
+	expect_ge samples "$(sum perfmon/samples samples symbol~perfmon_load_wide)" 1200
 	expect_eq unnamed "$(info perfmon lost.samples_unnamed)" 0
 
 	# One long call, so the work item that empties the table does not get the CPU.

@@ -12,8 +12,9 @@
 #include <stdint.h>
 #include <string.h>
 
-#define u32	uint32_t
-#define u64	uint64_t
+typedef unsigned int u32;
+typedef unsigned long long u64;
+
 #define U64_MAX	UINT64_MAX
 #define S64_MAX	INT64_MAX
 
