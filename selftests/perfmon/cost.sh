@@ -49,22 +49,15 @@ ours()
 	set_param perfmon events none
 }
 
-# bpftrace_row KEY DESCRIPTION ENTRY RETURN
-bpftrace_row()
-{
-	with_bpftrace "kprobe:perfmon_cost_function { $3 } kretprobe:perfmon_cost_function { $4 }" \
-		taskset -c 0 sh -c "echo cost function >$RUN" >"$WORK/bpftrace"
-	grep -Eq '^@calls: [1-9]' "$WORK/bpftrace" || fail "bpftrace saw no calls"
-	row "$1" "$(param perfmon_user result)" "$2"
-}
-
 peers()
 {
-	bpftrace_row function.bpftrace "that function under bpftrace, counted and timed" \
-		'@start[tid] = nsecs;' \
-		'@ns = sum(nsecs - @start[tid]); @calls = count(); delete(@start[tid]);'
-	bpftrace_row function.bpftrace_least "that function under bpftrace, only counted" \
-		'' '@calls = count();'
+	with_bpftrace 'kprobe:perfmon_cost_function { @start[tid] = nsecs; }
+		kretprobe:perfmon_cost_function {
+			@ns = sum(nsecs - @start[tid]); @calls = count(); }' \
+		taskset -c 0 sh -c "echo cost function >$RUN" >"$WORK/bpftrace"
+	grep -Eq '^@calls: [1-9]' "$WORK/bpftrace" || fail "bpftrace saw no calls"
+	row function.bpftrace "$(param perfmon_user result)" \
+		"that function under bpftrace, counted and timed"
 }
 
 trap 'rmmod perfmon_user perfmon; rm -r "$WORK"' EXIT
