@@ -32,7 +32,15 @@ memory_is()
 test_live_migration()
 {
 	busy_start
+	# QEMU never wakes a CPU that was idle during a migration, whatever the guest.
+	others=$(online_cpus | sed 1d)
+	for cpu in $others; do
+		set_online "$cpu" 0
+	done
 	host migrate
+	for cpu in $others; do
+		set_online "$cpu" 1
+	done
 	expect_exact "on the second QEMU"
 	# The clocks may have jumped, but no sum has wrapped.
 	for value in $(cells hcall_prof/calls tb) $(cells lockprof/locks hold_tb | grep -v -); do
