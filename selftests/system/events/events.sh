@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# What happens to an LPAR while all three modules count.  The host has to help.
+# What happens to an LPAR while all three modules count.  They need QEMU 10.
 
 # shellcheck source=selftests/all_modules.sh
 . ../../all_modules.sh
@@ -33,14 +33,11 @@ test_live_migration()
 {
 	busy_start
 	# QEMU never wakes a CPU that was idle during a migration, whatever the guest.
-	others=$(online_cpus | sed 1d)
-	for cpu in $others; do
-		set_online "$cpu" 0
+	for cpu in $(online_cpus); do
+		taskset -c "$cpu" nice sh -c "until [ -e $WORK/moved ]; do :; done" &
 	done
 	host migrate
-	for cpu in $others; do
-		set_online "$cpu" 1
-	done
+	: >"$WORK/moved"
 	expect_exact "on the second QEMU"
 	# The clocks may have jumped, but no sum has wrapped.
 	for value in $(cells hcall_prof/calls tb) $(cells lockprof/locks hold_tb | grep -v -); do
@@ -52,7 +49,7 @@ test_adding_and_removing_a_cpu()
 {
 	busy_start
 	cpus=$(online_cpus | wc -l)
-	core=$(is_radix && echo power9_v2.0 || echo power8_v2.0)-spapr-cpu-core
+	core=$(is_radix && echo power9_v2.2 || echo power8_v2.0)-spapr-cpu-core
 	host monitor "device_add $core,core-id=$cpus,id=extra"
 	eventually cpus_online $((cpus + 1))
 	expect_exact "with one more"
