@@ -120,6 +120,25 @@ test_counts_agree_with_the_tracepoint()
 	expect_eq blocks "$(sum $CONTENTION blocks site~^lock_load:visit type=mutex)" "$ends"
 }
 
+test_waits_past_the_limit_go_to_other()
+{
+	start kernel=1
+	[ "$(info lockprof source.spinlocks)" = ok ] || skip "this kernel shows no spinlocks"
+	stay_on_cpu 0
+	run slow_paths 2000
+	set_param lockprof kernel 0
+	known=$(cells $CONTENTION blocks site~^lock_load:do_slow_paths)
+	other=$(sum $CONTENTION blocks 'site=(other)')
+	expect_eq lost "$(info lockprof lost.contention)" "$other"
+	if has_lock_names; then
+		expect_between known "$known" 900 "$(info lockprof limit.contention)"
+		# The kernel's own waits meanwhile may be there too.
+		expect_between all $((known + other)) 2000 2500
+	else
+		expect_eq "locks without names share a row" "$known $other" "2000 0"
+	fi
+}
+
 test_it_is_off_by_default_and_follows_enable()
 {
 	start

@@ -82,6 +82,7 @@ s64 do_pile(const s64 *arg);
 s64 do_time(const s64 *arg);
 s64 do_time_object(const s64 *arg);
 s64 do_time_slow_path(const s64 *arg);
+s64 do_slow_paths(const s64 *arg);
 s64 do_time_contended(const s64 *arg);
 
 #endif /* _LOCK_LOAD_H */

@@ -166,6 +166,7 @@ static const struct command commands[] = {
 	{ "time", do_time },
 	{ "time_object", do_time_object },
 	{ "time_slow_path", do_time_slow_path },
+	{ "slow_paths", do_slow_paths },
 	{ "time_contended", do_time_contended },
 	{}
 };
