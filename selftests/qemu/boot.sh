@@ -24,6 +24,8 @@ usage()
 	  --qemu-arg ARG  one more argument for QEMU
 	  --qemu 10       QEMU 10, which has PMU interrupts and migration
 	  --icount        one CPU, and one instruction for each nanosecond
+	  --steady        the clock slows down with the host.  A debug kernel needs
+	                  that on a busy one, or its tick takes longer than a tick
 	  --with NAME     add a program of selftests/qemu/programs
 	  --file PATH     add a file or directory to /files
 	  --only DRIVER   leave out our modules, command and tests, but add this driver
@@ -65,6 +67,7 @@ set_option()
 while [ $# -gt 0 ]; do
 	case $1 in
 	--icount) smp=1 qemu_args+=(-icount 'shift=0,sleep=off') ;;
+	--steady) qemu_args+=(-icount 'shift=2,sleep=on') ;;
 	--shell | --demo | --kexec) declare "${1#--}=y" ;;
 	-h | --help) usage && exit ;;
 	-*) set_option "$1" "${2:?$1 needs a value}" && shift ;;

@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# What happens to an LPAR while all three modules count.  They need QEMU 10.
+# What happens to an LPAR while all three modules count.  They need a POWER9
+# guest of QEMU 10, which cannot migrate a POWER8 one.
 
 # shellcheck source=selftests/all_modules.sh
 . ../../all_modules.sh
@@ -49,8 +50,7 @@ test_adding_and_removing_a_cpu()
 {
 	busy_start
 	cpus=$(online_cpus | wc -l)
-	core=$(is_radix && echo power9_v2.2 || echo power8_v2.0)-spapr-cpu-core
-	host monitor "device_add $core,core-id=$cpus,id=extra"
+	host monitor "device_add power9_v2.2-spapr-cpu-core,core-id=$cpus,id=extra"
 	eventually cpus_online $((cpus + 1))
 	expect_exact "with one more"
 	before=$(counted)
