@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # What happens to an LPAR while all three modules count.  They need a POWER9
-# guest of QEMU 10, which cannot migrate a POWER8 one.
+# guest of QEMU 10.
 
 # shellcheck source=selftests/all_modules.sh
 . ../../all_modules.sh
@@ -32,13 +32,9 @@ memory_is()
 
 test_live_migration()
 {
+	cpus_online 1 || skip "QEMU loses all CPUs but the first, with no module loaded"
 	busy_start
-	# QEMU never wakes a CPU that was idle during a migration, whatever the guest.
-	for cpu in $(online_cpus); do
-		taskset -c "$cpu" nice sh -c "until [ -e $WORK/moved ]; do :; done" &
-	done
 	host migrate
-	: >"$WORK/moved"
 	expect_exact "on the second QEMU"
 	# The clocks may have jumped, but no sum has wrapped.
 	for value in $(cells hcall_prof/calls tb) $(cells lockprof/locks hold_tb | grep -v -); do
