@@ -126,14 +126,12 @@ check_packages()
 	# No kernel here trusts the key; this is the refusal that the manual quotes.
 	echo 1 >/sys/module/module/parameters/sig_enforce
 	expect_failure 1 'Key was rejected by service' modprobe hcall_inst
-}
 
-check_packages_then_purge()
-{
-	check_packages
-	apt-get purge "linux-image-$OLD"
-	expect_eq "left for $OLD" "$(find "/lib/modules/$OLD" -name '*.ko*' -o -name extra)" ''
-	[ -s "/lib/modules/$NEW/extra/lparprof/Module.symvers" ] || fail "$NEW lost its symbols"
+	if [ "$(uname -r)" = "$NEW" ]; then
+		apt-get purge "linux-image-$OLD"
+		expect_eq left "$(find "/lib/modules/$OLD" -name '*.ko*' -o -name extra)" ''
+		[ -s "/lib/modules/$NEW/extra/lparprof/Module.symvers" ] || fail 'no symbols'
+	fi
 	apt-get purge lparprof lparprof-dkms
 	expect_nothing_left
 }
