@@ -19,7 +19,7 @@
 #define PLAIN		"\033[0m"
 
 /* printf() would take most of the time of a long table. */
-static char *put_decimal(char *to, u64 n, int decimals)
+char *put_decimal(char *to, u64 n, int decimals)
 {
 	char digits[24];
 	int count = 0;

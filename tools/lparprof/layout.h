@@ -17,6 +17,7 @@ struct layout {
 
 void layout_init(struct layout *layout, const struct sheet *sheet, size_t screen_width);
 const char *layout_line(const struct layout *layout, size_t row);
+char *put_decimal(char *to, u64 n, int decimals);
 char *format_value(char text[TEXT_SIZE], enum column_type type, struct value value);
 const char *format_ns(struct pool *pool, struct value ns);
 const char *page_heading(struct page *page);

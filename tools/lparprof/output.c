@@ -46,11 +46,12 @@ static bool format_plain(char text[TEXT_SIZE], enum column_type type, struct val
 		return true;
 	}
 	if (value.kind == VALUE_NUMBER)
-		sprintf(text, "%llu", value.number);
+		put_decimal(text, value.number, 0);
 	else if (value.kind == VALUE_NEGATIVE)
 		sprintf(text, "%lld", value.negative);
 	else if ((type == COLUMN_NS || type == COLUMN_COUNT) && fabs(value.real) < 9e18)
-		sprintf(text, "%lld", llround(value.real));
+		put_decimal(stpcpy(text, value.real <= -0.5 ? "-" : ""), llround(fabs(value.real)),
+			    0);
 	else
 		sprintf(text, "%.9g", value.real);
 	return type == COLUMN_TEXT;

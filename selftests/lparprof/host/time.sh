@@ -139,6 +139,7 @@ test_diff_is_per_second_with_the_largest_change_first()
 	expect_eq H_PUT_TCE \
 		"$(jq -c '.changes[4] | [.a_per_s, .b_per_s, .change_ns_per_s, .change]' \
 		query.json)" '[400,800,400000,1]'
+	expect_eq fall "$(jq '.changes[2].change_ns_per_s' query.json)" -5000000
 	expect_eq gone "$(jq -c '.changes[5] | [.b_count, .change]' query.json)" '[0,-1]'
 	expect_match text "$(lparprof diff a.json b.json)" \
 		'^hcalls +H_ENTER +100 +50.0 +-50.0 .* -5.00ms +-50.0%$'
