@@ -75,8 +75,8 @@ guest()
 
 start_fleet()
 {
-	guest sick 1000 --kernel 6.12 --cpu power9
-	guest well 0 --kernel 6.1 --cpu power8
+	guest sick 1000 --cpu power9
+	guest well 0 --cpu power8
 	publish before
 	cat >prometheus.yml <<-EOF
 		global: { scrape_interval: 1s, evaluation_interval: 1s }
