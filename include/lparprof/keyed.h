@@ -51,7 +51,7 @@ static __always_inline void *__lp_keyed_row(void *rows, size_t bytes, size_t row
 #define lp_keyed_row(rows, k0, k1, k2)							\
 ({											\
 	typeof(rows) *__rows = &(rows);							\
-	typeof((*__rows)[0]) *__row;							\
+	typeof(*__rows + 0) __row;							\
 											\
 	__row = __lp_keyed_row(__rows, sizeof(*__rows), sizeof(*__row),			\
 			       sizeof(__row->key), k0, k1, k2);				\

@@ -115,7 +115,8 @@ test_counts_agree_with_the_tracepoint()
 	run threads plain.mutex_lock 4 40 200
 	echo 0 >$trace/tracing_on
 	ends=$(awk '/contention_end/ { n[$(NF - 1)]++ }
-		END { for (lock in n) if (n[lock] > most) most = n[lock]; print most }' $trace/trace)
+		END { for (lock in n) if (n[lock] > most) most = n[lock]; print most }' \
+		$trace/trace)
 	expect_ge "waits happened" "$ends" 20
 	expect_eq blocks "$(sum $CONTENTION blocks site~^lock_load:visit type=mutex)" "$ends"
 }

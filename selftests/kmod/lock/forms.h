@@ -34,7 +34,7 @@ static noinline void come_inside(struct visit *visit, bool *got)
 	visit->inside(visit);
 }
 
-#define FORM(name, lock, ...)							\
+#define AS_FORM(name, lock, ...)							\
 static_assert(sizeof(lock));							\
 										\
 static bool visit_##name(struct visit *visit)					\
@@ -52,9 +52,10 @@ static void batch_##name(void)							\
 }
 
 #include "form_list.h"
-#undef FORM
+#undef AS_FORM
 
-#define FORM(name, lock, ...) FORM_OF(#name, visit_##name, batch_##name, PLAIN(&(lock))),
+#define AS_FORM(name, lock, ...) \
+	FORM_OF(#name, visit_##name, batch_##name, PLAIN(&(lock))),
 
 const struct form FORMS[] = {
 #include "form_list.h"
