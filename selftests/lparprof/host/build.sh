@@ -45,7 +45,7 @@ test_the_man_page_is_sound_and_has_every_option()
 		lparprof "$command" --help >help
 		expect_match "$command --help" "$(sed -n '/^Examples:/,$p' help)" '^  lparprof'
 		for word in "$command" $(sed -n 's/^  .\{4\}\(--[a-z-]*\) .*/\1/p' help); do
-			grep -Eq -- "^\.BR? (.* )?$word( |\$)" page ||
+			grep -Eq -- "^\.B[IR]? (.* )?$word( |\$)" page ||
 				fail "the man page lacks $word"
 		done
 	done
