@@ -23,7 +23,7 @@ GUEST = $(if $(KERNEL),--kernel $(KERNEL)) $(if $(CPU),--cpu $(CPU)) $(if $(SMP)
 
 .PHONY: all modules tools selftests menuconfig clean help
 .PHONY: install install-tools install-dkms uninstall dist deb rpm
-.PHONY: demo shell lint test test-full bench
+.PHONY: demo shell lint test test-full test-systemtap bench
 
 all: modules tools
 
@@ -76,6 +76,9 @@ test:
 test-full:
 	@selftests/run.sh full '$(ONLY)'
 
+test-systemtap:
+	@selftests/run.sh full '^systemtap-'
+
 bench:
 	@selftests/bench/run.sh $(ONLY)
 
@@ -102,4 +105,5 @@ help:
 	@echo '  lint           checkpatch, sparse, kernel-doc and shellcheck'
 	@echo '  test           lint and the quick tests: [ONLY=regex of job names]'
 	@echo '  test-full      those, debug kernels, the soak and the fuzzers'
+	@echo '  test-systemtap  of those, the SystemTap tapset alone'
 	@echo '  bench          the benchmarks, beside their peers: [ONLY=name]'
