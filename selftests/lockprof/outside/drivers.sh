@@ -21,6 +21,7 @@ test_ibmvscsi_rebuilt()
 	modprobe -a scsi_transport_srp sd_mod
 	load_file ibmvscsi
 	eventually find_disk
+	find_disk
 	requests=/sys/block/${DISK##*/}/device/iorequest_cnt
 	# Let the scan for partitions finish.
 	disk_work 1
