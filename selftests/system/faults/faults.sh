@@ -39,7 +39,7 @@ attempt()
 	echo "$nth" >/sys/module/fail_inside/parameters/nth
 	! "$@" 2>/dev/null || return 0
 	refused=$((refused + 1))
-	dmesg | grep -q "$_module: .*\\(memory\\|ENOMEM\\)" ||
+	dmesg | grep -q "$_module: .*\\(memory\\|ENOMEM\\|-12\\)" ||
 		fail "allocation $nth of '$*' failed without a word: $(dmesg)"
 	return 1
 }
