@@ -42,20 +42,6 @@ test_live_migration()
 	done
 }
 
-test_adding_and_removing_a_cpu()
-{
-	busy_start
-	cpus=$(online_cpus | wc -l)
-	host monitor "device_add power9_v2.2-spapr-cpu-core,core-id=$cpus,id=extra"
-	eventually cpus_online $((cpus + 1))
-	expect_exact "with one more"
-	before=$(counted)
-	host monitor device_del extra
-	eventually cpus_online "$cpus"
-	expect_eq "its figures stay" "$(counted)" "$before"
-	expect_exact "without it"
-}
-
 test_adding_and_removing_memory()
 {
 	busy_start
@@ -79,6 +65,21 @@ test_resizing_the_hash_table()
 		expect_eq order "$(cat "$DEBUGFS/powerpc/hpt_order")" $order
 		expect_exact "at order $order"
 	done
+}
+
+# Last, since QEMU aborts at the next change of memory once a CPU has gone.
+test_adding_and_removing_a_cpu()
+{
+	busy_start
+	cpus=$(online_cpus | wc -l)
+	host monitor "device_add power9_v2.2-spapr-cpu-core,core-id=$cpus,id=extra"
+	eventually cpus_online $((cpus + 1))
+	expect_exact "with one more"
+	before=$(counted)
+	host monitor device_del extra
+	eventually cpus_online "$cpus"
+	expect_eq "its figures stay" "$(counted)" "$before"
+	expect_exact "without it"
 }
 
 run_tests
