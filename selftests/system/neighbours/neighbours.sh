@@ -21,8 +21,8 @@ test_ftrace_perf_and_bpftrace_at_once()
 
 	with_bpftrace "tracepoint:powerpc:hcall_entry /args->opcode == $OPCODE/ { @n = count(); }" \
 		perf record -q -a -o "$WORK/perf.data" -e cpu-clock \
-		-e lock:contention_begin/period=1/ \
-		-e powerpc:hcall_entry/period=1/ --filter "opcode == $OPCODE" -- \
+		-e lock:contention_begin \
+		-e powerpc:hcall_entry --filter "opcode == $OPCODE" -- \
 		perf stat -x, -o "$WORK/stat" -e instructions -- \
 		sh -c "$LOAD; echo loop 10 1000000 >/sys/module/perfmon_load/parameters/run" \
 		>"$WORK/bpftrace"
