@@ -76,7 +76,6 @@ install_manual()
 install_tapset()
 {
 	rm -rf "$TAPSET"
-	[ -d "$TOP/tools/systemtap" ] || return 0
 	put "$TAPSET" "$TOP"/tools/systemtap/*.stp*
 	put "$DOC/examples" "$TOP"/tools/systemtap/examples/*
 	say INSTALL "$TAPSET"
