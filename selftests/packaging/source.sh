@@ -61,7 +61,7 @@ test_version_stands_in_one_place()
 
 test_modules_need_no_root_or_network()
 {
-	local confined=(unshare --user --net)
+	local confined=(unshare --map-user=65534 --map-group=65534 --net)
 
 	"${confined[@]}" true || skip 'user namespaces are not allowed here'
 	only perfmon
