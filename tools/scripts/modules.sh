@@ -23,7 +23,7 @@ link_sources()
 	for path in Kbuild hcall_inst lockprof perfmon include selftests/kmod; do
 		[ -e "$TOP/$path" ] || continue
 		mkdir -p "$(dirname "$build/$path")"
-		cp -rsfT "$TOP/$path" "$build/$path"
+		cp -rsfT --no-preserve=mode "$TOP/$path" "$build/$path"
 	done
 }
 
