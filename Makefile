@@ -19,7 +19,8 @@ TOOLS	?= $(CACHE)/build/tools
 
 MAKE_TOOLS = $(MAKE) -C tools/lparprof O=$(abspath $(TOOLS)) DESTDIR=$(abspath $(DESTDIR))
 
-GUEST = $(if $(KERNEL),--kernel $(KERNEL)) $(if $(CPU),--cpu $(CPU)) $(if $(SMP),--smp $(SMP))
+# QEMU 7.2's PMU stops counting after two seconds.
+GUEST = --qemu 10 $(if $(KERNEL),--kernel $(KERNEL)) $(if $(CPU),--cpu $(CPU)) $(if $(SMP),--smp $(SMP))
 
 .PHONY: all modules tools selftests menuconfig clean help
 .PHONY: install install-tools install-dkms uninstall dist deb rpm

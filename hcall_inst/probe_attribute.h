@@ -22,6 +22,22 @@ static __always_inline void charge(struct hcall_cost *cost, u64 tb)
 	cost->tb += tb;
 }
 
+/*
+ * Whether the frame after this one belongs to code that was interrupted.  An
+ * interrupt that was replayed when that code enabled them has no marked frame, but
+ * its registers lie at the boundary too.
+ */
+static __always_inline bool ends_interrupt(const struct hcall_cpu *cpu, const unsigned long *frame)
+{
+	unsigned long size = frame[0] - (unsigned long)frame;
+
+	if (in_task())
+		return false;
+	return (unsigned long)*cpu->irq_regs - (unsigned long)frame < size ||
+	       (size >= STACK_INT_FRAME_SIZE &&
+		frame[STACK_INT_FRAME_MARKER_LONGS] == STACK_FRAME_REGS_MARKER);
+}
+
 /* The nearest return address in a module, or 0. */
 static __always_inline u64 find_origin(const struct hcall_cpu *cpu, const unsigned long *frame)
 {
@@ -29,15 +45,10 @@ static __always_inline u64 find_origin(const struct hcall_cpu *cpu, const unsign
 				   STACK_FRAME_MIN_SIZE;
 
 	for (int i = 0; i < HCALL_ORIGIN_FRAMES; i++) {
-		unsigned long size = frame[0] - (unsigned long)frame;
-
 		if (frame[STACK_FRAME_LR_SAVE] >= cpu->modules_start)
 			return frame[STACK_FRAME_LR_SAVE];
-		if (frame[0] <= (unsigned long)frame || frame[0] > last)
-			break;
-		/* Beyond an interrupt's frame lies the code that it interrupted. */
-		if (size >= STACK_INT_FRAME_SIZE && !in_task() &&
-		    frame[STACK_INT_FRAME_MARKER_LONGS] == STACK_FRAME_REGS_MARKER)
+		if (frame[0] <= (unsigned long)frame || frame[0] > last ||
+		    ends_interrupt(cpu, frame))
 			break;
 		frame = (const unsigned long *)frame[0];
 	}

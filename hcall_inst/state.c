@@ -12,6 +12,7 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
+#include <asm/irq_regs.h>
 
 #include "state.h"
 
@@ -98,6 +99,7 @@ static struct hcall_cpu *new_state(unsigned int cpu)
 	state->paused = !is_running;
 	state->stack_known = is_stack_known;
 	state->modules_start = VMALLOC_START;
+	state->irq_regs = per_cpu_ptr(&__irq_regs, cpu);
 	hcall_list_classes(&state->classes);
 	apply_detail(state);
 	close_gates(state);

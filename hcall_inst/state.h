@@ -204,6 +204,7 @@ struct hcall_cpu {
 	bool stack_known;	/* the caller is where hcall_caller_frame() says */
 	unsigned int number;
 	unsigned long modules_start;
+	struct pt_regs *const *irq_regs;	/* what get_irq_regs() reads */
 	struct hcall_who *who;
 	struct hcall_why *why;
 	struct lp_histogram *far_histograms;

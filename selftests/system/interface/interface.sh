@@ -28,9 +28,8 @@ test_the_released_interface_is_there()
 	load_all
 	offered | sort >"$WORK/offered"
 	grep -v '^#' released.txt | sort >"$WORK/released"
-	expect_eq "released, and gone" "$(grep -vxFf "$WORK/offered" "$WORK/released")" ""
-	expect_eq "new, and not in released.txt" \
-		"$(grep -vxFf "$WORK/released" "$WORK/offered")" ""
+	diff -U 0 "$WORK/released" "$WORK/offered" ||
+		fail "a line with - was released and is gone; one with + belongs in released.txt"
 }
 
 run_tests
