@@ -60,7 +60,7 @@ test_resizing_the_hash_table()
 {
 	! is_radix || skip "the radix MMU has no hash table"
 	busy_start
-	for order in 25 22 23; do
+	for order in 24 22 23; do
 		echo $order >"$DEBUGFS/powerpc/hpt_order"
 		expect_eq order "$(cat "$DEBUGFS/powerpc/hpt_order")" $order
 		expect_exact "at order $order"
