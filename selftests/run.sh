@@ -26,8 +26,11 @@ list_jobs()
 		for file in selftests/*/jobs; do
 			table_rows "$file"
 		done
-	} | awk -v level="$level" -v only="$only" '($1 == "quick" || level == "full") && $2 ~ only' |
-		awk '$1 == "last" { last = last $0 "\n"; next } 1; END { printf "%s", last }'
+	} | awk -v level="$level" -v only="$only" '
+		($1 != "quick" && level != "full") || $2 !~ only { next }
+		$1 == "last" { last = last $0 "\n"; next }
+		{ print }
+		END { printf "%s", last }'
 }
 
 # tally LOG STATUS: "passed failed skipped".  The kernel's runner nests a

@@ -10,7 +10,7 @@
 results=("$CACHE"/bench/*.txt)
 [ -e "${results[0]}" ] || die "no results; run 'make bench' first"
 
-table_rows "$TOP/selftests/bench/bars" | awk '
+table_rows "$TOP/selftests/bench/bars" | awk -v licence="$(sed -n '2s/^#//p' "$0")" '
 	function text(x, style, words) {
 		svg = svg sprintf("<text x=\"%d\" y=\"%d\" %s>%s</text>\n", x, y, style, words)
 	}
@@ -43,7 +43,7 @@ table_rows "$TOP/selftests/bench/bars" | awk '
 		if (missing)
 			exit 1
 		panel()
-		print "<!-- SPDX-License-Identifier: GPL-2.0-only -->"
+		print "<!--" licence " -->"
 		printf "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"720\" "
 		printf "height=\"%d\" font-family=\"sans-serif\" font-size=\"13\">\n", y + 16
 		printf "<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n%s</svg>\n", svg

@@ -158,8 +158,13 @@ growth()
 		echo "$key.$table $cost $UNIT to read"
 	done
 	echo "$key.memory $(fact memory_bytes) bytes of figures"
-	order_on 0 time $NULL $BATCHES
-	echo "$key.call $((($(result) + 500) / 1000)) $UNIT one null hcall at detail=1"
+	rmmod hcall_inst
+}
+
+many_cpus()
+{
+	load hcall_inst
+	null "cpus$(cpu_count)" "hcall_inst, detail=1, with $(cpu_count) CPUs"
 	rmmod hcall_inst
 }
 
@@ -181,6 +186,7 @@ for part in $(echo "$PARTS" | tr , ' '); do
 	io) io ;;
 	processes) processes ;;
 	growth) growth ;;
+	many_cpus) many_cpus ;;
 	*) fail "no part '$part'" ;;
 	esac
 done

@@ -15,7 +15,7 @@ ESSENTIAL=('?essential' apt mawk usr-is-merged)
 # A kernel package insists on some maker of initramfs; the usual one takes minutes.
 INSTALLED=(tiny-initramfs "linux-image-$OLD_RELEASE" "linux-headers-$OLD_RELEASE" dkms)
 AVAILABLE=("linux-image-$NEW_RELEASE" "linux-headers-$NEW_RELEASE" git build-essential
-	debhelper dh-dkms pkgconf libsmartcols-dev libjson-c-dev libncurses-dev libkmod-dev
+	debhelper dh-dkms pkgconf libjson-c-dev libncurses-dev libkmod-dev
 	libpfm4-dev)
 
 host_packages binutils dpkg-dev e2fsprogs qemu-utils

@@ -8,7 +8,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../../tools/scripts/debian.sh"
 
 QEMU_DIR=$TOP/selftests/qemu
-TOOL_LIBRARIES=(libsmartcols-dev libjson-c-dev libncurses-dev libkmod-dev libpfm4-dev)
+TOOL_LIBRARIES=(libjson-c-dev libncurses-dev libkmod-dev libpfm4-dev)
 BASE_PACKAGES=(busybox-static dash kmod coreutils kexec-tools ncurses-base libc6-dev
 	"${TOOL_LIBRARIES[@]}")
 # The drivers of the guest's virtual devices, and what tests put on top of them.

@@ -4,7 +4,6 @@
  * rest.  libpfm4 has the native names that the kernel does not list.
  */
 #include <ctype.h>
-#include <inttypes.h>
 #include <perfmon/pfmlib.h>
 #include <strings.h>
 
@@ -146,8 +145,9 @@ const char *event_for_module(struct pool *pool, const struct capture *capture, c
 		guess_try(&guess, as_text(get(row, "name")));
 	for (int index = first_native(capture); next_native(&index, &native);) {
 		if (!strcasecmp(guess.word, native.name))
-			return pool_printf(pool, "r%" PRIx64 "%s:" LABEL_KEY "%s", native.code,
-					   modifiers_of(event), native.name);
+			return pool_printf(pool, "r%llx%s:" LABEL_KEY "%s",
+					   (unsigned long long)native.code, modifiers_of(event),
+					   native.name);
 		guess_try(&guess, native.name);
 	}
 	guess_die(&guess, "event", "'lparprof events --list' shows what this PMU has");

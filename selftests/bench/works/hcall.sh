@@ -10,7 +10,7 @@
 measure()
 {
 	"$TOP/selftests/qemu/boot.sh" "${@:2}" \
-		--run "cd /kselftest/hcall_inst && UNIT=instructions sh cost.sh $1"
+		--run "cd /kselftest/hcall_inst && UNIT=${UNIT:-instructions} sh cost.sh $1"
 }
 
 measure ours --icount
@@ -21,6 +21,10 @@ measure exactness,peers --icount "${peers[@]}"
 measure mainline --icount --kernel peer
 measure io --icount "${peers[@]}"
 measure processes --icount --cpu power8 --with perf
-for smp in 1 4 8 64 4,maxcpus=1024; do
-	measure growth --icount --smp $smp --append cpuidle.off=1 --memory 4G
+measure many_cpus --icount --smp 8 --append cpuidle.off=1
+
+# Under -icount, CPUs take turns and wait for each other, which would be all that
+# this measured.  So these are the emulator's times, good only for comparing.
+for smp in 4 64 4,maxcpus=1024; do
+	UNIT=ns measure growth --smp $smp --append cpuidle.off=1 --memory 4G
 done

@@ -6,6 +6,7 @@
 #include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/printk.h>
+#include <linux/sched.h>
 #include <lparprof/compat.h>
 
 #include "load.h"
@@ -60,7 +61,7 @@ static void backdate(u64 opcode, s64 tb, s64 purr)
  */
 s64 do_inject(const s64 *arg)
 {
-	const unsigned long place = ppc_function_entry(vprintk);
+	const unsigned long place = ppc_function_entry(schedule);
 	struct fake_frame frame = {};
 	s64 i;
 

@@ -13,7 +13,7 @@ offered()
 	for directory in $DIRECTORIES; do
 		for table in "$DEBUGFS/$directory"/*; do
 			head -n 1 "$table" | tr ' ' '\n' |
-				awk -v table="${table#"$DEBUGFS"/}" '{ print "column", table, NR, $0 }'
+				awk -v name="${table#"$DEBUGFS"/}" '{print "column", name, NR, $0}'
 		done
 		cells "$directory/info" key | sed "s/^/info $directory /"
 	done

@@ -20,7 +20,7 @@ test_ftrace_perf_and_bpftrace_at_once()
 	load_all
 
 	with_bpftrace "tracepoint:powerpc:hcall_entry /args->opcode == $OPCODE/ { @n = count(); }" \
-		perf record -q -a -o "$WORK/perf.data" -e cpu-clock \
+		perf record -q -a -o "$WORK/perf.data" -e cpu-clock/period=20000000/ \
 		-e lock:contention_begin \
 		-e powerpc:hcall_entry --filter "opcode == $OPCODE" -- \
 		perf stat -x, -o "$WORK/stat" -e instructions -- \
