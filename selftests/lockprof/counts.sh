@@ -219,10 +219,11 @@ test_lockdep_knows_each_class_and_order()
 	[ -e /proc/lockdep_chains ] || skip "this kernel does not prove locking"
 	start
 	run nest
+	# Releasing the two spinlocks in the order of taking adds a chain without the first.
 	grep -B 4 '] &nest_spinlocks\[i\]/1$' /proc/lockdep_chains |
-		sed 's/^[^ ]* //' >"$WORK/chain"
-	expect_eq chain "$(xargs <"$WORK/chain")" \
-		'&nest_rwsem &nest_mutex &nest_rwlock &nest_spinlocks[i] &nest_spinlocks[i]/1'
+		sed 's/^[^ ]* //' >"$WORK/chains"
+	expect_match chains "$(xargs <"$WORK/chains")" \
+		'&nest_rwsem &nest_mutex &nest_rwlock (&nest_spinlocks\[i\] ?){2}/1'
 	grep -A 3 ': &nest_rwsem$' /proc/lockdep | grep -q -- '-> .* &nest_mutex$' ||
 		fail "lockdep has not learnt the order"
 }

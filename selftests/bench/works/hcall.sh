@@ -24,7 +24,9 @@ measure processes --icount --cpu power8 --with perf
 measure many_cpus --icount --smp 8 --append cpuidle.off=1
 
 # Under -icount, CPUs take turns and wait for each other, which would be all that
-# this measured.  So these are the emulator's times, good only for comparing.
+# this measured.  So these are the emulator's times, good only for comparing;
+# and 64 CPUs on a small host stall for longer than the kernel would put up with.
 for smp in 4 64 4,maxcpus=1024; do
-	UNIT=ns measure growth --smp $smp --append cpuidle.off=1 --memory 4G
+	UNIT=ns measure growth --smp $smp --memory 4G \
+		--append 'cpuidle.off=1 nowatchdog rcupdate.rcu_cpu_stall_suppress=1'
 done
