@@ -139,6 +139,8 @@ io()
 {
 	start_disk
 	start_network
+	# At a fixed pace, the figure does not depend on how fast the host's disk is.
+	! in_guest || host monitor block_set_io_throttle disk 0 0 0 200 0 0
 	real_work disk "$DISK" 200 "one read of 64 KiB from a virtual SCSI disk"
 	real_work ping "$PEER" 200 "one ping over the virtual network"
 }

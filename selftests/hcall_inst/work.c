@@ -3,8 +3,8 @@
  * work disk DEVICE | ping ADDRESS | exec PROGRAM | read FILE | load MODULE  COUNT
  *
  * Repeats one piece of real work on CPU 0, and prints the nanoseconds that it takes.
- * The figure is the lower quartile, which leaves out the turns that a timer tick
- * fell into.
+ * The first quarter of the turns warms up.  The figure is the least of the others:
+ * a turn that no timer tick fell into.
  *
  * UNIT=instructions says that a nanosecond is an instruction, as under QEMU's
  * -icount.  Then the CPU's idle time is filled with a loop of known length and
@@ -14,6 +14,7 @@
 #include <arpa/inet.h>
 #include <err.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <netinet/ip_icmp.h>
 #include <sched.h>
 #include <signal.h>
@@ -108,21 +109,15 @@ static long busy_ns(const long *idle_ns)
 	return now.tv_sec * 1000000000 + now.tv_nsec - *idle_ns;
 }
 
-static int rising(const void *a, const void *b)
-{
-	return (*(const long *)a > *(const long *)b) - (*(const long *)a < *(const long *)b);
-}
-
 int main(int argc, char **argv)
 {
 	int count = argc == 4 ? atoi(argv[3]) : 0, which = 0;
 	cpu_set_t cpus = {};
-	long *turns, *idle_ns;
+	long least_ns = LONG_MAX, *idle_ns;
 
 	while (count > 0 && works[which].name && strcmp(works[which].name, argv[1]))
 		which++;
-	turns = count > 0 && works[which].name ? calloc(count, sizeof(*turns)) : NULL;
-	if (!turns)
+	if (count <= 0 || !works[which].name)
 		errx(2, "usage: work disk|ping|exec|read|load ARGUMENT COUNT");
 	buffer = aligned_alloc(BUFFER_BYTES, BUFFER_BYTES);
 	CPU_SET(0, &cpus);
@@ -133,12 +128,13 @@ int main(int argc, char **argv)
 		fill_idle_time(idle_ns);
 
 	for (int i = 0; i < count; i++) {
-		long before = busy_ns(idle_ns);
+		long start_ns = busy_ns(idle_ns), took_ns;
 
 		works[which].run(argv[2]);
-		turns[i] = busy_ns(idle_ns) - before;
+		took_ns = busy_ns(idle_ns) - start_ns;
+		if (i >= count / 4 && took_ns < least_ns)
+			least_ns = took_ns;
 	}
-	qsort(turns, count, sizeof(*turns), rising);
-	printf("%ld\n", turns[count / 4]);
+	printf("%ld\n", least_ns);
 	return 0;
 }
