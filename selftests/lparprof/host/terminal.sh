@@ -90,6 +90,16 @@ test_top_goes_through_the_views()
 	see '\Acpus (.*\n)+ +0 +0.44% +10.0% '
 }
 
+test_top_shows_locks_and_events()
+{
+	start 80 24 "lparprof top --input $HERE/format-1.json"
+	see '\Ahcalls '
+	press Tab Tab
+	see '\Alocks (.*\n)+the_mutex +write +- +12 '
+	press Tab
+	see '\Aevents (.*\n)+.*(instructions|cycles|cpu-clock)'
+}
+
 test_top_survives_any_size()
 {
 	local size
