@@ -94,7 +94,9 @@ test_top_shows_locks_and_events()
 {
 	start 80 24 "lparprof top --input $HERE/format-1.json"
 	see '\Ahcalls '
-	press Tab Tab
+	press Tab
+	see '\Artas '
+	press Tab
 	see '\Alocks (.*\n)+the_mutex +write +- +12 '
 	press Tab
 	see '\Aevents (.*\n)+.*(instructions|cycles|cpu-clock)'
