@@ -9,6 +9,6 @@ include $(src)/include/lparprof/compat.mk
 subdir-ccflags-y += -I$(src)/include -I$(src)/generated $(compat-flags)
 
 obj-$(CONFIG_HCALL_INST:y=m)	+= hcall_inst/
-obj-$(CONFIG_LOCKPROF:y=m)	+= $(if $(wildcard $(src)/lockprof),lockprof/)
-obj-$(CONFIG_PERFMON:y=m)	+= $(if $(wildcard $(src)/perfmon),perfmon/)
+obj-$(CONFIG_LOCKPROF:y=m)	+= lockprof/
+obj-$(CONFIG_PERFMON:y=m)	+= perfmon/
 obj-$(SELFTESTS:y=m)		+= selftests/kmod/

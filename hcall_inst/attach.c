@@ -84,7 +84,7 @@ void hcall_detach(void)
 	lp_unbolt(hcall_probe_start, hcall_probe_end);
 }
 
-/* The other CPUs have stopped, perhaps holding any lock.  See shutdown.c. */
+/* The other CPUs have stopped, perhaps holding any lock.  See crash.c. */
 void hcall_detach_in_crash(void)
 {
 	for (int i = 0; i < ARRAY_SIZE(probes); i++)

@@ -23,7 +23,6 @@ extern struct mutex hcall_mutex;
 extern struct lp_span hcall_span, hcall_attribution_span;
 unsigned int hcall_detail(void);	/* no lock needed */
 bool hcall_has_purr(void);
-void hcall_stop_for_good(void);
 
 /* attach.c */
 int hcall_attach_init(bool force);
@@ -32,9 +31,9 @@ void hcall_detach(void);
 void hcall_detach_in_crash(void);
 void hcall_attach_info(struct seq_file *m);
 
-/* shutdown.c */
-int hcall_shutdown_init(void);
-void hcall_shutdown_exit(void);
+/* crash.c */
+int hcall_crash_init(void);
+void hcall_crash_exit(void);
 
 /* names.c; no lock needed */
 const char *hcall_name(u64 opcode);

@@ -7,7 +7,7 @@
 #include <linux/module.h>
 #include <asm/cputable.h>
 #include <asm/firmware.h>
-#include <lparprof/param.h>
+#include <lparprof/life.h>
 
 #include "hcall_inst.h"
 #include "rtas.h"
@@ -17,25 +17,7 @@ DEFINE_MUTEX(hcall_mutex);
 
 struct lp_span hcall_span, hcall_attribution_span;
 
-static enum { LOADING, LIVE, GOING } phase;
-
-static int apply_enable(unsigned int value);
-static int apply_reset(unsigned int value);
-static int apply_detail(unsigned int value);
-
-static struct lp_param enable = {
-	.value = 1, .max = 1, .lock = &hcall_mutex, .apply = apply_enable,
-};
-
-module_param_cb(enable, &lp_param_ops, &enable, 0644);
-MODULE_PARM_DESC(enable, "0 detaches every probe and keeps the figures (default 1)");
-
-static struct lp_param reset = {
-	.max = 1, .trigger = true, .lock = &hcall_mutex, .apply = apply_reset,
-};
-
-module_param_cb(reset, &lp_param_ops, &reset, 0644);
-MODULE_PARM_DESC(reset, "write 1 to zero the figures");
+static int apply_detail(struct lp_param *param, unsigned int value);
 
 static struct lp_param detail = {
 	.value = 1, .max = 2, .lock = &hcall_mutex, .apply = apply_detail,
@@ -110,37 +92,10 @@ static void stop(void)
 	hcall_rtas_detach();
 }
 
-/* For unloading and for kexec.  Takes hcall_mutex. */
-void hcall_stop_for_good(void)
-{
-	mutex_lock(&hcall_mutex);
-	if (hcall_span.running)
-		stop();
-	WRITE_ONCE(enable.value, 0);
-	phase = GOING;
-	mutex_unlock(&hcall_mutex);
-}
-
-static int apply_enable(unsigned int value)
-{
-	if (phase == GOING && value) {
-		pr_err("enable: the module or the machine is shutting down\n");
-		return -ESHUTDOWN;
-	}
-	if (phase != LIVE || value == hcall_span.running)
-		return 0;
-	if (value)
-		return start();
-	stop();
-	return 0;
-}
-
-static int apply_reset(unsigned int value)
+static void clear(void)
 {
 	bool running = hcall_span.running;
 
-	if (phase != LIVE || !value)
-		return 0;
 	run(false);
 	hcall_state_clear();
 	hcall_attribution_clear();
@@ -148,14 +103,43 @@ static int apply_reset(unsigned int value)
 	hcall_cpus_clear();
 	lp_span_reset(&hcall_span);
 	run(running);
-	return 0;
 }
 
-static int apply_detail(unsigned int value)
+static int begin(bool enable)
+{
+	/* The parameters are in sysfs already, and may have been written since. */
+	int err = hcall_state_reserve(detail.value);
+
+	if (err)
+		return err;
+	hcall_state_set_detail(detail.value);
+	return enable ? start() : 0;
+}
+
+static const struct lp_life_ops life_ops = {
+	.begin = begin,
+	.start = start,
+	.stop = stop,
+	.clear = clear,
+};
+
+static struct lp_life life = {
+	.ops = &life_ops,
+	.span = &hcall_span,
+	.enable = LP_LIFE_ENABLE(&hcall_mutex),
+	.reset = LP_LIFE_RESET(&hcall_mutex),
+};
+
+module_param_cb(enable, &lp_param_ops, &life.enable, 0644);
+MODULE_PARM_DESC(enable, "0 detaches every probe and keeps the figures (default 1)");
+module_param_cb(reset, &lp_param_ops, &life.reset, 0644);
+MODULE_PARM_DESC(reset, "write 1 to zero the figures");
+
+static int apply_detail(struct lp_param *param, unsigned int value)
 {
 	int err;
 
-	if (phase != LIVE || value == detail.value)
+	if (life.phase != LP_LIVE || value == param->value)
 		return 0;
 	err = hcall_state_reserve(value);
 	if (err)
@@ -165,22 +149,6 @@ static int apply_detail(unsigned int value)
 	hcall_state_set_detail(value);
 	lp_span_run(&hcall_attribution_span, hcall_span.running && value == 2);
 	return 0;
-}
-
-static int __init go_live(void)
-{
-	int err;
-
-	mutex_lock(&hcall_mutex);
-	/* The parameters are in sysfs already, and may have been written since. */
-	err = hcall_state_reserve(detail.value);
-	if (!err && phase == LOADING) {
-		hcall_state_set_detail(detail.value);
-		err = enable.value ? start() : 0;
-		phase = err ? GOING : LIVE;
-	}
-	mutex_unlock(&hcall_mutex);
-	return err;
 }
 
 static int __init hcall_inst_init(void)
@@ -205,20 +173,21 @@ static int __init hcall_inst_init(void)
 	err = hcall_attribution_init();
 	if (err)
 		goto exit_cpus;
-	err = hcall_shutdown_init();
+	err = hcall_crash_init();
 	if (err)
 		goto exit_attribution;
-	err = go_live();
+	err = lp_life_begin(&life);
 	if (err)
-		goto exit_shutdown;
+		goto exit_crash;
 	err = hcall_debugfs_init();
 	if (err)
-		goto exit_shutdown;
+		goto end_life;
 	return 0;
 
-exit_shutdown:
-	hcall_stop_for_good();
-	hcall_shutdown_exit();
+end_life:
+	lp_life_end(&life);
+exit_crash:
+	hcall_crash_exit();
 exit_attribution:
 	hcall_attribution_exit();
 exit_cpus:
@@ -232,8 +201,8 @@ module_init(hcall_inst_init);
 static void __exit hcall_inst_exit(void)
 {
 	hcall_debugfs_exit();
-	hcall_stop_for_good();
-	hcall_shutdown_exit();
+	lp_life_end(&life);
+	hcall_crash_exit();
 	hcall_attribution_exit();
 	hcall_cpus_exit();
 	hcall_state_exit();

@@ -14,25 +14,15 @@
  * They run with interrupts off.  Between a call's entry and its exit, interrupts
  * may make calls of their own, but the task cannot be switched.
  */
-#include <linux/stringify.h>
 #include <asm/hvcall.h>
 #include <asm/reg.h>
+#include <lparprof/bolt.h>
 
 #include "probe.h"
 #include "probe_attribute.h"
 
-#define PROBE_SECTION	".hcall_probe.text"
-#define __probe		__section(PROBE_SECTION)
-
-/* The compiler's code goes into subsection 0, between these two labels. */
-asm(".pushsection " PROBE_SECTION ", \"ax\"\n"
-	".p2align " __stringify(PAGE_SHIFT) "\n"
-	".globl hcall_probe_start, hcall_probe_end\n"
-	"hcall_probe_start:\n"
-	".subsection 1\n"
-	".p2align " __stringify(PAGE_SHIFT) ", 0\n"
-	"hcall_probe_end:\n"
-	".popsection");
+LP_BOLTED_SECTION(hcall_probe);
+#define __probe __section(".hcall_probe.text")
 
 /*
  * Left to itself, the compiler prepares values for the rare paths ahead of the

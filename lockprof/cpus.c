@@ -67,8 +67,12 @@ int lockprof_cpus_init(void)
 	int state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "lockprof:prepare", prepare_cpu,
 					    NULL);
 
+	if (state < 0) {
+		pr_err("cannot follow CPU hotplug: %pe\n", ERR_PTR(state));
+		return state;
+	}
 	hotplug_state = state;
-	return min(state, 0);
+	return 0;
 }
 
 void lockprof_cpus_exit(void)

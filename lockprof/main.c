@@ -5,9 +5,8 @@
  * This file has the parameters, and the order in which things start and stop.
  */
 #include <linux/module.h>
-#include <linux/reboot.h>
 #include <asm/firmware.h>
-#include <lparprof/param.h>
+#include <lparprof/life.h>
 #include <lparprof/symbol.h>
 
 #include "contention.h"
@@ -24,32 +23,15 @@ unsigned int lockprof_max_objects __read_mostly;
 DEFINE_STATIC_KEY_FALSE(lockprof_enabled);
 EXPORT_SYMBOL_GPL(lockprof_enabled);
 
-static enum { LOADING, LIVE, GOING } phase;
 static bool probing;
 
-static int apply_enable(unsigned int value);
-static int apply_reset(unsigned int value);
-static int apply_kernel(unsigned int value);
-
-static struct lp_param enable = {
-	.value = 1, .max = 1, .lock = &lockprof_mutex, .apply = apply_enable,
-};
-
-module_param_cb(enable, &lp_param_ops, &enable, 0644);
-MODULE_PARM_DESC(enable, "0 stops all counting and keeps the figures (default 1)");
-
-static struct lp_param reset = {
-	.max = 1, .trigger = true, .lock = &lockprof_mutex, .apply = apply_reset,
-};
-
-module_param_cb(reset, &lp_param_ops, &reset, 0644);
-MODULE_PARM_DESC(reset, "write 1 to zero the figures");
+static int apply_kernel(struct lp_param *param, unsigned int value);
 
 static struct lp_param kernel = { .max = 1, .lock = &lockprof_mutex, .apply = apply_kernel };
 module_param_cb(kernel, &lp_param_ops, &kernel, 0644);
 MODULE_PARM_DESC(kernel, "1 also counts the waits on every lock of the kernel (default 0)");
 
-static int check_limit(unsigned int value)
+static int check_limit(struct lp_param *param, unsigned int value)
 {
 	if (value >= 16 && is_power_of_2(value))
 		return 0;
@@ -140,40 +122,15 @@ static void stop(void)
 	set_probing(false);
 }
 
-static void stop_for_good(void)
-{
-	mutex_lock(&lockprof_mutex);
-	stop();
-	WRITE_ONCE(enable.value, 0);
-	phase = GOING;
-	mutex_unlock(&lockprof_mutex);
-}
-
-static int apply_enable(unsigned int value)
-{
-	if (phase == GOING && value) {
-		pr_err("enable: the module or the machine is shutting down\n");
-		return -ESHUTDOWN;
-	}
-	if (phase != LIVE)
-		return 0;
-	if (value)
-		return start();
-	stop();
-	return 0;
-}
-
-static int apply_kernel(unsigned int value)
+static int apply_kernel(struct lp_param *param, unsigned int value)
 {
 	return set_probing(value && lockprof_span.running);
 }
 
-static int apply_reset(unsigned int value)
+static void clear(void)
 {
 	bool running = lockprof_span.running;
 
-	if (phase != LIVE || !value)
-		return 0;
 	run(false);
 	lockprof_rows_clear(LOCKPROF_FIRST_ROW, lockprof_first_object_row() - LOCKPROF_FIRST_ROW);
 	lockprof_objects_clear();
@@ -183,8 +140,31 @@ static int apply_reset(unsigned int value)
 	lp_span_reset(&lockprof_span);
 	lp_span_reset(&lockprof_kernel_span);
 	run(running);
-	return 0;
 }
+
+static int begin(bool enable)
+{
+	return enable ? start() : 0;
+}
+
+static const struct lp_life_ops life_ops = {
+	.begin = begin,
+	.start = start,
+	.stop = stop,
+	.clear = clear,
+};
+
+static struct lp_life life = {
+	.ops = &life_ops,
+	.span = &lockprof_span,
+	.enable = LP_LIFE_ENABLE(&lockprof_mutex),
+	.reset = LP_LIFE_RESET(&lockprof_mutex),
+};
+
+module_param_cb(enable, &lp_param_ops, &life.enable, 0644);
+MODULE_PARM_DESC(enable, "0 stops all counting and keeps the figures (default 1)");
+module_param_cb(reset, &lp_param_ops, &life.reset, 0644);
+MODULE_PARM_DESC(reset, "write 1 to zero the figures");
 
 static int on_module(struct notifier_block *block, unsigned long state, void *mod)
 {
@@ -199,68 +179,12 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 	return NOTIFY_DONE;
 }
 
-/* kexec goes on with the MMU off, where a busy lock must not lead into a module. */
-static int on_reboot(struct notifier_block *block, unsigned long action, void *unused)
-{
-	stop_for_good();
-	return NOTIFY_DONE;
-}
-
 static struct notifier_block module_notifier = { .notifier_call = on_module };
-static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
-
-static int notifiers_init(void)
-{
-	register_module_notifier(&module_notifier);
-	register_reboot_notifier(&reboot_notifier);
-	return 0;
-}
-
-static void notifiers_exit(void)
-{
-	unregister_reboot_notifier(&reboot_notifier);
-	unregister_module_notifier(&module_notifier);
-}
-
-static int go_live(void)
-{
-	int err = 0;
-
-	mutex_lock(&lockprof_mutex);
-	if (phase == LOADING) {
-		err = enable.value ? start() : 0;
-		phase = err ? GOING : LIVE;
-	}
-	mutex_unlock(&lockprof_mutex);
-	return err;
-}
-
-/* In the order in which they start.  One that fails has undone itself, and said why. */
-static const struct {
-	int (*init)(void);
-	void (*exit)(void);
-} parts[] = {
-	{ lockprof_cpus_init, lockprof_cpus_exit },
-	{ lockprof_registry_init, lockprof_registry_exit },
-	{ lockprof_objects_init, lockprof_objects_exit },
-	{ lockprof_record_init, lockprof_record_exit },
-	{ lockprof_side_init, lockprof_side_exit },
-	/* Its memory comes with the first kernel=1. */
-	{ NULL, lockprof_contention_free },
-	{ notifiers_init, notifiers_exit },
-	{ go_live, stop_for_good },
-	{ lockprof_sysrq_init, lockprof_sysrq_exit },
-	{ lockprof_debugfs_init, lockprof_debugfs_exit },
-};
-
-static void unwind(size_t count)
-{
-	while (count--)
-		parts[count].exit();
-}
 
 static int __init lockprof_init(void)
 {
+	int err;
+
 	if (!firmware_has_feature(FW_FEATURE_LPAR)) {
 		pr_err("this machine is not an LPAR\n");
 		return -ENODEV;
@@ -270,21 +194,65 @@ static int __init lockprof_init(void)
 	lockprof_max_objects = max_objects.value;
 	lp_span_init(&lockprof_span);
 
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-		int err = parts[i].init ? parts[i].init() : 0;
-
-		if (err) {
-			unwind(i);
-			return err;
-		}
-	}
+	err = lockprof_cpus_init();
+	if (err)
+		return err;
+	err = lockprof_registry_init();
+	if (err)
+		goto exit_cpus;
+	err = lockprof_objects_init();
+	if (err)
+		goto exit_registry;
+	err = lockprof_record_init();
+	if (err)
+		goto exit_objects;
+	err = lockprof_side_init();
+	if (err)
+		goto exit_record;
+	register_module_notifier(&module_notifier);
+	err = lp_life_begin(&life);
+	if (err)
+		goto exit_contention;
+	err = lockprof_sysrq_init();
+	if (err)
+		goto end_life;
+	err = lockprof_debugfs_init();
+	if (err)
+		goto exit_sysrq;
 	return 0;
+
+exit_sysrq:
+	lockprof_sysrq_exit();
+end_life:
+	lp_life_end(&life);
+exit_contention:
+	unregister_module_notifier(&module_notifier);
+	lockprof_contention_free();
+	lockprof_side_exit();
+exit_record:
+	lockprof_record_exit();
+exit_objects:
+	lockprof_objects_exit();
+exit_registry:
+	lockprof_registry_exit();
+exit_cpus:
+	lockprof_cpus_exit();
+	return err;
 }
 module_init(lockprof_init);
 
 static void __exit lockprof_exit(void)
 {
-	unwind(ARRAY_SIZE(parts));
+	lockprof_debugfs_exit();
+	lockprof_sysrq_exit();
+	lp_life_end(&life);
+	unregister_module_notifier(&module_notifier);
+	lockprof_contention_free();
+	lockprof_side_exit();
+	lockprof_record_exit();
+	lockprof_objects_exit();
+	lockprof_registry_exit();
+	lockprof_cpus_exit();
 }
 module_exit(lockprof_exit);
 

@@ -313,6 +313,7 @@ static void reset_cpu(void *data)
 
 		counter->reset_count = counter->count;
 		memset(&counter->tally, 0, sizeof(counter->tally));
+		perfmon_sampler_reset(counter->sampler);
 	}
 	cpu->epoch++;
 	powerpc_local_irq_pmu_restore(flags);

@@ -12,24 +12,15 @@
  * in pages that sample.c bolts, all its data is in the linear map, and it leaves
  * the sample for an ordinary interrupt to deliver.
  */
-#include <linux/stringify.h>
+#include <lparprof/bolt.h>
 
 #include "state.h"
 
+LP_BOLTED_SECTION(perfmon_gate);
 #define GATE_SECTION ".perfmon_gate.text"
 
 /* What perf puts into hw.interrupts while it throttles an event. */
 #define THROTTLED (~0ULL)
-
-/* The compiler's code goes into subsection 0, between these two labels. */
-asm(".pushsection " GATE_SECTION ", \"ax\"\n"
-	".p2align " __stringify(PAGE_SHIFT) "\n"
-	".globl perfmon_gate_start, perfmon_gate_end\n"
-	"perfmon_gate_start:\n"
-	".subsection 1\n"
-	".p2align " __stringify(PAGE_SHIFT) ", 0\n"
-	"perfmon_gate_end:\n"
-	".popsection");
 
 static __always_inline void defer(struct perfmon_sampler *sampler, const struct pt_regs *regs)
 {

@@ -5,8 +5,7 @@
  * This file has the parameters, and the order in which things start and stop.
  */
 #include <linux/module.h>
-#include <linux/reboot.h>
-#include <lparprof/param.h>
+#include <lparprof/life.h>
 
 #include "state.h"
 
@@ -23,8 +22,6 @@ char perfmon_error[PERFMON_ERROR_SIZE];
 
 /* What events and regions that have gone had lost. */
 u64 perfmon_past_losses[PERFMON_LOSSES];
-
-static enum { LOADING, LIVE, GOING } phase;
 
 /* Log why a call fails.  Return: @err. */
 int perfmon_fail(int err, const char *format, ...)
@@ -71,58 +68,45 @@ static int start(void)
 	return 0;
 }
 
-static int refuse_when_going(const char *name)
-{
-	return perfmon_fail(-ESHUTDOWN, "%s: the module or the machine is shutting down", name);
-}
-
-static int apply_enable(unsigned int value)
-{
-	if (phase == GOING && value)
-		return refuse_when_going("enable");
-	if (phase != LIVE || value == perfmon_span.running)
-		return 0;
-	if (value)
-		return start();
-	stop();
-	return 0;
-}
-
-static struct lp_param enable = {
-	.value = 1, .max = 1, .lock = &perfmon_mutex, .apply = apply_enable,
-};
-
-module_param_cb(enable, &lp_param_ops, &enable, 0644);
-MODULE_PARM_DESC(enable, "0 gives up every counter and probe, and keeps the figures (default 1)");
-
-static int apply_reset(unsigned int value)
+static void clear(void)
 {
 	struct perfmon_context *ctx;
 
-	if (phase != LIVE || !value)
-		return 0;
 	perfmon_functions_poll();
 	list_for_each_entry(ctx, &perfmon_contexts, node) {
-		for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
-			if (ctx->events[slot])
-				perfmon_profile_clear(ctx->events[slot]);
 		/* This spoils the regions that are open, before their figures go. */
 		perfmon_counters_reset(ctx);
 		perfmon_regions_reset(ctx);
+		for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
+			if (ctx->events[slot])
+				perfmon_profile_clear(ctx->events[slot]->profile);
 	}
 	memset(perfmon_past_losses, 0, sizeof(perfmon_past_losses));
 	lp_span_reset(&perfmon_span);
-	return 0;
 }
 
-static struct lp_param reset = {
-	.max = 1, .trigger = true, .lock = &perfmon_mutex, .apply = apply_reset,
+static int begin(bool enable);
+
+static const struct lp_life_ops life_ops = {
+	.begin = begin,
+	.start = start,
+	.stop = stop,
+	.clear = clear,
 };
 
-module_param_cb(reset, &lp_param_ops, &reset, 0644);
+static struct lp_life life = {
+	.ops = &life_ops,
+	.span = &perfmon_span,
+	.enable = LP_LIFE_ENABLE(&perfmon_mutex),
+	.reset = LP_LIFE_RESET(&perfmon_mutex),
+};
+
+module_param_cb(enable, &lp_param_ops, &life.enable, 0644);
+MODULE_PARM_DESC(enable, "0 gives up every counter and probe, and keeps the figures (default 1)");
+module_param_cb(reset, &lp_param_ops, &life.reset, 0644);
 MODULE_PARM_DESC(reset, "write 1 to zero the figures");
 
-/* A parameter that is a list.  At insmod the text waits for go_live(). */
+/* A parameter that is a list.  At insmod the text waits for begin(). */
 struct list_param {
 	int (*replace)(const char *list);
 	char text[MAX_LIST + 1];
@@ -134,8 +118,8 @@ static int change_list(struct list_param *param, const char *name, const char *t
 	struct perfmon_text first;
 	int err;
 
-	if (phase == GOING)
-		return refuse_when_going(name);
+	if (life.phase == LP_GOING)
+		return lp_life_refuse(name);
 	if (strnlen(text, MAX_LIST + 1) > MAX_LIST)
 		return perfmon_fail(-E2BIG, "%s: longer than %d bytes", name, MAX_LIST);
 	if (!perfmon_list_next(&rest, &first))
@@ -144,7 +128,7 @@ static int change_list(struct list_param *param, const char *name, const char *t
 	if (sysfs_streq(text, EMPTY_LIST))
 		text = "";
 
-	if (phase == LIVE) {
+	if (life.phase == LP_LIVE) {
 		err = param->replace(text);
 		if (err)
 			return err;
@@ -188,35 +172,16 @@ static struct list_param functions = { .replace = perfmon_functions_replace };
 module_param_cb(functions, &list_ops, &functions, 0600);
 MODULE_PARM_DESC(functions, "kernel functions to measure with those events; or none");
 
-static void stop_for_good(void)
-{
-	mutex_lock(&perfmon_mutex);
-	stop();
-	WRITE_ONCE(enable.value, 0);
-	phase = GOING;
-	mutex_unlock(&perfmon_mutex);
-}
-
-/* kexec brings offline CPUs back, which must not get counters that outlive us. */
-static int on_reboot(struct notifier_block *nb, unsigned long action, void *unused)
-{
-	stop_for_good();
-	return NOTIFY_DONE;
-}
-
-static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
-
-static int __init go_live(void)
+static int begin(bool enable)
 {
 	int err;
 
-	mutex_lock(&perfmon_mutex);
-	lp_span_run(&perfmon_span, enable.value);
+	lp_span_run(&perfmon_span, enable);
 	err = events.replace(events.text) ?: functions.replace(functions.text);
-	if (!err)
+	if (err)
+		stop();
+	else
 		perfmon_regions_calibrate(perfmon_default);
-	phase = err ? GOING : LIVE;
-	mutex_unlock(&perfmon_mutex);
 	return err;
 }
 
@@ -234,14 +199,17 @@ static int __init perfmon_init(void)
 	err = perfmon_contexts_init();
 	if (err)
 		goto exit_counters;
-	err = go_live() ?: perfmon_debugfs_init();
+	err = lp_life_begin(&life);
 	if (err)
 		goto exit_contexts;
-	register_reboot_notifier(&reboot_notifier);
+	err = perfmon_debugfs_init();
+	if (err)
+		goto end_life;
 	return 0;
 
+end_life:
+	lp_life_end(&life);
 exit_contexts:
-	stop_for_good();
 	perfmon_contexts_exit();
 	perfmon_profiles_exit();
 exit_counters:
@@ -254,9 +222,8 @@ module_init(perfmon_init);
 
 static void __exit perfmon_exit(void)
 {
-	unregister_reboot_notifier(&reboot_notifier);
 	perfmon_debugfs_exit();
-	stop_for_good();
+	lp_life_end(&life);
 	perfmon_contexts_exit();
 	perfmon_profiles_exit();
 	perfmon_counters_exit();

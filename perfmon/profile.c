@@ -89,6 +89,12 @@ void perfmon_addresses_add(struct perfmon_addresses *addresses, const struct pt_
 	powerpc_local_irq_pmu_restore(flags);
 }
 
+/* On the table's CPU, with PMU interrupts masked. */
+void perfmon_addresses_clear(struct perfmon_addresses *addresses)
+{
+	memset(addresses, 0, sizeof(*addresses));
+}
+
 static void take(void *data)
 {
 	struct perfmon_addresses *addresses = data;
@@ -96,7 +102,7 @@ static void take(void *data)
 
 	powerpc_local_irq_pmu_save(flags);
 	taken = *addresses;
-	memset(addresses, 0, sizeof(*addresses));
+	perfmon_addresses_clear(addresses);
 	powerpc_local_irq_pmu_restore(flags);
 }
 
@@ -167,8 +173,11 @@ struct perfmon_profile *perfmon_profile_create(void)
 	return kzalloc(sizeof(struct perfmon_profile), GFP_KERNEL | __GFP_NOWARN);
 }
 
-static void empty(struct perfmon_profile *profile)
+/* Forget the samples that have been named; perfmon_sampler_reset() drops the others. */
+void perfmon_profile_clear(struct perfmon_profile *profile)
 {
+	if (!profile)
+		return;
 	/* Whatever found no memory is among the unnamed. */
 	if (lp_sums_free(&profile->sums))
 		pr_debug("some samples had no name for lack of memory\n");
@@ -176,18 +185,9 @@ static void empty(struct perfmon_profile *profile)
 	memset(profile, 0, sizeof(*profile));
 }
 
-void perfmon_profile_clear(struct perfmon_event *event)
-{
-	if (event->profile) {
-		collect(event, 1);
-		empty(event->profile);
-	}
-}
-
 void perfmon_profile_free(struct perfmon_profile *profile)
 {
-	if (profile)
-		empty(profile);
+	perfmon_profile_clear(profile);
 	kfree(profile);
 }
 

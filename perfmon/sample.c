@@ -94,6 +94,18 @@ void perfmon_samplers_sync(const struct perfmon_context *ctx, unsigned long slot
 	synchronize_rcu();
 }
 
+/*
+ * Drop the samples that are on their way to a profile.  Runs on the sampler's CPU,
+ * in the step that zeroes their count, so that the two agree ever after.
+ */
+void perfmon_sampler_reset(struct perfmon_sampler *sampler)
+{
+	if (sampler && sampler->addresses) {
+		WRITE_ONCE(sampler->tail, sampler->head);
+		perfmon_addresses_clear(sampler->addresses);
+	}
+}
+
 void perfmon_sampler_free(struct perfmon_sampler *sampler)
 {
 	if (sampler)

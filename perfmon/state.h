@@ -306,6 +306,7 @@ void perfmon_gate(struct perf_event *perf, struct perf_sample_data *data, struct
 perf_overflow_handler_t perfmon_overflow_handler(void);
 struct perfmon_sampler *perfmon_sampler_create(struct perfmon_event *event,
 					       struct perfmon_cpu *cpu);
+void perfmon_sampler_reset(struct perfmon_sampler *sampler);
 void perfmon_sampler_free(struct perfmon_sampler *sampler);
 void perfmon_samplers_sync(const struct perfmon_context *ctx, unsigned long slots);
 size_t perfmon_sampler_bytes(const struct perfmon_sampler *sampler);
@@ -315,9 +316,10 @@ void perfmon_sample_exit(void);
 /* profile.c */
 struct perfmon_addresses *perfmon_addresses_create(unsigned int number);
 size_t perfmon_addresses_bytes(void);
+void perfmon_addresses_clear(struct perfmon_addresses *addresses);
 void perfmon_addresses_add(struct perfmon_addresses *addresses, const struct pt_regs *regs);
 struct perfmon_profile *perfmon_profile_create(void);
-void perfmon_profile_clear(struct perfmon_event *event);
+void perfmon_profile_clear(struct perfmon_profile *profile);
 void perfmon_profile_free(struct perfmon_profile *profile);
 size_t perfmon_profile_bytes(const struct perfmon_profile *profile);
 u64 perfmon_profile_unnamed(const struct perfmon_profile *profile);

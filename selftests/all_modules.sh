@@ -33,7 +33,7 @@ counted()
 expect_exact()
 {
 	# shellcheck disable=SC2046 # three numbers
-	set -- "$1" $(counted) "$(online_cpus | wc -l)"
+	set -- "$1" $(counted) "$(cpu_count)"
 	for _cpu in $(online_cpus); do
 		on_cpu "$_cpu" sh -c "echo call 36 300 >/proc/hcall_load &&
 			echo take named.spin_lock 200 >/proc/lock_load &&

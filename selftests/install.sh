@@ -46,7 +46,7 @@ rm -rf "$out"
 mkdir -p "$out"/{bin,kselftest,modules}
 cp "$kselftest/run_kselftest.sh" "$TOP"/selftests/{all_modules,lib,machine}.sh "$out/"
 cp "$kselftest"/kselftest/{runner.sh,ktap_helpers.sh,prefix.pl} "$out/kselftest/"
-[ ! -e "$tool" ] || cp "$tool" "$out/bin/"
+cp "$tool" "$out/bin/"
 for module in $(built_modules "$build"); do
 	"${CROSS}objcopy" --strip-debug "$build/$module" "$out/modules/${module##*/}"
 done

@@ -36,6 +36,16 @@ last_cpu()
 	online_cpus | tail -n 1
 }
 
+cpu_count()
+{
+	online_cpus | wc -l
+}
+
+need_two_cpus()
+{
+	[ "$(cpu_count)" -ge 2 ] || skip "needs two CPUs"
+}
+
 # Booted with stress_hpt, Linux hangs in timers_dead_cpu() with no module loaded.
 can_unplug()
 {
@@ -53,6 +63,13 @@ set_online()
 on_cpu()
 {
 	taskset -c "$@"
+}
+
+# stay_on CPU: keep this shell there, and what it starts.
+stay_on()
+{
+	read -r _self _ </proc/self/stat
+	taskset -pc "$1" "$_self" >/dev/null
 }
 
 # eventually COMMAND...: until it succeeds, for a minute at most.

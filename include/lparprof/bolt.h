@@ -11,9 +11,24 @@
 #define _LPARPROF_BOLT_H
 
 #include <linux/mm.h>
+#include <linux/stringify.h>
 #include <asm/firmware.h>
 #include <asm/mmu.h>
 #include <asm/plpar_wrappers.h>
+
+/*
+ * Gives the section ".NAME.text" whole pages of its own, from NAME_start to NAME_end.
+ * The compiler's code goes into subsection 0, between the two labels.
+ */
+#define LP_BOLTED_SECTION(name)					\
+	asm(".pushsection ." #name ".text, \"ax\"\n"		\
+	    ".p2align " __stringify(PAGE_SHIFT) "\n"		\
+	    ".globl " #name "_start, " #name "_end\n"		\
+	    #name "_start:\n"					\
+	    ".subsection 1\n"					\
+	    ".p2align " __stringify(PAGE_SHIFT) ", 0\n"		\
+	    #name "_end:\n"					\
+	    ".popsection")
 
 #ifdef CONFIG_PPC_64S_HASH_MMU
 

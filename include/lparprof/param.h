@@ -25,7 +25,7 @@ struct lp_param {
 	unsigned int max;
 	bool trigger;
 	struct mutex *lock;	/* the module's own */
-	int (*apply)(unsigned int value);
+	int (*apply)(struct lp_param *param, unsigned int value);
 };
 
 static inline int lp_param_parse(const char *text, unsigned int max, unsigned int *value)
@@ -53,7 +53,7 @@ static inline int lp_param_set(const char *text, const struct kernel_param *kp)
 	}
 
 	mutex_lock(param->lock);
-	err = param->apply ? param->apply(value) : 0;
+	err = param->apply ? param->apply(param, value) : 0;
 	if (!err && !param->trigger)
 		WRITE_ONCE(param->value, value);
 	mutex_unlock(param->lock);

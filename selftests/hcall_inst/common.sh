@@ -66,15 +66,3 @@ control()
 {
 	set_param hcall_inst "$@"
 }
-
-cpu_count()
-{
-	online_cpus | wc -l
-}
-
-# Keep this shell, and so what it orders, on one CPU.
-stay_on()
-{
-	read -r _self _ </proc/self/stat
-	taskset -pc "$1" "$_self" >/dev/null
-}

@@ -91,7 +91,7 @@ logged_ns()
 
 test_a_stuck_call_is_seen_then_remembered()
 {
-	[ "$(last_cpu)" != 0 ] || skip "needs two CPUs"
+	need_two_cpus
 	start
 	stay_on 0
 	order_on "$(last_cpu)" inject $FAKE 1
@@ -164,7 +164,7 @@ test_steal_and_dispatches()
 
 test_an_idle_cpu_cedes_and_a_busy_one_does_not()
 {
-	[ "$(last_cpu)" != 0 ] || skip "needs two CPUs"
+	need_two_cpus
 	in_guest || skip "needs an idle machine"
 	start
 	cpu=$(last_cpu)

@@ -131,7 +131,7 @@ test_an_open_file_holds_the_module()
 test_cpus_come_and_go()
 {
 	cpu=$(last_cpu)
-	[ "$cpu" != 0 ] || skip "needs two CPUs"
+	need_two_cpus
 	set_online "$cpu" 0
 	defer set_online "$cpu" 1
 	start detail=2

@@ -74,7 +74,7 @@ test_tokens_that_the_device_tree_lacks()
 
 test_a_stuck_call_is_seen_then_remembered()
 {
-	[ "$(last_cpu)" != 0 ] || skip "needs two CPUs"
+	need_two_cpus
 	start
 	stay_on 0
 	# The stuck CPU takes no interrupt, so the watcher must need none: it is

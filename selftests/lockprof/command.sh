@@ -34,7 +34,7 @@ test_a_command_shows_only_what_it_did()
 # A shared-processor LPAR stalls: which lock, from where, and was its holder's CPU taken away?
 test_a_stall_is_traced_to_its_lock_and_site()
 {
-	needs_two_cpus
+	need_two_cpus
 	in_guest || skip "only QEMU is sure to take the CPU that is offered"
 	start
 	run take named.mutex_lock 100

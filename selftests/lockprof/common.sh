@@ -94,18 +94,6 @@ rows()
 	echo $(($(wc -l <"$DEBUGFS/$1") - 1))
 }
 
-needs_two_cpus()
-{
-	[ "$(online_cpus | wc -l)" -ge 2 ] || skip "needs two CPUs"
-}
-
-# Keep this test, and what it starts, to the CPU that it is given.
-stay_on_cpu()
-{
-	read -r _pid _ </proc/self/stat
-	taskset -pc "$1" "$_pid" >/dev/null
-}
-
 is_blocked()
 {
 	grep -q '^State:.[DS]' "/proc/$1/status" &&

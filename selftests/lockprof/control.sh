@@ -87,9 +87,9 @@ test_a_hold_across_reset_or_enable_is_dropped()
 
 test_a_spinlock_that_is_held_at_enable_has_no_hold()
 {
-	needs_two_cpus
+	need_two_cpus
 	start enable=0
-	stay_on_cpu 0
+	stay_on 0
 	run hold named.spin_lock
 	set_param lockprof enable 1
 	run let_go
@@ -144,7 +144,7 @@ test_the_largest_limits_work()
 
 test_cpus_come_and_go()
 {
-	needs_two_cpus
+	need_two_cpus
 	in_guest || skip "takes a CPU offline"
 	cpu=$(last_cpu)
 	defer "set_online $cpu 1"

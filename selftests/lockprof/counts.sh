@@ -97,7 +97,7 @@ test_sleeping_readers_have_no_hold_time()
 
 test_waits_match_known_delays()
 {
-	needs_two_cpus
+	need_two_cpus
 	start
 	for family in named rebuilt; do
 		for form in $BASIC; do
@@ -121,7 +121,7 @@ test_waits_match_known_delays()
 
 test_the_waiter_gets_the_wait_and_the_holder_the_hold()
 {
-	needs_two_cpus
+	need_two_cpus
 	start
 	run block named.spin_lock_bh named.spin_lock_irqsave 3 1000
 	expect_eq waiter "$(cells $SITES blocks site~visit_spin_lock_irqsave:)" 3
@@ -131,9 +131,9 @@ test_the_waiter_gets_the_wait_and_the_holder_the_hold()
 
 test_a_failed_trylock_counts_nothing()
 {
-	needs_two_cpus
+	need_two_cpus
 	start
-	stay_on_cpu 0
+	stay_on 0
 	for pair in named.spin_lock:named.spin 'named.write_lock:named.(read|write)' \
 		named.mutex_lock:named.mutex 'rebuilt.spin_lock:(rebuilt|guard).spin' \
 		'rebuilt.mutex_lock:(rebuilt|guard).mutex' \

@@ -45,7 +45,7 @@ test_sleeping_locks()
 # The spinlock inside an rwlock adds no row.
 test_rwlocks()
 {
-	needs_two_cpus
+	need_two_cpus
 	start kernel=1
 	expect_waits plain.write_lock plain.read_lock_irqsave rwlock read
 	expect_waits plain.read_lock plain.write_lock_irq rwlock write
@@ -56,7 +56,7 @@ test_rwlocks()
 # The kernel's tracepoints leave these out.
 test_readers_with_softirqs_off()
 {
-	needs_two_cpus
+	need_two_cpus
 	start kernel=1
 	if has_kprobes; then
 		expect_waits plain.write_lock plain.read_lock_bh rwlock read
@@ -67,7 +67,7 @@ test_readers_with_softirqs_off()
 
 test_spinlocks_are_counted_or_said_to_be_unavailable()
 {
-	needs_two_cpus
+	need_two_cpus
 	start kernel=1
 	if [ "$(info lockprof source.spinlocks)" != ok ]; then
 		! has_kprobes || fail "no spinlocks, though this kernel has kprobes"
@@ -125,7 +125,7 @@ test_waits_past_the_limit_go_to_other()
 {
 	start kernel=1
 	[ "$(info lockprof source.spinlocks)" = ok ] || skip "this kernel shows no spinlocks"
-	stay_on_cpu 0
+	stay_on 0
 	run slow_paths 2000
 	set_param lockprof kernel 0
 	known=$(cells $CONTENTION blocks site~^lock_load:do_slow_paths)

@@ -36,7 +36,7 @@ test_intervals_neither_miss_nor_repeat_a_call()
 test_a_cpu_goes_offline_in_mid_interval()
 {
 	cpu=$(last_cpu)
-	[ "$cpu" != 0 ] || skip 'needs two CPUs'
+	need_two_cpus
 	start
 	defer set_online "$cpu" 1
 	hold run hcalls -c $NULL --by cpu --csv -o cpu,calls --sort cpu

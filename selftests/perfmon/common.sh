@@ -28,11 +28,6 @@ need_kprobes()
 	has_kprobes || skip "this kernel has no kprobes"
 }
 
-need_two_cpus()
-{
-	[ "$(last_cpu)" != 0 ] || skip "needs two CPUs"
-}
-
 # work_on CPU NAME CALLS AMOUNT
 work_on()
 {

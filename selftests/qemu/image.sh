@@ -149,9 +149,8 @@ make_product()
 		"CROSS_COMPILE=$CROSS" "$TOP/tools/scripts/modules.sh" "$kernel/build" "$dir" \
 		${GCOV:+GCOV_PROFILE=y} modules
 	rm -rf "$dir/gcov"
-	[ ! -e "$TOP/tools/lparprof/Makefile" ] ||
-		logged "$dir/log" flock "$tools.lock" env "MAKEFLAGS=-j$(nproc)" \
-			make -C "$TOP/tools/lparprof" "O=$tools" "CC=${CROSS}gcc" "SYSROOT=$from"
+	logged "$dir/log" flock "$tools.lock" env "MAKEFLAGS=-j$(nproc)" \
+		make -C "$TOP/tools/lparprof" "O=$tools" "CC=${CROSS}gcc" "SYSROOT=$from"
 	logged "$dir/log" "$TOP/selftests/install.sh" "$dir" "$tools/lparprof"
 
 	rm -rf "$dir/root"
@@ -159,8 +158,8 @@ make_product()
 	cp -r "$dir/kselftest" "$dir/root/"
 	cp "$dir"/kselftest/modules/*.ko "$dir/root/usr/lib/modules/$release/"
 	copy_drivers "$kernel" "$dir/root" "${DRIVERS[@]}"
-	[ ! -e "$tools/lparprof" ] || cp "$tools/lparprof" "$dir/root/usr/bin/"
-	[ ! -e "$tools/lparprof" ] || copy_libraries "$from" "$dir/root" "$tools/lparprof"
+	cp "$tools/lparprof" "$dir/root/usr/bin/"
+	copy_libraries "$from" "$dir/root" "$tools/lparprof"
 	archive "$dir"
 }
 

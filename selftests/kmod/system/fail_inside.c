@@ -2,9 +2,12 @@
 /*
  * Fails the nth allocation inside the next call of a function.  That is what
  * /proc/self/fail-nth does, less all that the kernel allocates on the way there.
+ * It also fails what that cannot: alloc_percpu(), and a module's kvmalloc().
  */
 #include <linux/kprobes.h>
+#include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/sizes.h>
 
 static char *function;
 module_param(function, charp, 0444);
@@ -33,18 +36,49 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
+static int on_percpu_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	if (in_task() && current->fail_nth && !--current->fail_nth) {
+		free_percpu((void __percpu __force *)regs_return_value(regs));
+		regs_set_return_value(regs, 0);
+	}
+	return 0;
+}
+
+/* If only its kmalloc() failed, it would go on to vmalloc(). */
+static int on_kvmalloc(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	if (current->fail_nth == 1 && is_vmalloc_or_module_addr((void *)regs->link)) {
+		current->fail_nth = 0;
+		regs->gpr[3] = SZ_4G;
+	}
+	return 1;
+}
+
 static struct kretprobe probe = { .entry_handler = on_entry, .handler = on_return };
+
+static struct kretprobe percpu_probe = {
+	.kp.symbol_name = "pcpu_alloc_noprof",
+	.handler = on_percpu_return,
+};
+
+static struct kretprobe kvmalloc_probe = {
+	.kp.symbol_name = "__kvmalloc_node_noprof",
+	.entry_handler = on_kvmalloc,
+};
+
+static struct kretprobe *probes[] = { &probe, &percpu_probe, &kvmalloc_probe };
 
 static int __init fail_inside_init(void)
 {
 	probe.kp.symbol_name = function;
-	return register_kretprobe(&probe);
+	return register_kretprobes(probes, ARRAY_SIZE(probes));
 }
 module_init(fail_inside_init);
 
 static void __exit fail_inside_exit(void)
 {
-	unregister_kretprobe(&probe);
+	unregister_kretprobes(probes, ARRAY_SIZE(probes));
 }
 module_exit(fail_inside_exit);
 

@@ -94,4 +94,18 @@ test_more_addresses_than_a_table_holds()
 	expect_eq total "$(sum perfmon/samples samples)" "$(sum perfmon/counters samples)"
 }
 
+# Naming a full table takes longer than a period, so a reset in two steps would show.
+test_a_reset_between_samples()
+{
+	start events=cpu-clock:period=100003
+	for round in 1 2 3 4 5 6 7 8; do
+		set_param perfmon enable 1
+		work wide $((round * 5)) 100
+		set_param perfmon reset 1
+		set_param perfmon enable 0
+		expect_eq "total in round $round" "$(sum perfmon/samples samples)" \
+			"$(sum perfmon/counters samples)"
+	done
+}
+
 run_tests

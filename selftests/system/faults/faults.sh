@@ -91,6 +91,42 @@ test_parameters()
 	expect_exact "afterwards"
 }
 
+# ask COMMAND...: perfmon_user's answer is 0.
+ask()
+{
+	set_param perfmon_user run "$*"
+	read -r _result </sys/module/perfmon_user/parameters/result
+	[ "$_result" = 0 ] || expect_eq "$* with allocation $nth" "$_result" -12
+	[ "$_result" = 0 ]
+}
+
+try_context()
+{
+	attempt perfmon ask context brief || true
+}
+
+try_region()
+{
+	attempt perfmon ask region "r$nth" ||
+		expect_eq "a refused region" "$(cells perfmon/regions region "region=r$nth")" ""
+}
+
+try_event()
+{
+	attempt perfmon ask add "cpu-clock:period=$((20000000 + nth))" || return 0
+	rmmod perfmon_user
+	load perfmon_user
+}
+
+test_calls_from_other_modules()
+{
+	load perfmon
+	load perfmon_user
+	each_failure perfmon_add_event try_event
+	each_failure perfmon_create_context try_context
+	each_failure perfmon_create_region try_region
+}
+
 # A read fails or is whole.  The figures stand still, so whole means unchanged.
 try_read()
 {
@@ -114,29 +150,88 @@ test_reading()
 	for module in $MODULES; do
 		set_param "$module" enable 0
 	done
-	for table in hcall_inst/cpu0 hcall_prof/calls hcall_prof/percpu hcall_prof/returns \
-		hcall_prof/callers hcall_prof/slowest lockprof/contention perfmon/samples; do
+	for table in hcall_inst/cpu0 hcall_prof/calls hcall_prof/percpu hcall_prof/latency \
+		hcall_prof/returns hcall_prof/callers hcall_prof/tasks hcall_prof/syscalls \
+		hcall_prof/slowest lockprof/locks lockprof/contention; do
 		whole=$(sort "$DEBUGFS/$table")
 		each_failure full_proxy_read "try_read $table"
 	done
 }
 
-try_online()
+# Samples are named as they are read.  One that cannot be goes to "(other)".
+try_naming()
 {
-	if attempt hcall_inst set_online "$cpu" 1; then
-		expect_exact "once online"
-	else
-		expect_eq "online after allocation $nth" "$(cat "$CPU_DIR/cpu$cpu/online")" 0
-	fi
+	set_param perfmon reset 1
+	set_param perfmon enable 1
+	memory_work 1
+	set_param perfmon enable 0
+	echo "$nth" >/sys/module/fail_inside/parameters/nth
+	expect_eq "samples after allocation $nth" "$(sum perfmon/samples samples)" \
+		"$(sum perfmon/counters count)"
+	[ "$(info perfmon lost.samples_unnamed)" = 0 ] || refused=$((refused + 1))
 }
 
-test_a_new_cpu()
+test_naming_samples()
+{
+	load perfmon events=faults:period=1
+	each_failure perfmon_show_samples try_naming
+}
+
+try_online()
+{
+	attempt "$1" set_online "$cpu" 1 ||
+		expect_eq "online after allocation $nth" "$(cat "$CPU_DIR/cpu$cpu/online")" 0
+}
+
+# new_cpu MODULE FUNCTION: the CPU stays offline until the module has memory for it.
+new_cpu()
 {
 	cpu=$(last_cpu)
 	set_online "$cpu" 0
 	defer set_online "$cpu" 1
 	load_all
-	each_failure hcall_cpu_prepare try_online
+	each_failure "$2" "try_online $1"
+	eventually is_counting
+	expect_exact "once online"
+}
+
+is_counting()
+{
+	[ "$(cells perfmon/counters state "cpu=$cpu" | sort -u)" = counting ]
+}
+
+test_a_new_cpu_for_hcall_inst()
+{
+	new_cpu hcall_inst hcall_cpu_prepare
+}
+
+test_a_new_cpu_for_lockprof()
+{
+	new_cpu lockprof lockprof:prepare_cpu
+}
+
+# perfmon lets the CPU come, and says that it has not counted there until a reset.
+try_late_counters()
+{
+	set_online "$cpu" 0
+	set_param perfmon reset 1
+	echo "$nth" >/sys/module/fail_inside/parameters/nth
+	set_online "$cpu" 1
+	eventually grep -qx 0 /sys/module/fail_inside/parameters/nth
+	is_counting && return
+	refused=$((refused + 1))
+	expect_eq "count after allocation $nth" "$(cells perfmon/counters count state=failed)" -
+	set_param perfmon reset 1
+	is_counting || fail "no counter after allocation $nth and a reset"
+}
+
+test_a_new_cpu_for_perfmon()
+{
+	cpu=$(last_cpu)
+	set_online "$cpu" 0
+	defer set_online "$cpu" 1
+	load perfmon events=cpu-clock:period=20000000
+	each_failure perfmon_counters_open try_late_counters
 }
 
 run_tests

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Keeps kexec and kdump working.
+ * Keeps kdump working.
  *
  * The old kernel's last hcalls are made with the MMU off and the per-CPU offset
  * poisoned.  Its tracing code cannot run like that, whatever the probe, so by
- * then hcalls must not be traced at all.
+ * then hcalls must not be traced at all.  An orderly kexec stops the module first:
+ * see lparprof/life.h.
  */
 #include <linux/cpu.h>
-#include <linux/reboot.h>
 #include <asm/hvcall.h>
 #include <asm/kexec.h>
 #include <asm/ppc-opcode.h>
@@ -23,14 +23,6 @@
 #define LOGICAL_PAGE_SIZE	SZ_4K
 
 static u32 *scratch_page;
-
-static int on_reboot(struct notifier_block *nb, unsigned long action, void *unused)
-{
-	hcall_stop_for_good();
-	return NOTIFY_DONE;
-}
-
-static struct notifier_block reboot_notifier = { .notifier_call = on_reboot };
 
 /* Have the hypervisor write to kernel text, which needs no lock and no mapping. */
 static bool patch_to_nop(const u32 *site)
@@ -73,7 +65,7 @@ static void on_crash(void)
 	}
 }
 
-int hcall_shutdown_init(void)
+int hcall_crash_init(void)
 {
 	scratch_page = kmalloc(LOGICAL_PAGE_SIZE, GFP_KERNEL | __GFP_NOWARN);
 	if (!scratch_page)
@@ -83,13 +75,11 @@ int hcall_shutdown_init(void)
 		kfree(scratch_page);
 		return -EBUSY;
 	}
-	register_reboot_notifier(&reboot_notifier);
 	return 0;
 }
 
-void hcall_shutdown_exit(void)
+void hcall_crash_exit(void)
 {
-	unregister_reboot_notifier(&reboot_notifier);
 	crash_shutdown_unregister(on_crash);
 	kfree(scratch_page);
 }
