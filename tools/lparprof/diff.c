@@ -140,9 +140,11 @@ static void add_changes(struct page *page, struct sheet *diff, const char *view,
 static bool build_side(struct page *page, struct side *side, const struct view *view, bool is_named)
 {
 	const struct capture *capture = snapshot_capture(side->snapshot, view->module);
+	size_t snapshot_notes;
 
 	options.input = side->path;
 	page_init(&side->page, view->name, side->snapshot);
+	snapshot_notes = side->page.note_count;
 	if (!capture && is_named)
 		die(EX_DATAERR, "%s has no figures of %s", side->path, view->module->name);
 	if (!capture) {
@@ -162,7 +164,7 @@ static bool build_side(struct page *page, struct side *side, const struct view *
 		side->elapsed_ns = side->sheet->elapsed_ns;
 
 	/* The view's own notes are about columns that are not shown here. */
-	side->page.note_count = side->snapshot->note_count;
+	side->page.note_count = snapshot_notes;
 	note_shortfalls(&side->page, capture);
 	for (size_t i = 0; i < side->page.note_count; i++)
 		page_note(page, "%s: %s", side->path, side->page.notes[i]);

@@ -166,5 +166,12 @@ test_diff_of_one_load_compares_with_the_time_between()
 	expect_match note "$(jq .notes query.json)" 'b counts on from a'
 }
 
+test_diff_says_a_repeated_note_once()
+{
+	two_runs
+	jq '.notes = ["again", "again", "again"]' a.json >noted.json
+	expect_eq notes "$(query .notes diff hcalls noted.json b.json)" '["noted.json: again"]'
+}
+
 use_tool jq
 run_tests
