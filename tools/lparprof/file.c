@@ -113,6 +113,13 @@ const char *file_first_line(struct pool *pool, const char *path)
 	return pool_adopt(pool, text);
 }
 
+bool file_is_directory(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
 /* Explain why @path could not be read. */
 void file_die(const char *path)
 {

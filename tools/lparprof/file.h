@@ -9,6 +9,7 @@
 char *file_read(const char *path, size_t *size);
 char *file_read_text(const char *path);
 const char *file_first_line(struct pool *pool, const char *path);
+bool file_is_directory(const char *path);
 __noreturn void file_die(const char *path);
 
 FILE *output_open(const char *path, mode_t mode);

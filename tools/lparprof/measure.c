@@ -10,10 +10,10 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "file.h"
 #include "measure.h"
 #include "options.h"
 #include "setting.h"
@@ -147,16 +147,20 @@ static void show_interval(void (*show)(const struct snapshot *snapshot), struct 
 	snapshot_free(change);
 }
 
+/* A path that leads nowhere is none: reading it gives the better message. */
+static bool is_snapshot(const char *input)
+{
+	return !file_is_directory(input) && (!strcmp(input, "-") || !access(input, F_OK));
+}
+
 /* Calls @show for the totals or for each interval.  Returns the exit status. */
 int measure(void (*show)(const struct snapshot *snapshot))
 {
 	struct snapshot *last;
-	struct stat input;
 	u64 deadline_ns;
 	int status = 0;
 
-	if (is_timed() && options.input &&
-	    (stat(options.input, &input) ?: !S_ISDIR(input.st_mode)) > 0)
+	if (is_timed() && options.input && is_snapshot(options.input))
 		die(EX_USAGE, "a snapshot does not change, so it takes no interval and no command");
 	if (!options.input)
 		system_describe(NULL);

@@ -4,7 +4,6 @@
  */
 #include <errno.h>
 #include <mntent.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "file.h"
@@ -190,12 +189,11 @@ static struct snapshot *take_directory(const char *path)
 struct snapshot *snapshot_take(const char *input)
 {
 	struct snapshot *snapshot;
-	struct stat status;
 	char *text;
 
 	if (!input)
 		return take_live();
-	if (!stat(input, &status) && S_ISDIR(status.st_mode))
+	if (file_is_directory(input))
 		return take_directory(input);
 	text = file_read_text(input);
 	if (!text)

@@ -8,10 +8,10 @@
 #define NCURSES_NOMACROS
 #include <curses.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "command.h"
+#include "file.h"
 #include "layout.h"
 #include "measure.h"
 
@@ -397,15 +397,12 @@ static void loop(void)
 
 static int run_top(const struct view *view)
 {
-	struct stat input;
-
 	options_take_time();
 	if (options.command)
 		die(EX_USAGE, "'top' runs no command; try 'lparprof -- %s'", *options.command);
 	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
 		die(EX_USAGE, "'top' needs a terminal; try 'lparprof hcalls 1'");
-	top.is_live = !options.input || (is_timed() && !stat(options.input, &input) &&
-					 S_ISDIR(input.st_mode));
+	top.is_live = !options.input || (is_timed() && file_is_directory(options.input));
 	if (top.is_live && !options.interval_ns)
 		options.interval_ns = DEFAULT_INTERVAL_NS;
 	if (options.input)

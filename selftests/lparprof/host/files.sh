@@ -230,6 +230,7 @@ test_a_bad_argument_is_refused()
 		expect_error 64 '' hcalls -i tables $words
 	done
 	expect_error 64 'does not change' -i saved.json 1
+	expect_error 64 'does not change' -i - 0.01 <saved.json
 	expect_error 64 "'cpus' has no option '--pid'" cpus --pid 1
 	expect_error 64 'needs a terminal' top -i tables
 }
