@@ -74,17 +74,22 @@ void signals_obey(void)
 	raise(stop_signal);
 }
 
-/* Sleeps until the monotonic deadline, any signal, or input on @fd, which may be -1. */
+/*
+ * Sleeps until the monotonic deadline, any signal, or input on @fd, which may be -1.
+ * SIGWINCH gets through even if the caller has blocked it.
+ */
 bool wait_until(u64 deadline_ns, int fd)
 {
 	struct pollfd input = { .fd = fd, .events = POLLIN };
 	u64 now_ns = monotonic_ns(), left_ns = deadline_ns - MIN(now_ns, deadline_ns);
 	struct timespec left = { left_ns / NSEC_PER_SEC, left_ns % NSEC_PER_SEC };
-	sigset_t usual;
+	sigset_t usual, asleep;
 
 	sigprocmask(SIG_BLOCK, &stop_set, &usual);
+	asleep = usual;
+	sigdelset(&asleep, SIGWINCH);
 	if (!is_stopping())
-		ppoll(&input, 1, &left, &usual);
+		ppoll(&input, 1, &left, &asleep);
 	sigprocmask(SIG_SETMASK, &usual, NULL);
 	if (input.revents & (POLLHUP | POLLERR | POLLNVAL))
 		stop_signal = SIGHUP;

@@ -7,6 +7,7 @@
  */
 #define NCURSES_NOMACROS
 #include <curses.h>
+#include <signal.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -374,7 +375,13 @@ static void open_screen(void)
 
 static void loop(void)
 {
+	sigset_t resize;
 	u64 done = 0;
+
+	/* A resize between wgetch() and the sleep would wake nobody, so it has to wait. */
+	sigemptyset(&resize);
+	sigaddset(&resize, SIGWINCH);
+	sigprocmask(SIG_BLOCK, &resize, NULL);
 
 	while (!is_stopping()) {
 		bool samples = top.is_live && !top.is_paused;

@@ -9,16 +9,6 @@
 
 MONITORING=$TOP/tools/monitoring
 
-patiently()
-{
-	local tries=240
-
-	until "$@" >/dev/null; do
-		[ $((tries -= 1)) -gt 0 ] || die "gave up on: $*"
-		sleep 0.5
-	done
-}
-
 # serve NAME COMMAND...: its address is then in the file NAME.address.
 serve()
 {

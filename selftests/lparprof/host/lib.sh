@@ -41,6 +41,21 @@ use_tool()
 	export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
 }
 
+# patiently COMMAND...: wait until it succeeds.  Tries are counted, not seconds, so that
+# a busy machine gets longer.
+patiently()
+{
+	local tries=1200
+
+	until "$@" >/dev/null; do
+		if [ $((tries -= 1)) = 0 ]; then
+			echo "gave up on: $*" >&2
+			return 1
+		fi
+		sleep 0.1
+	done
+}
+
 # unpack DIR: the lines behind each "== NAME" of the input become that file.
 unpack()
 {

@@ -29,12 +29,19 @@ screen_has()
 # see REGEX: wait for it; \n matches a line end.
 see()
 {
-	local tries=600
+	patiently screen_has "$1" || fail "the screen has: $(cat screen)"
+}
 
-	until screen_has "$1"; do
-		[ $((tries -= 1)) -gt 0 ] || fail "no /$1/ on the screen: $(cat screen)"
-		sleep 0.1
-	done
+has_size()
+{
+	[ "$(stty -F "$(term display-message -p '#{pane_tty}')" size)" = "$2 $1" ]
+}
+
+# resize COLUMNS LINES: tmux passes a size on when it sees fit.
+resize()
+{
+	term resize-window -x "$1" -y "$2"
+	patiently has_size "$1" "$2"
 }
 
 press()
@@ -102,21 +109,38 @@ test_top_shows_locks_and_events()
 	see '\Aevents (.*\n)+.*(instructions|cycles|cpu-clock)'
 }
 
+# A tiny screen shows too little to wait for, so each size has a run that is seen to end.
 test_top_survives_any_size()
 {
 	local size
 
-	start 80 24 'lparprof top --input tables'
-	see '^NAME .* RETRIES$'
 	for size in '1 1' '200 2' '7 50' '30 5'; do
-		term resize-window -x "${size% *}" -y "${size#* }"
-		press j Enter j q '>' '<'
-		sleep 0.2
+		rm -f status
+		(
+			start 80 24 'lparprof top --input tables; echo $? >status'
+			see '^NAME .* RETRIES$'
+			resize "${size% *}" "${size#* }"
+			press j Enter j q '>' '<' q
+			patiently test -s status
+		)
+		expect_eq "status at $size" "$(cat status)" 0
 	done
-	term resize-window -x 140 -y 30
+}
+
+test_top_fills_a_screen_that_has_grown()
+{
+	start 30 5 'lparprof top --input tables'
+	see '^q quit'
+	resize 140 30
 	see '^NAME .* P50 .* PURR\n(.*\n){24}q quit'
-	press q
-	see 'status 0'
+}
+
+test_top_misses_no_resize_on_its_way_to_sleep()
+{
+	gcc -D_GNU_SOURCE -shared -fPIC -o late_resize.so "$HERE/late_resize.c"
+	export ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0
+	start 140 24 'stty cols 80; LD_PRELOAD=./late_resize.so lparprof top --input tables'
+	see '^NAME .* P50 .* PURR$'
 }
 
 test_top_scrolls_to_the_selected_row()
