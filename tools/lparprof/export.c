@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "command.h"
-#include "file.h"
 #include "measure.h"
 #include "text.h"
 
@@ -14,8 +13,6 @@ struct group {
 	struct value weight;
 	const char *labels;
 };
-
-static FILE *out;
 
 struct value to_seconds(const struct capture *capture, struct value tb)
 {
@@ -219,7 +216,7 @@ static void export_state(struct exporter *exporter, const struct snapshot *snaps
 	export_info_keys(exporter, snapshot, "lost.", "reason");
 }
 
-static void show_metrics(const struct snapshot *snapshot)
+static void show_metrics(FILE *out, const struct snapshot *snapshot)
 {
 	struct exporter exporter = { .out = out };
 
@@ -244,10 +241,7 @@ static int run_export(const struct view *unused)
 		debugfs_root();
 	for_each_module(module)
 		need_module(*module);
-	out = output_open(path, 0644);
-	measure(show_metrics);
-	output_close(out);
-	return 0;
+	return measure(show_metrics, path, 0644);
 }
 
 const struct command export_command = {

@@ -13,9 +13,8 @@
 #include "output.h"
 
 static const struct view *shown_view;
-static FILE *out;
 
-static void show_view(const struct snapshot *snapshot)
+static void show_view(FILE *out, const struct snapshot *snapshot)
 {
 	struct page page;
 
@@ -25,35 +24,32 @@ static void show_view(const struct snapshot *snapshot)
 	page_free(&page);
 }
 
-static void show_list(void)
+static int run_list(const struct view *view)
 {
 	struct snapshot none = {};
 	struct page page;
+	FILE *out;
 
-	page_init(&page, shown_view->name, &none);
+	if (is_timed())
+		die(EX_USAGE, "--list takes no interval and no command");
+	out = output_open(options.file, 0666);
+	page_init(&page, view->name, &none);
 	page.title = "known names";
-	shown_view->list(&page);
+	view->list(&page);
 	print_page(out, &page, false);
 	page_free(&page);
+	output_close(out);
+	return 0;
 }
 
 static int run_view(const struct view *view)
 {
-	int status = 0;
-
-	shown_view = view;
 	options_take_time();
-	if (options.list && is_timed())
-		die(EX_USAGE, "--list takes no interval and no command");
-	if (!options.list)
-		view_prepare(view);
-	out = output_open(options.file, 0666);
 	if (options.list)
-		show_list();
-	else
-		status = measure(show_view);
-	output_close(out);
-	return status;
+		return run_list(view);
+	shown_view = view;
+	view_prepare(view);
+	return measure(show_view, options.file, 0666);
 }
 
 static __noreturn void die_unknown_command(const char *name)

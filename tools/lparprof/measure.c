@@ -144,11 +144,11 @@ static struct snapshot *next_interval(struct snapshot **last)
 	return change;
 }
 
-static void show_interval(void (*show)(const struct snapshot *snapshot), struct snapshot **last)
+static void show_interval(show_fn show, FILE *out, struct snapshot **last)
 {
 	struct snapshot *change = next_interval(last);
 
-	show(change);
+	show(out, change);
 	snapshot_free(change);
 }
 
@@ -158,9 +158,13 @@ static bool is_snapshot(const char *input)
 	return !file_is_directory(input) && (!strcmp(input, "-") || !access(input, F_OK));
 }
 
-/* Calls @show for the totals or for each interval.  Returns the exit status. */
-int measure(void (*show)(const struct snapshot *snapshot))
+/*
+ * Calls @show for the totals or for each interval; @path and @mode are those of
+ * output_open().  Returns the exit status.
+ */
+int measure(show_fn show, const char *path, mode_t mode)
 {
+	FILE *out = output_open(path, mode);
 	struct snapshot *last;
 	u64 deadline_ns;
 	int status = 0;
@@ -173,10 +177,10 @@ int measure(void (*show)(const struct snapshot *snapshot))
 	last = snapshot_take(options.input);
 
 	if (!is_timed()) {
-		show(last);
+		show(out, last);
 	} else if (options.command) {
 		status = run_command();
-		show_interval(show, &last);
+		show_interval(show, out, &last);
 	}
 	for (u64 done = 0; options.interval_ns && (!options.count || done < options.count);
 	     done++) {
@@ -186,10 +190,11 @@ int measure(void (*show)(const struct snapshot *snapshot))
 			deadline_ns = monotonic_ns() + options.interval_ns;
 		while (!wait_until(deadline_ns, -1) && !is_stopping())
 			;
-		show_interval(show, &last);
+		show_interval(show, out, &last);
 		if (is_stopping())
 			break;
 	}
 	snapshot_free(last);
+	output_close(out);
 	return status;
 }

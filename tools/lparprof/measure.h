@@ -9,6 +9,8 @@ void signals_obey(void);
 bool wait_until(u64 deadline_ns, int fd);
 bool is_stopping(void);
 
-int measure(void (*show)(const struct snapshot *snapshot));
+typedef void (*show_fn)(FILE *out, const struct snapshot *snapshot);
+
+int measure(show_fn show, const char *path, mode_t mode);
 
 #endif

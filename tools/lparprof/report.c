@@ -3,13 +3,10 @@
  * The commands that take a little, or all, of every module: report and save.
  */
 #include "command.h"
-#include "file.h"
 #include "measure.h"
 #include "output.h"
 
-static FILE *out;
-
-static void show_report(const struct snapshot *snapshot)
+static void show_report(FILE *out, const struct snapshot *snapshot)
 {
 	const struct capture *capture;
 	const char *absent = NULL;
@@ -37,14 +34,9 @@ static void show_report(const struct snapshot *snapshot)
 
 static int run_report(const struct view *unused)
 {
-	int status;
-
 	options_take_time();
 	views_prepare_all();
-	out = output_open(options.file, 0666);
-	status = measure(show_report);
-	output_close(out);
-	return status;
+	return measure(show_report, options.file, 0666);
 }
 
 const struct command report_command = {
@@ -59,15 +51,9 @@ const struct command report_command = {
 	.run = run_report,
 };
 
-static void show_snapshot(const struct snapshot *snapshot)
-{
-	snapshot_print(out, snapshot);
-}
-
 static int run_save(const struct view *view)
 {
 	const char *path = options_take_operand();
-	int status;
 
 	if (!path)
 		die(EX_USAGE, "'save' needs the name of a file");
@@ -80,10 +66,7 @@ static int run_save(const struct view *view)
 		view_prepare(view);
 	views_prepare_all();
 	/* It names tasks, as the tables do that only root may read. */
-	out = output_open(path, 0600);
-	status = measure(show_snapshot);
-	output_close(out);
-	return status;
+	return measure(snapshot_print, path, 0600);
 }
 
 const struct command save_command = {
