@@ -171,7 +171,6 @@ void events_list(struct page *page)
 	/* The names are those of one machine's PMU. */
 	if (!options.input && !module_hold(&perfmon_module, options.load))
 		die_not_loaded(&perfmon_module);
-	need_module(&perfmon_module);
 	need_tables(&perfmon_module, "names");
 	snapshot = snapshot_take(options.input);
 	capture = snapshot_capture(snapshot, &perfmon_module);

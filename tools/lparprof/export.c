@@ -100,7 +100,7 @@ static int heaviest_first(const void *a, const void *b)
 static struct value in_base_unit(const struct capture *capture, enum metric_type type,
 				 struct value value)
 {
-	if (type == METRIC_COUNTER_TB || type == METRIC_GAUGE_TB)
+	if (type == METRIC_COUNTER_TB)
 		return to_seconds(capture, value);
 	return type == METRIC_COUNTER_NS ? ratio(value, number(NSEC_PER_SEC)) : value;
 }
@@ -109,19 +109,18 @@ static void export_metric(struct exporter *exporter, const struct capture *captu
 			  const struct metric *metric, const struct group *groups, size_t count,
 			  const char *other_labels)
 {
-	bool is_gauge = metric->type >= METRIC_GAUGE;
 	struct value other = unknown();
 
-	export_family(exporter, metric->name, is_gauge ? "gauge" : "counter", metric->help);
+	export_family(exporter, metric->name, "counter", metric->help);
 	for (size_t i = 0; i < count; i++) {
 		struct value value = get(groups[i].row, metric->column);
 
 		if (groups[i].labels != other_labels || !other_labels)
 			export_sample(exporter, "", groups[i].labels,
 				      in_base_unit(capture, metric->type, value));
-		else if (!is_known(other) || (is_gauge && value_compare(value, other) > 0))
+		else if (!is_known(other))
 			other = value;
-		else if (!is_gauge && is_known(value))
+		else if (is_known(value))
 			other = plus(other, value);
 	}
 	export_sample(exporter, "", other_labels, in_base_unit(capture, metric->type, other));

@@ -21,11 +21,9 @@ enum metric_type {
 	METRIC_COUNTER,		/* the name ends in _total */
 	METRIC_COUNTER_TB,	/* ticks, written as seconds: _seconds_total */
 	METRIC_COUNTER_NS,	/* nanoseconds, likewise */
-	METRIC_GAUGE,
-	METRIC_GAUGE_TB,	/* _seconds */
 };
 
-/* A column of a table as the metric lparprof_@name.  A list ends with an empty one. */
+/* A column of a table as the counter lparprof_@name.  A list ends with an empty one. */
 struct metric {
 	const char *column;
 	const char *name;

@@ -46,7 +46,7 @@ struct column {
  * @columns: keys, in order.  One with a '+' in front is in text only by --output
  * @sort: keys to sort by.  Figures go from the largest and names from the first;
  *	a '+' or '-' in front asks for rising or falling
- * @keys: for "diff" and "top", the columns that tell a row from the others
+ * @keys: for "diff", the columns that tell a row from the others
  * @count: for "diff" and --folded, the column that counts
  * @time: likewise the one that sums time, which then is the weight
  * @stack: for --folded, the columns that make a stack, root first

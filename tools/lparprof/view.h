@@ -27,7 +27,7 @@
  * @takes: any of TAKES_CPU, TAKES_PID and TAKES_FOLDED
  * @prepare: optional.  Refuses a mix of options that no table can answer, and calls
  *	need_tables(), need_level() and need_setting().  It runs once, with the module
- *	loaded, and only if the user named this view, alone or after "top" or "diff".
+ *	loaded, and only if the user named this view, alone or after a command.
  *	So with no options given, @build must do without it
  * @build: adds its sheets.  The main one has the same columns for the same options
  * @report: optional.  Adds its part of the report, or nothing; sheet names must not
