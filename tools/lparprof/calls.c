@@ -193,7 +193,7 @@ static struct value earlier(struct value now_ns, double ago_ns)
 	return number(now_ns.number - llround(ago_ns));
 }
 
-/* The rows of "slowest" or "inflight". */
+/* The rows of "slowest" or "inflight"; @keep may be NULL. */
 void add_records(struct page *page, struct sheet *sheet, const struct capture *capture,
 		 const char *table, row_filter keep)
 {
@@ -203,7 +203,7 @@ void add_records(struct page *page, struct sheet *sheet, const struct capture *c
 		double ago_tb = as_real(info(capture, "now_tb")) - as_real(get(row, "start_tb"));
 		double ago_ns = as_real(to_ns(capture, real(ago_tb)));
 
-		if (!keep(row))
+		if (keep && !keep(row))
 			continue;
 		sheet_add_row(sheet);
 		put(sheet, "kind", get(row, "kind"));

@@ -20,11 +20,6 @@ static const struct table_spec tables[] = {
 	{}
 };
 
-static bool is_any(struct rows row)
-{
-	return true;
-}
-
 /* Whether an object's row is missing from @later, or is another object's by then. */
 static bool has_gone(struct rows row, const struct table *later)
 {
@@ -51,12 +46,10 @@ static void subtract(struct pool *pool, struct capture *change, const struct cap
 	if (!capture_has(after, "locks") || !capture_has(before, "locks"))
 		return;
 	now = capture_table(after, "locks");
-	then = table_group(pool, capture_table(before, "locks"), LOCK_KEYS, is_any);
+	then = table_copy(pool, capture_table(before, "locks"));
 	for_each_row(row, then)
-		for (size_t i = 0; i < row.header->width; i++)
-			if (!strcmp(row.header->names[i], "index") &&
-			    !isnan(as_real(row.cells[i])) && has_gone(row, now))
-				row.cells[i] = string("(gone)");
+		if (!isnan(as_real(get(row, "index"))) && has_gone(row, now))
+			set_cell(row, "index", string("(gone)"));
 	capture_replace(change,
 			table_subtract(pool, now, table_group(pool, then, LOCK_KEYS, NULL)));
 }

@@ -134,11 +134,6 @@ static void build(struct page *page, const struct capture *capture)
 		add_table(page, capture);
 }
 
-static bool is_any(struct rows row)
-{
-	return true;
-}
-
 static bool is_overhead(struct rows row)
 {
 	return strcmp(as_text(get(row, "kind")), "hcall") ||
@@ -181,7 +176,7 @@ static void report_records(struct page *page, const struct capture *capture)
 	struct sheet *sheet = sheet_new(page, call_columns, &slowest, elapsed_ns(capture));
 	size_t stuck = 0;
 
-	add_records(page, sheet, capture, "slowest", is_any);
+	add_records(page, sheet, capture, "slowest", NULL);
 	sheet->limit = 1;
 	if (page->snapshot->is_interval)
 		check_slowest(page, sheet, capture);

@@ -173,28 +173,21 @@ static bool span_continues(const struct capture *after, const struct capture *be
 	return same_info(after, before, generation);
 }
 
-static bool keep_all(struct rows row)
-{
-	return true;
-}
-
 /* Times and losses are counters; all else stays as it is at the end. */
 static struct table *subtract_info(struct pool *pool, const struct capture *after,
 				   const struct capture *before)
 {
-	struct table *change = table_group(pool, after->info, info_spec.keys, keep_all);
+	struct table *change = table_copy(pool, after->info);
 
 	for_each_row(row, change) {
 		const char *key = as_text(get(row, "key"));
-		struct value old = info(before, key);
+		struct value new = get(row, "value"), old = info(before, key);
 
 		if (ends_with(key, "elapsed_tb") ? !span_continues(after, before, key) :
 						   !starts_with(key, "lost."))
 			continue;
-		for (size_t i = 0; i < row.header->width; i++)
-			if (!strcmp(row.header->names[i], "value") && is_number(row.cells[i]) &&
-			    is_number(old) && row.cells[i].number >= old.number)
-				row.cells[i].number -= old.number;
+		if (is_number(new) && is_number(old) && new.number >= old.number)
+			set_cell(row, "value", number(new.number - old.number));
 	}
 	return change;
 }

@@ -7,7 +7,7 @@
 
 #include "table.h"
 
-static size_t column_index(const struct table_header *header, const char *name)
+size_t column_index(const struct table_header *header, const char *name)
 {
 	size_t i = 0;
 
@@ -24,6 +24,14 @@ struct value get(struct rows row, const char *column)
 		return unknown();
 	i = column_index(row.header, column);
 	return i < row.header->width ? row.cells[i] : unknown();
+}
+
+void set_cell(struct rows row, const char *column, struct value value)
+{
+	size_t i = column_index(row.header, column);
+
+	assert(i < row.header->width);
+	row.cells[i] = value;
 }
 
 /* Unknown if any part is. */
@@ -132,6 +140,16 @@ static struct value *append(struct table *table, const struct value *cells)
 	size_t width = table->header->width;
 
 	return memcpy(table->cells + table->rows++ * width, cells, width * sizeof(*cells));
+}
+
+/* The copy has cells of its own, which may be changed. */
+struct table *table_copy(struct pool *pool, const struct table *table)
+{
+	struct table *copy = table_like(pool, table);
+
+	for_each_row(row, table)
+		append(copy, row.cells);
+	return copy;
 }
 
 /**

@@ -82,9 +82,15 @@ static inline struct rows rest_of(struct rows rows)
 #define for_each_of(row, range)	for (struct rows row = range; any_row(row); row = rest_of(row))
 #define for_each_row(row, table) for_each_of(row, table_rows(table))
 
+/* The header's width if it has no such column. */
+size_t column_index(const struct table_header *header, const char *name);
+
 /* Unknown if there is no such column, or no row. */
 struct value get(struct rows row, const char *column);
 struct value sum_of(struct rows rows, const char *column);
+
+/* For a row of a table_copy() that has the column. */
+void set_cell(struct rows row, const char *column, struct value value);
 
 struct table *table_parse(struct pool *pool, const struct table_spec *spec, char *text);
 struct table *table_parse_under(struct pool *pool, const struct table_spec *spec,
@@ -97,6 +103,7 @@ struct rows table_find(const struct table *table, const struct value *keys, size
 
 typedef bool (*row_filter)(struct rows row);
 
+struct table *table_copy(struct pool *pool, const struct table *table);
 struct table *table_group(struct pool *pool, const struct table *table, const char *keys,
 			  row_filter keep);
 struct table *table_subtract(struct pool *pool, const struct table *after,

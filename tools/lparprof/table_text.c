@@ -111,14 +111,9 @@ static bool check_header(struct table_header *header, bool is_key[TABLE_COLUMNS]
 		header->roles[i] = role_of(header->spec, header->names[i]);
 		is_key[i] = has_word(keys, header->names[i]);
 	}
-	while (next_word(&keys, key)) {
-		size_t i = 0;
-
-		while (i < header->width && strcmp(header->names[i], key))
-			i++;
-		if (i == header->width)
+	while (next_word(&keys, key))
+		if (column_index(header, key) == header->width)
 			return fail("the header has no column '%s'", key);
-	}
 	return true;
 }
 
