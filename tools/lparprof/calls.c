@@ -197,8 +197,6 @@ static struct value earlier(struct value now_ns, double ago_ns)
 void add_records(struct page *page, struct sheet *sheet, const struct capture *capture,
 		 const char *table, row_filter keep)
 {
-	u64 time_ns = page->snapshot->time_ns;
-
 	for_each_row(row, capture_table(capture, table)) {
 		double ago_tb = as_real(info(capture, "now_tb")) - as_real(get(row, "start_tb"));
 		double ago_ns = as_real(to_ns(capture, real(ago_tb)));
@@ -213,7 +211,7 @@ void add_records(struct page *page, struct sheet *sheet, const struct capture *c
 		put(sheet, "cpu", get(row, "cpu"));
 		put(sheet, "pid", get(row, "pid"));
 		put(sheet, "comm", get(row, "comm"));
-		put(sheet, "start", earlier(time_ns ? number(time_ns) : unknown(), ago_ns));
+		put(sheet, "start", earlier(snapshot_time(page->snapshot), ago_ns));
 		put(sheet, "log_ns", earlier(info(capture, "now_log_ns"), ago_ns));
 		put(sheet, "duration_ns", to_ns(capture, get(row, "tb")));
 		put(sheet, "state", string(strcmp(table, "inflight") ? "done" : "running"));

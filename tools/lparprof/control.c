@@ -36,21 +36,23 @@ static bool is_chosen(const struct module *module)
 	return *options.operands ? is_named(module) : module_is_loaded(module);
 }
 
+static __noreturn void die_missing(const struct module *module)
+{
+	die(EX_UNAVAILABLE, "%s is not loaded; run 'modprobe %s'", module->name, module->name);
+}
+
 /* Nothing changes unless every module that was named is there. */
 static void check_chosen(void)
 {
-	const struct module *missing = *all_modules();
+	bool any = false;
 
 	for_each_module(module) {
 		if (is_chosen(*module) && !module_is_loaded(*module))
-			die(EX_UNAVAILABLE, "%s is not loaded; run 'modprobe %s'", (*module)->name,
-			    (*module)->name);
-		if (is_chosen(*module))
-			missing = NULL;
+			die_missing(*module);
+		any |= is_chosen(*module);
 	}
-	if (missing)
-		die(EX_UNAVAILABLE, "%s is not loaded; run 'modprobe %s'", missing->name,
-		    missing->name);
+	if (!any)
+		die_missing(*all_modules());
 }
 
 static int set_all(const char *parameter, const char *value, bool disturbs)

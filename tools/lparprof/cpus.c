@@ -110,7 +110,7 @@ static void report(struct page *page, const struct capture *capture)
 	struct sheet *sheet = add_sum(page, capture, &summary, NULL);
 	struct rows hcalls = table_rows(capture_table(capture, "calls")), rtas = {};
 
-	if (!strcmp(as_text(info(capture, "source.rtas")), "ok")) {
+	if (sees_rtas(capture)) {
 		rtas = table_rows(capture_table(capture, "rtas"));
 		put(sheet, "rtas_calls", sum_of(rtas, "calls"));
 	}

@@ -118,11 +118,22 @@ static const char *default_events(const struct capture *capture)
 	return capture_table(capture, "counters")->rows ? NULL : DEFAULT_EVENTS;
 }
 
+bool events_by_region(void)
+{
+	return event_choice.functions || is_by("region");
+}
+
+bool events_by_symbol(void)
+{
+	return event_choice.sample || is_by("symbol");
+}
+
 static void check_mix(void)
 {
-	bool by_region = event_choice.functions || is_by("region");
-	bool by_symbol = event_choice.sample || is_by("symbol");
+	bool by_region = events_by_region(), by_symbol = events_by_symbol();
 
+	if (options.folded && !by_symbol)
+		die(EX_USAGE, "--folded needs --sample");
 	if (by_region + by_symbol + is_by("cpu") > 1)
 		die(EX_USAGE, "choose one of --function, --sample and --by");
 	if (options.cpus && (by_region || by_symbol))

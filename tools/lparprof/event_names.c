@@ -182,7 +182,7 @@ void events_list(struct page *page)
 		sheet_add_row(sheet);
 		put(sheet, "name", copy_text(page, get(row, "name")));
 		put(sheet, "kind", copy_text(page, get(row, "kind")));
-		put(sheet, "code", is_number(get(row, "code")) ? get(row, "code") : unknown());
+		put(sheet, "code", only_number(get(row, "code")));
 	}
 	if (first_native(capture) < 0)
 		page_note(page, "libpfm4 has no names here for the PMU %s; raw codes still work",

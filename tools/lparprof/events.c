@@ -276,23 +276,11 @@ static struct sheet *add_samples(struct page *page, const struct capture *captur
 	return sheet;
 }
 
-static bool is_by_symbol(void)
-{
-	return event_choice.sample || is_by("symbol");
-}
-
-static void prepare(void)
-{
-	if (options.folded && !is_by_symbol())
-		die(EX_USAGE, "--folded needs --sample");
-	events_prepare();
-}
-
 static void build(struct page *page, const struct capture *capture)
 {
-	if (is_by_symbol()) {
+	if (events_by_symbol()) {
 		add_samples(page, capture, "No samples.  Without PMU interrupts, use cpu-clock.");
-	} else if (event_choice.functions || is_by("region")) {
+	} else if (events_by_region()) {
 		add_regions(page, capture, "No such region was entered.");
 	} else {
 		add_counts(page, capture, is_by("cpu"),
@@ -348,7 +336,7 @@ const struct view events_view = {
 	.flags = event_flags,
 	.groupings = "cpu region symbol",
 	.takes = TAKES_CPU | TAKES_FOLDED,
-	.prepare = prepare,
+	.prepare = events_prepare,
 	.build = build,
 	.report = report,
 	.list = events_list,

@@ -30,6 +30,8 @@ struct event_choice {
 extern struct event_choice event_choice;
 extern const struct flag event_flags[];
 
+bool events_by_region(void);
+bool events_by_symbol(void);
 void events_prepare(void);
 bool event_is_chosen(struct rows row);
 bool region_is_chosen(struct rows row);

@@ -24,6 +24,8 @@ extern const struct hcall hcall_list[];
 enum hcall_kind hcall_kind(struct value opcode);
 struct value hcall_name(struct pool *pool, const struct capture *capture, struct value opcode);
 struct value overhead_tb(struct rows rows);
+bool is_overhead(struct rows row);
+bool sees_rtas(const struct capture *capture);
 
 /* devices.c */
 char *describe_units(struct pool *pool);

@@ -55,8 +55,7 @@ static void export_running(struct exporter *exporter, const struct capture *capt
 	if (!capture_has(capture, "inflight"))
 		return;
 	for_each_of(row, table_find(capture_table(capture, "inflight"), &key, 1))
-		if (value_compare(get(row, "tb"), longest) > 0 &&
-		    (strcmp(kind, "hcall") || hcall_kind(get(row, "id")) != HCALL_AWAY))
+		if (value_compare(get(row, "tb"), longest) > 0 && is_overhead(row))
 			longest = get(row, "tb");
 	export_sample(exporter, "", NULL, to_seconds(capture, longest));
 }
@@ -94,7 +93,7 @@ void export_rtas(struct exporter *exporter, const struct capture *capture)
 		{}
 	};
 
-	if (strcmp(as_text(info(capture, "source.rtas")), "ok"))
+	if (!sees_rtas(capture))
 		return;
 	export_table(exporter, capture, capture_table(capture, "rtas"), "call=name", metrics);
 	export_family(exporter, "rtas_duration_seconds", "histogram", "Time of one RTAS call.");

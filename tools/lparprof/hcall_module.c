@@ -100,3 +100,15 @@ struct value overhead_tb(struct rows rows)
 			sum = plus(sum, get(row, "tb"));
 	return sum;
 }
+
+/* For a row that has a kind and an id. */
+bool is_overhead(struct rows row)
+{
+	return strcmp(as_text(get(row, "kind")), "hcall") ||
+	       hcall_kind(get(row, "id")) != HCALL_AWAY;
+}
+
+bool sees_rtas(const struct capture *capture)
+{
+	return !strcmp(as_text(info(capture, "source.rtas")), "ok");
+}

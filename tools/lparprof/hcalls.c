@@ -141,15 +141,19 @@ static void prepare(void)
 }
 
 /* The functions that share a DMA window are named "eth0+eth1". */
+static bool names_the_device(struct value name)
+{
+	return strstr(pool_printf(filter_pool, "+%s+", as_text(name)),
+		      pool_printf(filter_pool, "+%s+", device));
+}
+
 static bool is_the_device(struct rows row)
 {
-	const char *name = as_text(device_name(filter_pool, filtered, row));
 	u64 unit;
 
 	if (parse_call_number(device, &unit))
 		return !value_compare(get(row, "unit"), number(unit));
-	return strstr(pool_printf(filter_pool, "+%s+", name),
-		      pool_printf(filter_pool, "+%s+", device));
+	return names_the_device(device_name(filter_pool, filtered, row));
 }
 
 static void check_device(const struct capture *capture)
@@ -160,9 +164,7 @@ static void check_device(const struct capture *capture)
 	if (!device || parse_call_number(device, &unit))
 		return;
 	for_each_row(row, capture_table(capture, "units")) {
-		const char *name = pool_printf(filter_pool, "+%s+", as_text(get(row, "name")));
-
-		if (strstr(name, pool_printf(filter_pool, "+%s+", device)))
+		if (names_the_device(get(row, "name")))
 			return;
 		guess_try(&guess, as_text(get(row, "name")));
 	}
@@ -233,7 +235,7 @@ static void put_identity(struct page *page, struct sheet *sheet, const struct ca
 	struct value opcode = get(row, "opcode");
 
 	put(sheet, "name", hcall_name(&page->pool, capture, opcode));
-	put(sheet, "opcode", is_number(opcode) ? opcode : unknown());
+	put(sheet, "opcode", only_number(opcode));
 	switch (source - groupings) {
 	case BY_CPU:
 		put(sheet, "cpu", get(row, "cpu"));
@@ -246,7 +248,7 @@ static void put_identity(struct page *page, struct sheet *sheet, const struct ca
 			put(sheet, "origin", get(row, "origin"));
 		break;
 	case BY_TASK:
-		put(sheet, "pid", is_number(get(row, "pid")) ? get(row, "pid") : unknown());
+		put(sheet, "pid", only_number(get(row, "pid")));
 		put(sheet, "comm", get(row, "comm"));
 		break;
 	case BY_SYSCALL:
@@ -254,7 +256,7 @@ static void put_identity(struct page *page, struct sheet *sheet, const struct ca
 		break;
 	case BY_DEVICE:
 		put(sheet, "device", device_name(&page->pool, capture, row));
-		put(sheet, "unit", is_number(get(row, "unit")) ? get(row, "unit") : unknown());
+		put(sheet, "unit", only_number(get(row, "unit")));
 		break;
 	case BY_RC:
 		put(sheet, "rc", get(row, "rc").kind == VALUE_TEXT ? unknown() : get(row, "rc"));
@@ -345,7 +347,7 @@ static void add_histograms(struct page *page, const struct capture *capture)
 		struct value opcode = get(row, "opcode");
 		struct value values[] = {
 			hcall_name(&page->pool, capture, opcode),
-			is_number(opcode) ? opcode : unknown(),
+			only_number(opcode),
 			device_name(&page->pool, capture, row),
 		};
 

@@ -27,7 +27,7 @@ static void print_flags(const struct flag *own, const struct view *view, unsigne
 	for (; own && own->name; own++)
 		print_flag(own, view);
 	for (const struct flag *flag = common_flags; flag->name; flag++)
-		if (flag->groups == ~0U || flag->groups & takes)
+		if (flag_is_taken(flag, takes))
 			print_flag(flag, view);
 }
 

@@ -180,6 +180,11 @@ static void parse_flags(int argc, char **argv, const char *name, const struct fl
 	}
 }
 
+bool flag_is_taken(const struct flag *common, unsigned int groups)
+{
+	return common->groups == ~0U || common->groups & groups;
+}
+
 /* The command @name takes the common options of @groups, and its @own, which may be NULL. */
 void options_parse(int argc, char **argv, const char *name, unsigned int groups,
 		   const struct flag *own)
@@ -189,7 +194,7 @@ void options_parse(int argc, char **argv, const char *name, unsigned int groups,
 	for (; own && own->name; own++)
 		*next++ = own;
 	for (const struct flag *flag = common_flags; flag->name; flag++)
-		if (flag->groups == ~0U || flag->groups & groups)
+		if (flag_is_taken(flag, groups))
 			*next++ = flag;
 	for (int i = 1; i < argc; i++) {
 		if (!strcmp(argv[i], "--")) {

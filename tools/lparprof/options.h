@@ -60,6 +60,7 @@ struct options {
 extern struct options options;
 extern const struct flag common_flags[];
 
+bool flag_is_taken(const struct flag *common, unsigned int groups);
 void options_parse(int argc, char **argv, const char *name, unsigned int groups,
 		   const struct flag *own);
 void options_take_time(void);

@@ -99,11 +99,6 @@ void print_json_facts(FILE *out, const struct snapshot *snapshot)
 	putc('}', out);
 }
 
-static struct value page_time(const struct page *page)
-{
-	return page->snapshot->time_ns ? number(page->snapshot->time_ns) : unknown();
-}
-
 static void print_json_row(FILE *out, const struct sheet *sheet, size_t row)
 {
 	putc('{', out);
@@ -123,7 +118,7 @@ static void print_json_row(FILE *out, const struct sheet *sheet, size_t row)
 static void print_json(FILE *out, const struct page *page)
 {
 	fprintf(out, "{\"format\":%d,\"view\":\"%s\",\"time\":", OUTPUT_FORMAT, page->view);
-	print_json_value(out, COLUMN_TIME, page_time(page));
+	print_json_value(out, COLUMN_TIME, snapshot_time(page->snapshot));
 	fprintf(out,
 		",\"interval\":%s,\"elapsed_ns\":", page->snapshot->is_interval ? "true" : "false");
 	print_json_value(out, COLUMN_NS, page->sheets ? page->sheets->elapsed_ns : unknown());
@@ -180,7 +175,7 @@ static void start_csv_line(FILE *out, const struct page *page, bool is_header)
 	if (is_header)
 		fputs("time", out);
 	else
-		print_csv_value(out, COLUMN_TIME, page_time(page));
+		print_csv_value(out, COLUMN_TIME, snapshot_time(page->snapshot));
 	putc(',', out);
 }
 

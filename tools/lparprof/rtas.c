@@ -75,11 +75,6 @@ static bool is_chosen_record(struct rows row)
 	       call_is_chosen(get(row, "id"), as_text(get(row, "name")));
 }
 
-static struct value token_of(struct rows row)
-{
-	return is_number(get(row, "token")) ? get(row, "token") : unknown();
-}
-
 static struct sheet *add_table(struct page *page, const struct capture *capture)
 {
 	struct sheet *sheet = sheet_new(page, call_columns, &calls_sheet, elapsed_ns(capture));
@@ -91,13 +86,13 @@ static struct sheet *add_table(struct page *page, const struct capture *capture)
 			continue;
 		sheet_add_row(sheet);
 		put(sheet, "name", get(row, "name"));
-		put(sheet, "token", token_of(row));
+		put(sheet, "token", only_number(get(row, "token")));
 		put_call_sums(sheet, capture, row, all_tb);
 		put_call_latency(page, sheet, capture, row,
 				 call_buckets(capture, "rtas", get(row, "token")));
 	}
 	note_detail(page, capture, table);
-	if (strcmp(as_text(info(capture, "source.rtas")), "ok"))
+	if (!sees_rtas(capture))
 		sheet->spec.empty = "RTAS calls cannot be seen on this kernel.";
 	return sheet;
 }
@@ -119,7 +114,8 @@ static void add_histograms(struct page *page, const struct capture *capture)
 
 	for_each_row(row, capture_table(capture, "rtas"))
 		if (is_chosen(row))
-			add_histogram(sheet, capture, get(row, "name"), token_of(row));
+			add_histogram(sheet, capture, get(row, "name"),
+				      only_number(get(row, "token")));
 	need_detail_in(page, capture);
 }
 
@@ -132,12 +128,6 @@ static void build(struct page *page, const struct capture *capture)
 		add_histograms(page, capture);
 	else
 		add_table(page, capture);
-}
-
-static bool is_overhead(struct rows row)
-{
-	return strcmp(as_text(get(row, "kind")), "hcall") ||
-	       hcall_kind(get(row, "id")) != HCALL_AWAY;
 }
 
 /* The least that the slowest call can have taken, by the histograms. */
@@ -225,7 +215,7 @@ static void list(struct page *page)
 		if (!is_chosen(row))
 			continue;
 		sheet_add_row(sheet);
-		put(sheet, "token", token_of(row));
+		put(sheet, "token", only_number(get(row, "token")));
 		put(sheet, "name",
 		    string(pool_printf(&page->pool, "%s", as_text(get(row, "name")))));
 	}

@@ -94,6 +94,11 @@ struct value info(const struct capture *capture, const char *key);
 struct value to_ns(const struct capture *capture, struct value tb);
 struct value elapsed_ns(const struct capture *capture);
 
+static inline struct value snapshot_time(const struct snapshot *snapshot)
+{
+	return snapshot->time_ns ? number(snapshot->time_ns) : unknown();
+}
+
 static inline struct value per_second(struct value count, struct value ns)
 {
 	return real(as_real(count) * NSEC_PER_SEC / as_real(ns));

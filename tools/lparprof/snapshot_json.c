@@ -224,8 +224,7 @@ void snapshot_print(FILE *out, const struct snapshot *snapshot)
 
 	fprintf(out, "{\n \"lparprof_snapshot\": %d,\n \"version\": \"%s\",\n \"time\": ",
 		SNAPSHOT_FORMAT, VERSION);
-	print_json_value(out, COLUMN_TIME,
-			 snapshot->time_ns ? number(snapshot->time_ns) : unknown());
+	print_json_value(out, COLUMN_TIME, snapshot_time(snapshot));
 	fprintf(out,
 		",\n \"interval\": %s,\n \"system\": ", snapshot->is_interval ? "true" : "false");
 	print_json_facts(out, snapshot);

@@ -52,6 +52,12 @@ static inline bool is_number(struct value value)
 	return value.kind == VALUE_NUMBER;
 }
 
+/* For a key of a table, where "(other)" may stand in place of a number. */
+static inline struct value only_number(struct value value)
+{
+	return is_number(value) ? value : unknown();
+}
+
 /* NaN unless it is some kind of number. */
 static inline double as_real(struct value value)
 {
