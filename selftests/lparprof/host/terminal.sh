@@ -135,11 +135,12 @@ test_top_fills_a_screen_that_has_grown()
 	see '^NAME .* P50 .* PURR\n(.*\n){24}q quit'
 }
 
+# With an interval of an hour, nothing else makes it draw again.
 test_top_misses_no_resize_on_its_way_to_sleep()
 {
 	gcc -D_GNU_SOURCE -shared -fPIC -o late_resize.so "$HERE/late_resize.c"
 	export ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0
-	start 140 24 'stty cols 80; LD_PRELOAD=./late_resize.so lparprof top --input tables'
+	start 140 24 'stty cols 80; LD_PRELOAD=./late_resize.so lparprof top --input tables 3600'
 	see '^NAME .* P50 .* PURR$'
 }
 
