@@ -54,4 +54,5 @@ done
 find "$TOP/selftests" -name settings -printf '%P\n' | sort | while read -r settings; do
 	install_collection "${settings%/*}"
 done >"$out/kselftest-list.txt"
+"$TOP/selftests/manual/commands.sh" >"$out/lparprof/commands"
 say TESTS "$out/run_kselftest.sh"

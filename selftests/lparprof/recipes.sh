@@ -1,10 +1,92 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The jobs of docs/recipes.md, with the commands that it gives.
+# The commands of the manual, as its pages have them: first the jobs of docs/recipes.md,
+# then all others.  selftests/manual/commands.sh has put them into ./commands.
 
 # shellcheck source=selftests/lparprof/common.sh
 . ./common.sh
+
+HERE=$PWD
+OUT=$WORK/out
+PATH=$WORK:$PATH
+TAB=$(printf '\t')
+
+# The one command that matches PATTERN becomes $command, and its table's $headings.
+look_up()
+{
+	command=
+	while IFS=$TAB read -r _text _headings; do
+		# shellcheck disable=SC2254 # a pattern
+		case $_text in
+		$1)
+			[ -z "$command" ] || fail "the manual has two commands like '$1'"
+			command=$_text headings=$_headings
+			;;
+		esac
+	done <"$HERE/commands"
+	[ -n "$command" ] || fail "the manual has no command like '$1'"
+}
+
+# shown PATTERN [LOAD]: run that command in $WORK, up to a pipe, and keep its output.
+#
+# No test may depend on what fits into so many seconds.  So, as docs/recipes.md allows,
+# they give way to a command that runs LOAD, or else to the snapshot FILE.  "make" and
+# "./benchmark" also stand for LOAD.
+shown()
+{
+	look_up "$1"
+	_time='--input FILE'
+	if [ $# -gt 1 ]; then
+		_time='-- make'
+		printf '#!/bin/sh -e\n. %s\nDISK=%s PEER=%s\n%s\n' "$KSELFTEST/machine.sh" \
+			"${DISK:-}" "${PEER:-}" "$2" >"$WORK/make"
+		[ -x "$WORK/make" ] || { chmod +x "$WORK/make" && ln -s make "$WORK/benchmark"; }
+	fi
+	command=${command%% | *}
+	_rest=${command% 1}
+	case ${_rest##* } in
+	*[!0-9]*) ;;
+	*) _rest=${_rest% *} ;;
+	esac
+	[ "$_rest" = "$command" ] || command="$_rest $_time"
+	case $command in
+	*NAME*) command=${command%NAME*}$NAME${command#*NAME} ;;
+	*VIEW*) command=${command%VIEW*}$VIEW${command#*VIEW} ;;
+	esac
+
+	cd "$WORK" || exit
+	eval "$command" >raw 2>notes || fail "$command: status $?: $(cat notes)"
+	cd "$HERE" || exit
+	tr -s ' ' <"$WORK/raw" >"$OUT"
+	[ -z "$headings" ] || has "^$headings\$"
+}
+
+# row_of REGEX: the first line of the output that matches.  Its spaces come singly.
+row_of()
+{
+	grep -Em 1 -- "$1" "$OUT" || fail "$command: no /$1/ in '$(cat "$OUT")'"
+}
+
+# has REGEX...
+has()
+{
+	for _regex; do
+		row_of "$_regex" >/dev/null
+	done
+}
+
+# first_row REGEX: the line below the first headings matches, and becomes $row.
+first_row()
+{
+	row=$(awk 'below { print; exit } /^[A-Z]+ [A-Z]/ { below = 1 }' "$OUT")
+	expect_match "$command" "$row" "$1"
+}
+
+record()
+{
+	shown 'lparprof save hcalls --by caller *' "$1"
+}
 
 need_devices()
 {
@@ -13,9 +95,20 @@ need_devices()
 	start_disk
 }
 
-# For "sh -c", to run the next argument with the work of machine.sh at hand.
-# shellcheck disable=SC2016 # that shell expands it
-WORK_SHELL='. /kselftest/machine.sh; find_disk; PEER=10.0.2.2; eval "$0"'
+need_modprobe()
+{
+	in_guest || skip 'needs the modules where modprobe finds them'
+	defer modprobe -r hcall_inst lockprof perfmon
+}
+
+loaded()
+{
+	_loaded=
+	for _module in hcall_inst lockprof perfmon; do
+		[ ! -d /sys/module/$_module ] || _loaded="$_loaded $_module"
+	done
+	echo "${_loaded# }"
+}
 
 test_a_slow_adapter()
 {
@@ -23,34 +116,34 @@ test_a_slow_adapter()
 	start detail=1
 	unit=$((0x$(basename "$(readlink /sys/class/net/eth0/device)")))
 	sent=$(cat /sys/class/net/eth0/statistics/tx_packets)
-	# QEMU's adapter is never busy, so ten slow sends with H_BUSY are acted.
-	lparprof save hcalls --by device "$WORK/run" -- sh -c "$WORK_SHELL" "network_work 50
-		disk_work 20; echo inject 288 10 1 5120000000 0 $unit >/proc/hcall_load"
+	# QEMU's adapter is never busy, so ten sends of ten seconds with H_BUSY are acted.
+	record "network_work 50; disk_work 20
+		echo inject 288 10 1 5120000000 0 $unit >/proc/hcall_load"
 	sent=$(($(cat /sys/class/net/eth0/statistics/tx_packets) - sent))
 
-	IFS=, read -r device calls retries p99 <<-EOF
-		$(ask device,calls,retries,p99_ns hcalls -i "$WORK/run" --by device -c 'send*' -n 1)
-	EOF
-	expect_eq 'the slowest adapter and its retries' "$device $retries" 'eth0 10'
-	expect_between sends "$calls" 60 $((sent + 10))
-	expect_ge p99 "$p99" 8000000000
-	expect_match disk "$(ask device hcalls -i "$WORK/run" --by device -c send_crq)" \
-		'^host[0-9]+$'
-	expect_match 'how often busy' "$(ask result,calls hcalls -i "$WORK/run" --by rc -c 288)" \
-		'H_BUSY,10'
+	shown 'lparprof hcalls --by device -c ?send*'
+	has '^host[0-9]+ H_SEND_CRQ '
+	first_row '^eth0 H_SEND_LOGICAL_LAN [0-9]+ [^ ]+ ([89]|[1-9][0-9])\.[0-9]+s 10$'
+	expect_between sends "$(echo "$row" | cut -d' ' -f3)" 60 $((sent + 10))
+	shown 'lparprof hcalls --by rc -c send*'
+	has '^H_SEND_LOGICAL_LAN 1 H_BUSY retry 10 '
+	shown 'lparprof hcalls --device *'
+	has 'H_SEND_LOGICAL_LAN' '[0-9]s .*#'
+	shown 'lparprof hcalls --by device [0-9]*'
+	has '^eth0 H_SEND_LOGICAL_LAN .* 10$' '^host[0-9]+ H_SEND_CRQ '
 }
 
 test_a_storm_of_dma_mappings()
 {
 	need_devices
 	start detail=1
-	lparprof save hcalls --by caller "$WORK/run" -- sh -c "$WORK_SHELL" 'disk_work 100'
-	answer=$(ask device,calls hcalls -i "$WORK/run" -c '*tce*' --by device -s calls -n 1)
-	expect_match device "$answer" '^host[0-9]+,'
-	expect_ge mappings "${answer#*,}" 100
-	expect_match driver \
-		"$(ask origin hcalls -i "$WORK/run" -c '*tce*' --by caller -s calls -n 1)" \
-		'^(ibmvscsi|scsi_mod):'
+	record 'disk_work 100'
+	shown 'lparprof hcalls --by device *tce*'
+	has '^host[0-9]+ H_[A-Z_]*TCE[A-Z_]* [0-9]{3,} '
+	shown 'lparprof hcalls --by caller *tce*'
+	has '^H_[A-Z_]*TCE[A-Z_]* [^ ]+ (ibmvscsi|scsi_mod):[^ ]+ [0-9]+$'
+	shown 'lparprof hcalls --folded *'
+	has '^(ibmvscsi|scsi_mod);[^ ]*;H_[A-Z_]*TCE[A-Z_]* [0-9]+$'
 }
 
 test_a_process_that_churns_the_hash_table()
@@ -58,16 +151,44 @@ test_a_process_that_churns_the_hash_table()
 	! is_radix || skip 'needs the hash MMU'
 	start detail=1
 	# No table in QEMU is small enough to fill, so H_PTEG_FULL is acted.
-	lparprof save hcalls --by task "$WORK/run" -- sh -c \
-		'echo inject 8 25 -6 >/proc/hcall_load; exec ./churn 3000'
-	for hcall in enter remove,bulk_remove; do
-		expect_eq "who makes $hcall" \
-			"$(ask comm hcalls -i "$WORK/run" -c $hcall --by task -s calls -n 1)" churn
-	done
-	expect_ge 'its H_ENTER' \
-		"$(ask calls hcalls -i "$WORK/run" -c enter --by task -s calls -n 1)" 3000
-	expect_match codes "$(ask rc,result,calls hcalls -i "$WORK/run" -c enter --by rc)" \
-		'-6,H_PTEG_FULL,25'
+	record "echo inject 8 25 -6 >/proc/hcall_load; exec $HERE/churn 3000"
+	shown 'lparprof hcalls --by task -c *'
+	has '^H_(BULK_)?REMOVE [0-9]+ churn '
+	expect_ge 'its H_ENTER' "$(row_of '^H_ENTER [0-9]+ churn ' | cut -d' ' -f4)" 3000
+	shown 'lparprof hcalls --by syscall *'
+	has '^H_[A-Z_]+ (mmap|munmap|page fault) [0-9]{4,} '
+	shown 'lparprof hcalls --by rc -c enter *'
+	has '^H_ENTER -6 H_PTEG_FULL error 25 '
+}
+
+test_a_stall_on_a_lock()
+{
+	in_guest || skip 'only QEMU is sure to take the CPU that is offered'
+	[ "$(last_cpu)" != 0 ] || skip 'needs two CPUs'
+	load lockprof
+	load lock_load
+	shown 'lparprof locks --kernel *' \
+		'echo block plain.mutex_lock plain.mutex_lock 3 >/proc/lock_load'
+	has '^lock_load:visit_mutex_lock\+0x[0-9a-f]+ mutex write ([^ ]+ )?3 '
+
+	shown 'lparprof save FILE [0-9]*' '{
+		echo adapters 2; echo use 1 7; echo take named.spin_lock_bh 20 0 1
+		echo block named.spin_lock named.spin_lock_irq 3 2000; } >/proc/lock_load'
+	NAME=the_spinlock
+	shown 'lparprof locks [0-9]*'
+	first_row '^the_spinlock spinlock write - 26 '
+	shown 'lparprof locks --by site -c NAME [0-9]*'
+	first_row '^the_spinlock spinlock write lock_load:visit_spin_lock_irq:[0-9]+ 3 '
+	shown 'lparprof locks --by site * preempted *'
+	first_row '^the_spinlock spinlock write lock_load:visit_spin_lock_bh:[0-9]+ 20 .* 20$'
+	shown 'lparprof locks --by site --hold *'
+	has ' lock_load:visit_spin_lock_bh:[0-9]+ 20 '
+	shown 'lparprof locks --folded *'
+	has '^the_spinlock;lock_load:visit_spin_lock_irq:[0-9]+ [1-9][0-9]*$'
+	shown 'lparprof locks --by object'
+	has '^tx spinlock write adapter 1 7 '
+	shown 'lparprof locks'
+	has '^tx spinlock write adapter 7 '
 }
 
 test_a_frozen_second()
@@ -76,29 +197,106 @@ test_a_frozen_second()
 	before=$(date +%s)
 	printf culprit >/proc/self/comm
 	order rtas 1 0 1000
-	IFS=, read -r name took comm began <<-EOF
-		$(ask name,duration_ns,comm,start rtas --slowest -n 1)
-	EOF
-	expect_eq 'call and task' "$name $comm" 'get-time-of-day culprit'
-	expect_ge time "$took" 1000000000
-	expect_between start "$(date -u +%s -d "$(echo "${began%.*}" | tr T ' ')")" \
-		$((before - 1)) "$(date +%s)"
-}
-
-is_running()
-{
-	[ "$(ask state,cpu hcalls --slowest -c $FAKE)" = "running,$1" ]
+	shown 'lparprof rtas --slowest *'
+	began=$(row_of '^get-time-of-day [^ ]+ [^ ]+ [0-9.]+s done [0-9]+ [0-9]+ culprit [0-9.]+$')
+	began=${began#* }
+	expect_between start "$(date +%s -d "${began%%.*}")" $((before - 1)) "$(date +%s)"
+	shown 'lparprof rtas'
+	has '^get-time-of-day [1-9]'
 }
 
 test_a_call_that_is_stuck_now()
 {
 	start detail=1
 	order_on 0 begin $FAKE
-	is_running 0 || fail "not running: $(cat "$WORK/answer")"
+	shown 'lparprof hcalls --slowest'
+	has '^0x7e00 .* running 0 '
 	sleep 0.1
-	expect_match report "$(lparprof | sed -n '/^STUCK/,$p')" '^0x7e00 '
+	shown 'lparprof'
+	expect_match report "$(sed -n '/^STUCK/,$p' "$OUT")" '^0x7e00 '
 	order_on 0 end $FAKE 0
-	! is_running 0 || fail 'still running'
+	shown 'lparprof hcalls --slowest'
+	! grep -q '^0x7e00 .* running ' "$OUT" || fail 'still running'
+}
+
+# Two calls so long that they come first.
+LONGEST="echo inject $NULL 2 0 2560000000000 >/proc/hcall_load"
+
+test_totals_intervals_and_snapshots()
+{
+	start
+	order call $NULL 700
+	shown 'lparprof hcalls'
+	has '^H_SET_SPRG0 700 '
+	shown 'lparprof cpus'
+	has "^ ?$(last_cpu) .*%"
+	shown 'lparprof export'
+	has '^lparprof_hcall_calls_total\{call="H_SET_SPRG0"\} 700$'
+	shown 'lparprof save FILE'
+	expect_eq saved "$(ask calls hcalls -c $NULL --input "$WORK/FILE")" 700
+	shown 'lparprof hcalls --json *' "$LONGEST"
+	has '"interval":true' \
+		'"hcalls":\[\{"name":"H_SET_SPRG0","calls":2,"total_ns":[0-9]+,"max_ns":[0-9]+\}\]'
+	VIEW=hcalls
+	shown 'lparprof VIEW --help'
+	has '^ p99_ns P99 '
+	look_up 'lparprof top'
+	# shellcheck disable=SC2086 # several words
+	TERM=vt220 ./terminal 'q quit' q -- $command 2>"$WORK/notes" ||
+		fail "$command: $(cat "$WORK/notes")"
+
+	shown 'lparprof save hcalls --by task *' "echo call $NULL 22 >/proc/hcall_load"
+	shown 'lparprof hcalls --by task --input *'
+	has '^H_SET_SPRG0 [0-9]+ make 22 '
+
+	shown 'lparprof save old.json *' "echo call $NULL 1 >/proc/hcall_load"
+	shown 'lparprof save new.json *' "echo call $NULL 500 >/proc/hcall_load"
+	shown 'lparprof diff old.json *'
+	has '^A: old.json, .* B: new.json, ' '^hcalls H_SET_SPRG0 '
+	mv "$WORK/old.json" "$WORK/A"
+	mv "$WORK/new.json" "$WORK/B"
+	shown 'lparprof diff A *'
+	has '^hcalls H_SET_SPRG0 '
+}
+
+test_loading_for_once_and_for_good()
+{
+	need_modprobe
+	load hcall_load
+	shown 'lparprof --load *' "$LONGEST"
+	has '^CPUS HYPERVISOR STEAL CEDED ' '^H_SET_SPRG0 2 '
+	expect_eq 'left loaded' "$(loaded)" ''
+
+	mkdir /etc/modules-load.d
+	defer rm -r /etc/modules-load.d
+	shown 'echo * modprobe *'
+	expect_eq 'for monitoring' "$(loaded), $(cat /etc/modules-load.d/lparprof.conf)" \
+		'hcall_inst, hcall_inst'
+	shown 'modprobe perfmon'
+	expect_eq 'for SystemTap' "$(loaded)" 'hcall_inst perfmon'
+	shown 'modprobe -a *'
+	shown 'printf *'
+	expect_eq all "$(loaded), $(xargs </etc/modules-load.d/lparprof.conf)" \
+		'hcall_inst lockprof perfmon, hcall_inst lockprof perfmon'
+}
+
+# QEMU 7.2's counters may stand still, so any count will do.  ../perfmon checks the counts.
+test_pmu_events()
+{
+	need_modprobe
+	shown 'modprobe perfmon events=*'
+	shown 'lparprof events * --list'
+	has '^cycles generic ' '^cpu-clock software '
+	shown 'lparprof events'
+	has '^cycles [0-9]' '^instructions [0-9]'
+	shown 'lparprof events * -e cycles*' true
+	has 'interval of' '^cycles [0-9]' '^instructions [0-9]'
+	echo text >"$WORK/FILE"
+	shown 'lparprof events * --function *'
+	has '^text$' '^vfs_read instructions [0-9]'
+	# No cache misses in QEMU, so no samples either.
+	shown 'lparprof events * --sample *' 'cat /sys/module/perfmon/parameters/events'
+	has 'cache-misses:k:freq=997' '^(No samples|SYMBOL )'
 }
 
 run_tests
