@@ -69,7 +69,7 @@ int hcall_crash_init(void)
 {
 	scratch_page = kmalloc(LOGICAL_PAGE_SIZE, GFP_KERNEL | __GFP_NOWARN);
 	if (!scratch_page)
-		return hcall_no_memory("the crash handler");
+		return lp_no_memory("the crash handler");
 	if (crash_shutdown_register(on_crash)) {
 		pr_err("the kernel has no room for our crash handler, without which kdump would hang\n");
 		kfree(scratch_page);

@@ -7,16 +7,11 @@
 #define _HCALL_INST_H
 
 #include <linux/mutex.h>
+#include <lparprof/helpers.h>
 #include <lparprof/info.h>
 #include <lparprof/sums.h>
 
 #include "state.h"
-
-static inline int hcall_no_memory(const char *what)
-{
-	pr_err("no memory for %s\n", what);
-	return -ENOMEM;
-}
 
 /* main.c */
 extern struct mutex hcall_mutex;

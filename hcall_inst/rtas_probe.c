@@ -4,10 +4,10 @@
  * else through kretprobes on its two ways into firmware.  rtas_call_unlocked() is
  * a third, but it also runs with the MMU off, where a kprobe is fatal.
  */
-#include <linux/kprobes.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/rtas.h>
+#include <lparprof/kretprobe.h>
 #include <lparprof/tracepoint.h>
 
 #include "hcall_inst.h"
@@ -36,13 +36,7 @@ static struct lp_probe tracepoints[] = {
 };
 
 static bool uses_tracepoints;
-
-#ifdef CONFIG_KRETPROBES
-
-/* Registering wants these zeroed each time. */
-static struct kretprobe kernel_probe, user_probe;
-static bool uses_kretprobes;
-static u64 missed_before_attach;
+static struct lp_kretprobe kernel_probe, user_probe;
 static u32 suspend_token;
 
 static int on_kernel_entry(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -107,64 +101,42 @@ static int on_user_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
+static void detach_kretprobes(void)
+{
+	lp_kretprobe_detach(&user_probe);
+	lp_kretprobe_detach(&kernel_probe);
+}
+
 static int attach_kretprobes(void)
 {
-	struct kretprobe *probes[] = { &kernel_probe, &user_probe };
-	int err;
-
-	missed_before_attach = hcall_rtas_missed();
-	suspend_token = rtas_token("ibm,suspend-me");
-	kernel_probe = (struct kretprobe) {
+	static const struct kretprobe kernel = {
 		.kp.symbol_name = "rtas_call",
 		.entry_handler = on_kernel_entry,
 		.handler = on_kernel_return,
 		.data_size = sizeof(u32),
 		.maxactive = RTAS_FLIGHTS / 2,
 	};
-	user_probe = (struct kretprobe) {
+	static const struct kretprobe user = {
 		.kp.symbol_name = "sys_rtas",
 		.entry_handler = on_user_entry,
 		.handler = on_user_return,
 		.maxactive = RTAS_FLIGHTS / 2,
 	};
-	err = register_kretprobes(probes, ARRAY_SIZE(probes));
-	uses_kretprobes = !err;
+	int err;
+
+	suspend_token = rtas_token("ibm,suspend-me");
+	err = lp_kretprobe_attach(&kernel_probe, &kernel) ?:
+	      lp_kretprobe_attach(&user_probe, &user);
+	if (err)
+		detach_kretprobes();
 	return err;
-}
-
-static void detach_kretprobes(void)
-{
-	struct kretprobe *probes[] = { &kernel_probe, &user_probe };
-
-	if (uses_kretprobes)
-		unregister_kretprobes(probes, ARRAY_SIZE(probes));
-	uses_kretprobes = false;
 }
 
 /* Calls that the kprobes core did not show us, since the module was loaded. */
 u64 hcall_rtas_missed(void)
 {
-	return missed_before_attach + kernel_probe.nmissed + kernel_probe.kp.nmissed +
-	       user_probe.nmissed + user_probe.kp.nmissed;
+	return lp_kretprobe_missed(&kernel_probe) + lp_kretprobe_missed(&user_probe);
 }
-
-#else
-
-static int attach_kretprobes(void)
-{
-	return -EOPNOTSUPP;
-}
-
-static void detach_kretprobes(void)
-{
-}
-
-u64 hcall_rtas_missed(void)
-{
-	return 0;
-}
-
-#endif /* CONFIG_KRETPROBES */
 
 /* A kernel that cannot show RTAS calls is no error; a lack of memory is. */
 int hcall_rtas_attach(void)
@@ -177,7 +149,7 @@ int hcall_rtas_attach(void)
 	else
 		err = attach_kretprobes();
 	if (err == -ENOMEM)
-		return hcall_no_memory("the RTAS probes");
+		return lp_no_memory("the RTAS probes");
 
 	uses_tracepoints &= !err;
 	why_not = err ? "this kernel has no RTAS tracepoints and allows no kprobe in their place" :

@@ -118,7 +118,8 @@ static int hcall_cpu_prepare(unsigned int cpu)
 		pr_err("no memory for the figures of CPU %u\n", cpu);
 		return -ENOMEM;
 	}
-	per_cpu(hcall_cpus, cpu) = state;
+	/* Pairs with hcall_cpu(). */
+	smp_store_release(per_cpu_ptr(&hcall_cpus, cpu), state);
 	/* A reader that finds the CPU in the mask must find its state. */
 	smp_wmb();
 	cpumask_set_cpu(cpu, &hcall_seen_cpus);

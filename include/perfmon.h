@@ -222,6 +222,7 @@ static __always_inline int perfmon_read_local(const struct perfmon_event *event,
  * @value: where to put the sum; untouched on error
  *
  * The count of a sampling event that was throttled is short: see perfmon_read_losses().
+ * Nothing is counted while perfmon has enable=0.  -ENODATA is final for a handle.
  *
  * Context: as for perfmon_start().
  * Return: 0, or:

@@ -27,12 +27,18 @@ void lockprof_contention_free(void);
 size_t lockprof_contention_bytes(void);
 void lockprof_contention_forget_waits(void);
 void lockprof_contention_clear(void);
-void lockprof_contention_retire(const struct module *mod, unsigned long state);
-void lockprof_contention_info(struct seq_file *m);
-int lockprof_contention_show(struct seq_file *m);
-void lockprof_contention_print(void);
 void lockprof_wait_begin(const void *lock, unsigned int flags, unsigned long ip, unsigned long sp);
 void lockprof_wait_end(const void *lock);
+
+/* contention_sysrq.c */
+void lockprof_contention_print(void);
+
+/* contention_table.c */
+int lockprof_contention_show(struct seq_file *m);
+void lockprof_contention_info(struct seq_file *m);
+void lockprof_contention_retire(const struct module *mod, unsigned long state);
+void lockprof_contention_forget_names(void);
+size_t lockprof_contention_name_bytes(void);
 
 /* probes.c */
 int lockprof_probes_attach(void);

@@ -155,6 +155,7 @@ static int show_info(struct seq_file *m)
 		       lockprof_record_bytes() + lockprof_side_bytes() +
 		       lockprof_contention_bytes() + lockprof_sysrq_bytes());
 	put_overflows(m);
+	lockprof_record_info(m);
 	lockprof_side_info(m);
 	lp_info_u64(m, "kernel", lockprof_wants_kernel());
 	lp_info_u64(m, "kernel_elapsed_tb", lp_span_elapsed_tb(&lockprof_kernel_span));

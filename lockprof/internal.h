@@ -16,6 +16,7 @@
 
 #include <linux/percpu.h>
 #include <lockprof.h>
+#include <lparprof/helpers.h>
 #include <lparprof/info.h>
 
 /* In the order of the tables' columns. */
@@ -64,7 +65,6 @@ extern struct lp_span lockprof_span;
 /* Fixed once the module is loaded.  Each is a power of two. */
 extern unsigned int lockprof_max_names, lockprof_max_sites, lockprof_max_objects;
 
-int lockprof_no_memory(const char *what);
 
 /* No name has the number 0, and its rows hold no figures. */
 #define LOCKPROF_FIRST_ROW LOCKPROF_MODES
@@ -197,6 +197,8 @@ void lockprof_set_epoch(u64 epoch_tb);
 int lockprof_record_init(void);
 void lockprof_record_exit(void);
 size_t lockprof_record_bytes(void);
+void lockprof_record_clear(void);
+void lockprof_record_info(struct seq_file *m);
 void lockprof_row_read(unsigned int row, u64 *sum);
 void lockprof_rows_clear(unsigned int first, unsigned int count);
 void lockprof_add_shared(struct lockprof_row *row, const u64 *figures);

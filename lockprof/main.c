@@ -66,12 +66,6 @@ bool lockprof_wants_kernel(void)
 	return kernel.value;
 }
 
-int lockprof_no_memory(const char *what)
-{
-	pr_err("no memory for %s\n", what);
-	return -ENOMEM;
-}
-
 /* On return from stopping, no CPU is writing figures any more. */
 static void run(bool running)
 {
@@ -132,7 +126,7 @@ static void clear(void)
 	bool running = lockprof_span.running;
 
 	run(false);
-	lockprof_rows_clear(LOCKPROF_FIRST_ROW, lockprof_first_object_row() - LOCKPROF_FIRST_ROW);
+	lockprof_record_clear();
 	lockprof_objects_clear();
 	lockprof_side_clear();
 	lockprof_contention_clear();

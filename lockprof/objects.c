@@ -270,7 +270,7 @@ int lockprof_objects_init(void)
 	lockprof_row_serials = kvcalloc(lockprof_rows(), sizeof(u64), GFP_KERNEL | __GFP_NOWARN);
 	if (!slots || !lockprof_row_serials) {
 		lockprof_objects_exit();
-		return lockprof_no_memory("the objects");
+		return lp_no_memory("the objects");
 	}
 	for_each_object_row(row)
 		free_row(row);

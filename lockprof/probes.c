@@ -7,8 +7,8 @@
  * miss spinlocks is asked of the running kernel: powerpc's own had no tracepoints
  * at first, and the generic one before it leaves out a dedicated LPAR's first waiter.
  */
-#include <linux/kprobes.h>
 #include <lparprof/compat.h>
+#include <lparprof/kretprobe.h>
 #include <lparprof/tracepoint.h>
 
 #include "contention.h"
@@ -62,11 +62,8 @@ static int try_spinlock_tracing(void)
 	return 0;
 }
 
-#ifdef CONFIG_KRETPROBES
-
-static struct kretprobe kretprobes[SLOW_PATHS];
-static bool is_probed[SLOW_PATHS];
-static u64 missed_offset;
+static struct lp_kretprobe kretprobes[SLOW_PATHS];
+static u64 missed_before_reset;
 
 static __always_inline int begin_at(struct kretprobe_instance *call, struct pt_regs *regs,
 				    unsigned int flags)
@@ -94,27 +91,20 @@ static notrace int on_return(struct kretprobe_instance *call, struct pt_regs *re
 	return 0;
 }
 
-/* Waits that the kprobes core did not show us, since the last reset. */
 static u64 missed(void)
 {
-	u64 count = missed_offset;
-
-	for (int i = 0; i < SLOW_PATHS; i++)
-		count += kretprobes[i].nmissed + kretprobes[i].kp.nmissed;
-	return count;
+	return lp_kretprobe_missed(&kretprobes[SPINLOCK]) +
+	       lp_kretprobe_missed(&kretprobes[READER]);
 }
 
 void lockprof_probes_clear(void)
 {
-	missed_offset -= missed();
+	missed_before_reset = missed();
 }
 
 static int attach_kretprobe(enum slow_path path)
 {
-	int err;
-
-	missed_offset += kretprobes[path].nmissed + kretprobes[path].kp.nmissed;
-	kretprobes[path] = (struct kretprobe) {
+	const struct kretprobe settings = {
 		.kp.symbol_name = path == SPINLOCK ? lp_spin_lock_slowpath_name() :
 						     "queued_read_lock_slowpath",
 		.entry_handler = path == SPINLOCK ? on_spinlock : on_reader,
@@ -123,41 +113,9 @@ static int attach_kretprobe(enum slow_path path)
 		/* A task, a softirq, an interrupt and an NMI. */
 		.maxactive = 4 * num_possible_cpus(),
 	};
-	err = register_kretprobe(&kretprobes[path]);
-	is_probed[path] = !err;
-	return err;
+
+	return lp_kretprobe_attach(&kretprobes[path], &settings);
 }
-
-static void detach_kretprobes(void)
-{
-	for (int i = 0; i < SLOW_PATHS; i++) {
-		if (is_probed[i])
-			unregister_kretprobe(&kretprobes[i]);
-		is_probed[i] = false;
-	}
-}
-
-#else
-
-static u64 missed(void)
-{
-	return 0;
-}
-
-void lockprof_probes_clear(void)
-{
-}
-
-static int attach_kretprobe(enum slow_path path)
-{
-	return -EOPNOTSUPP;
-}
-
-static void detach_kretprobes(void)
-{
-}
-
-#endif /* CONFIG_KRETPROBES */
 
 static const char *why_no_tracepoints(void)
 {
@@ -189,7 +147,7 @@ int lockprof_probes_attach(void)
 		err = attach_kretprobe(path);
 		if (err == -ENOMEM) {
 			lockprof_probes_detach();
-			return lockprof_no_memory("the kprobes");
+			return lp_no_memory("the kprobes");
 		}
 		is_missing[path] = err;
 	}
@@ -199,7 +157,8 @@ int lockprof_probes_attach(void)
 
 void lockprof_probes_detach(void)
 {
-	detach_kretprobes();
+	for (int path = 0; path < SLOW_PATHS; path++)
+		lp_kretprobe_detach(&kretprobes[path]);
 	lp_probes_detach(tracepoints, ARRAY_SIZE(tracepoints));
 	lockprof_contention_forget_waits();
 }
@@ -207,7 +166,7 @@ void lockprof_probes_detach(void)
 void lockprof_probes_info(struct seq_file *m)
 {
 	lp_info_source(m, "source.contention", why_no_tracepoints());
-	lp_info_u64(m, "lost.kprobes", missed());
+	lp_info_u64(m, "lost.kprobes", missed() - missed_before_reset);
 	/* Only trying tells, and until then there is no figure that they could qualify. */
 	if (!was_attached)
 		return;

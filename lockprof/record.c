@@ -13,6 +13,7 @@
 DEFINE_PER_CPU(void *, lockprof_recorders);
 struct lockprof_row *lockprof_shared_rows __read_mostly;
 u64 lockprof_epoch_tb __read_mostly = LOCKPROF_STOPPED;
+static atomic64_t lost_to_clock;
 
 static void prepare_recorder(void *memory)
 {
@@ -37,13 +38,37 @@ void lockprof_set_epoch(u64 epoch_tb)
 	cpus_read_unlock();
 }
 
-/* A migration that sets the timebase back must not stop the counting. */
-void lockprof_check_timebase(void)
+/*
+ * Something that began at @start_tb is not counted.  If that is because a migration set
+ * the timebase back, it is a loss, and must not stop the counting.
+ */
+void lockprof_check_timebase(u64 start_tb)
 {
-	u64 epoch_tb = READ_ONCE(lockprof_epoch_tb);
+	u64 epoch_tb = READ_ONCE(lockprof_epoch_tb), now_tb = mftb();
+	unsigned int cpu;
 
-	if (epoch_tb != LOCKPROF_STOPPED && mftb() < epoch_tb)
-		cmpxchg(&lockprof_epoch_tb, epoch_tb, mftb());
+	if (epoch_tb == LOCKPROF_STOPPED || now_tb >= max(start_tb, epoch_tb))
+		return;
+	atomic64_inc(&lost_to_clock);
+	/* Wherever lockprof_set_epoch() has been meanwhile, its value stays. */
+	if (now_tb >= epoch_tb || cmpxchg(&lockprof_epoch_tb, epoch_tb, now_tb) != epoch_tb)
+		return;
+	for_each_cpu(cpu, &area.cpus) {
+		struct recorder *recorder = lockprof_area_of(&area, cpu);
+
+		cmpxchg(&recorder->epoch_tb, epoch_tb, now_tb);
+	}
+}
+
+void lockprof_record_clear(void)
+{
+	lockprof_rows_clear(LOCKPROF_FIRST_ROW, lockprof_first_object_row() - LOCKPROF_FIRST_ROW);
+	atomic64_set(&lost_to_clock, 0);
+}
+
+void lockprof_record_info(struct seq_file *m)
+{
+	lp_info_u64(m, "lost.clock", atomic64_read(&lost_to_clock));
 }
 
 void lockprof_add_shared(struct lockprof_row *row, const u64 *figures)
@@ -274,7 +299,7 @@ int lockprof_record_init(void)
 	area.bytes = lockprof_rows() * sizeof(struct lockprof_row);
 	lockprof_shared_rows = kvzalloc(area.bytes, GFP_KERNEL | __GFP_NOWARN);
 	if (!lockprof_shared_rows)
-		return lockprof_no_memory("the figures");
+		return lp_no_memory("the figures");
 	err = lockprof_area_alloc(&area);
 	if (err)
 		kvfree(lockprof_shared_rows);

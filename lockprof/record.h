@@ -41,10 +41,10 @@ static __always_inline struct lockprof_row *rows_of(struct recorder *recorder)
 	return (struct lockprof_row *)recorder;
 }
 
-/* How often the running task has lost its CPU to another. */
+/* A hold has room for the low bits only. */
 static __always_inline u16 task_switches(void)
 {
-	return current->nvcsw + current->nivcsw;
+	return lp_task_switches();
 }
 
 /* The hypervisor adds to it whenever it takes this CPU away, and when it gives it back. */
@@ -121,14 +121,14 @@ static __always_inline void record(unsigned int row, const struct lockprof_lock 
 		add_to(&lockprof_names[prof->name].gone[mode], event);
 }
 
-void lockprof_check_timebase(void);
+void lockprof_check_timebase(u64 start_tb);
 
 /* Whether something that began at @start_tb, and ends now, belongs to the figures. */
 static __always_inline bool is_current(u64 start_tb, u64 now_tb)
 {
 	if (likely(start_tb >= READ_ONCE(lockprof_epoch_tb) && now_tb >= start_tb))
 		return true;
-	lockprof_check_timebase();
+	lockprof_check_timebase(start_tb);
 	return false;
 }
 

@@ -227,7 +227,7 @@ int lockprof_registry_init(void)
 	site_keys = kvcalloc(lockprof_max_sites, sizeof(*site_keys), gfp);
 	if (!lockprof_names || !name_keys || !sites || !site_keys) {
 		lockprof_registry_exit();
-		return lockprof_no_memory("the names and sites");
+		return lp_no_memory("the names and sites");
 	}
 
 	/* No name has an even key. */

@@ -90,7 +90,7 @@ static noinline void adopt(struct stack *stack)
 	stack->switches = task_switches();
 }
 
-/* A task, a softirq, an interrupt and an NMI get one each; NULL for an NMI beyond that. */
+/* The first stack that is not being changed; NULL if interrupts have nested too deep. */
 static __always_inline struct stack *get_stack(struct cpu_holds *holds)
 {
 	unsigned int level = holds->level;
@@ -326,7 +326,7 @@ int lockprof_side_init(void)
 
 	sets = kvcalloc(BIT(SET_BITS), sizeof(*sets), GFP_KERNEL | __GFP_NOWARN);
 	if (!sets)
-		return lockprof_no_memory("the holds");
+		return lp_no_memory("the holds");
 	err = lockprof_area_alloc(&area);
 	if (err)
 		kvfree(sets);

@@ -177,7 +177,7 @@ int lockprof_sysrq_init(void)
 
 	totals = kvmalloc(lockprof_sysrq_bytes(), GFP_KERNEL | __GFP_NOWARN);
 	if (!totals)
-		return lockprof_no_memory("the SysRq report");
+		return lp_no_memory("the SysRq report");
 
 	mutex_lock(&lockprof_mutex);
 	err = move_to(wanted_key);

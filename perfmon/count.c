@@ -40,7 +40,7 @@ void perfmon_publish(const struct perfmon_cpu *cpu)
 		const struct perfmon_counter *counter = &cpu->counters[slot];
 
 		locals[slot].offset = counter->count - counter->base;
-		locals[slot].perf = cpu->running ? counter->perf : NULL;
+		locals[slot].perf = cpu->running && !counter->gap ? counter->perf : NULL;
 	}
 }
 
@@ -180,7 +180,7 @@ int __perfmon_read_idle(const struct perfmon_event *event, u64 *value)
 	}
 	if (counter->perf)
 		check_health(counter);
-	if (counter->failed)
+	if (counter->failed || counter->gap)
 		return -ENODATA;
 	if (!counter->exited && counter->boot != raw_cpu_read(perfmon_boot))
 		return -EAGAIN;
@@ -201,7 +201,7 @@ int perfmon_read(const struct perfmon_event *event, u64 *value)
 		return -EWOULDBLOCK;
 	if (!READ_ONCE(perfmon_span.running))
 		return -EAGAIN;
-	if (READ_ONCE(event->incomplete))
+	if (READ_ONCE(event->incomplete) || READ_ONCE(event->gap))
 		return -ENODATA;
 
 	on_each_cpu(perfmon_fold_here, event->ctx, true);
@@ -210,7 +210,7 @@ int perfmon_read(const struct perfmon_event *event, u64 *value)
 
 		if (!counter)
 			continue;
-		if (READ_ONCE(counter->failed))
+		if (READ_ONCE(counter->failed) || READ_ONCE(counter->gap))
 			return -ENODATA;
 		sum += READ_ONCE(counter->count);
 	}

@@ -312,6 +312,7 @@ static void reset_cpu(void *data)
 		struct perfmon_counter *counter = &cpu->counters[slot];
 
 		counter->reset_count = counter->count;
+		WRITE_ONCE(counter->gap, counter->gap || counter->failed);
 		memset(&counter->tally, 0, sizeof(counter->tally));
 		perfmon_sampler_reset(counter->sampler);
 	}
@@ -319,7 +320,10 @@ static void reset_cpu(void *data)
 	powerpc_local_irq_pmu_restore(flags);
 }
 
-/* Zero the tables' figures, and give counters that have failed another try. */
+/*
+ * Zero the tables' figures, and give counters that have failed another try.  Their
+ * owner is not told of a reset and may subtract two readings, so its reads go on failing.
+ */
 void perfmon_counters_reset(struct perfmon_context *ctx)
 {
 	unsigned int number, slot;
@@ -335,9 +339,14 @@ void perfmon_counters_reset(struct perfmon_context *ctx)
 			if (cpu->counters[slot].boot == NO_BOOT)
 				WRITE_ONCE(cpu->counters[slot].failed, false);
 	}
-	for (slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
-		if (ctx->events[slot])
-			WRITE_ONCE(ctx->events[slot]->incomplete, false);
+	for (slot = 0; slot < PERFMON_MAX_EVENTS; slot++) {
+		struct perfmon_event *event = ctx->events[slot];
+
+		if (event && event->incomplete) {
+			WRITE_ONCE(event->gap, true);
+			WRITE_ONCE(event->incomplete, false);
+		}
+	}
 	perfmon_counters_open(ctx, 0);
 }
 

@@ -2,8 +2,8 @@
 /*
  * The parameter "functions": a region around each, by way of a kretprobe.
  */
-#include <linux/kprobes.h>
 #include <linux/slab.h>
+#include <lparprof/kretprobe.h>
 
 #include "state.h"
 
@@ -12,11 +12,11 @@
 #define MAX_FUNCTION_NAME 127
 
 struct function {
-	struct kretprobe probe;
+	struct lp_kretprobe ret;
 	struct perfmon_region *region;
 	struct list_head node;
 	u64 missed;	/* those of the probe's misses that the region has */
-	bool attached;
+	int err;	/* of the last attempt to attach */
 	bool listed;
 };
 
@@ -36,7 +36,7 @@ static struct perfmon_region *region_of(struct kretprobe_instance *instance)
 	struct kretprobe *probe = get_kretprobe(instance);
 
 	/* The probe may have been unregistered on another CPU just now. */
-	return probe ? container_of(probe, struct function, probe)->region : NULL;
+	return probe ? container_of(probe, struct function, ret.probe)->region : NULL;
 }
 
 static int notrace on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
@@ -65,25 +65,21 @@ static unsigned int max_calls(void)
 
 static int attach(struct function *function)
 {
-	int err;
-
-	function->probe = (struct kretprobe){
+	const struct kretprobe settings = {
 		.kp.symbol_name = function->region->name,
 		.entry_handler = on_entry,
 		.handler = on_return,
 		.data_size = sizeof(struct perfmon_mark),
 		.maxactive = max_calls(),
 	};
-	function->missed = 0;
-	err = register_kretprobe(&function->probe);
-	function->attached = !err;
-	return err;
+
+	function->err = lp_kretprobe_attach(&function->ret, &settings);
+	return function->err;
 }
 
 static void poll(struct function *function)
 {
-	u64 missed = (unsigned int)READ_ONCE(function->probe.nmissed) +
-		     READ_ONCE(function->probe.kp.nmissed);
+	u64 missed = lp_kretprobe_missed(&function->ret);
 
 	function->region->missed += missed - function->missed;
 	function->missed = missed;
@@ -91,9 +87,7 @@ static void poll(struct function *function)
 
 static void detach(struct function *function)
 {
-	if (function->attached)
-		unregister_kretprobe(&function->probe);
-	function->attached = false;
+	lp_kretprobe_detach(&function->ret);
 	poll(function);
 }
 
@@ -220,17 +214,24 @@ int perfmon_functions_replace(const char *list)
 }
 
 /* A function whose module has gone waits for it to return. */
+static bool has_failed(const struct function *function)
+{
+	return function->err && function->err != -ENOENT;
+}
+
+/* One that fails does not keep the others from being tried. */
 int perfmon_functions_attach(void)
 {
 	struct function *function;
+	int err = 0;
 
 	list_for_each_entry(function, &functions, node) {
-		int err = function->attached ? 0 : attach(function);
-
-		if (err && err != -ENOENT)
-			return explain(function->region->name, err);
+		if (!function->ret.attached)
+			attach(function);
+		if (has_failed(function))
+			err = explain(function->region->name, function->err);
 	}
-	return 0;
+	return err;
 }
 
 void perfmon_functions_detach(void)
@@ -249,7 +250,7 @@ void perfmon_functions_revive(void)
 	if (!perfmon_span.running)
 		return;
 	list_for_each_entry(function, &functions, node)
-		if (kprobe_gone(&function->probe.kp))
+		if (kprobe_gone(&function->ret.probe.kp))
 			detach(function);
 	perfmon_functions_attach();
 }
@@ -287,13 +288,19 @@ size_t perfmon_functions_bytes(void)
 	size_t bytes = 0;
 
 	list_for_each_entry(function, &functions, node)
-		bytes += function->attached ? function->probe.maxactive * call : 0;
+		bytes += function->ret.attached ? function->ret.probe.maxactive * call : 0;
 	return bytes;
 }
 
 void perfmon_functions_info(struct seq_file *m)
 {
-	lp_info_source(m, "source.functions", NULL);
+	const char *why_not = NULL;
+	struct function *function;
+
+	list_for_each_entry(function, &functions, node)
+		if (has_failed(function))
+			why_not = "a function could not be probed again; see the kernel's log";
+	lp_info_source(m, "source.functions", why_not);
 	lp_info_u64(m, "limit.functions", PERFMON_MAX_FUNCTIONS);
 	lp_info_u64(m, "limit.function_calls", max_calls());
 }

@@ -19,9 +19,6 @@
 LP_BOLTED_SECTION(perfmon_gate);
 #define GATE_SECTION ".perfmon_gate.text"
 
-/* What perf puts into hw.interrupts while it throttles an event. */
-#define THROTTLED (~0ULL)
-
 static __always_inline void defer(struct perfmon_sampler *sampler, const struct pt_regs *regs)
 {
 	unsigned long *to = (unsigned long *)&sampler->queue[sampler->head % PERFMON_DEFERRED];
@@ -48,8 +45,8 @@ void __section(GATE_SECTION) notrace perfmon_gate(struct perf_event *perf,
 	if (counter->perf != perf || !sampler->cpu->running)
 		return;
 	counter->tally.samples++;
-	/* The counter stands still until the next tick, which spoils open regions. */
-	if (perf->hw.interrupts == THROTTLED) {
+	/* That spoils the regions that are open. */
+	if (perfmon_is_throttled(perf)) {
 		counter->tally.throttled++;
 		sampler->cpu->epoch++;
 	}

@@ -7,15 +7,11 @@
  */
 #include <linux/cpu.h>
 #include <linux/slab.h>
+#include <lparprof/helpers.h>
 
 #include "state.h"
 
 #define CALIBRATION_PASSES 8
-
-static __always_inline unsigned long task_switches(void)
-{
-	return current->nvcsw + current->nivcsw;
-}
 
 /* This CPU's state, if the region is being measured here. */
 static __always_inline struct perfmon_cpu *measuring_cpu(const struct perfmon_region *region)
@@ -34,7 +30,8 @@ static __always_inline unsigned long read_counters(const struct perfmon_cpu *cpu
 		unsigned int slot = __ffs(left);
 		struct perf_event *perf = cpu->counters[slot].perf;
 
-		if (unlikely(!perf || perf->state < PERF_EVENT_STATE_INACTIVE))
+		if (unlikely(!perf || perf->state < PERF_EVENT_STATE_INACTIVE ||
+			     perfmon_is_throttled(perf)))
 			continue;
 		raw[slot] = perfmon_raw(perf);
 		valid |= BIT(slot);
@@ -49,7 +46,7 @@ void notrace perfmon_region_begin(struct perfmon_region *region, struct perfmon_
 
 	powerpc_local_irq_pmu_save(flags);
 	cpu = measuring_cpu(region);
-	mark->switches = task_switches();
+	mark->switches = lp_task_switches();
 	/* A CPU that has counters has an epoch above 0. */
 	mark->epoch = cpu ? cpu->epoch : 0;
 	mark->valid = cpu ? read_counters(cpu, mark->raw) : 0;
@@ -64,7 +61,7 @@ static __always_inline void account(struct perfmon_region_cpu *figures,
 	u64 raw[PERFMON_MAX_EVENTS];
 	unsigned long valid = 0;
 
-	if (unlikely(mark->switches != task_switches()))
+	if (unlikely(mark->switches != lp_task_switches()))
 		figures->switched++;
 	else if (unlikely(mark->epoch != cpu->epoch || !measuring))
 		figures->restarted++;
@@ -73,8 +70,12 @@ static __always_inline void account(struct perfmon_region_cpu *figures,
 
 	for (unsigned long left = cpu->used; left; left &= left - 1) {
 		unsigned int slot = __ffs(left);
+		const struct task_struct *task = cpu->ctx->events[slot]->task;
 		struct perfmon_passages *passages = &figures->events[slot];
 
+		/* An event with pid= knows nothing of other tasks' passages. */
+		if (unlikely(task) && task != current)
+			continue;
 		if (likely(valid & BIT(slot))) {
 			passages->calls++;
 			passages->count += raw[slot] - mark->raw[slot];

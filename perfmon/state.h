@@ -53,6 +53,7 @@ struct perfmon_tally {
  *	event's owner may be subtracting two readings
  * @base: perf's count at that moment
  * @failed: some events went uncounted, so @count is not to be shown
+ * @gap: it had failed before a reset, so @count is not for the event's owner
  * @exited: the watched task has gone
  * @boot: the CPU's perfmon_boot when @perf was made
  * @reset_count: @count at the last reset
@@ -65,6 +66,7 @@ struct perfmon_counter {
 	u64 count;
 	u64 base;
 	bool failed;
+	bool gap;
 	bool exited;
 	unsigned int boot;
 	u64 reset_count;
@@ -129,6 +131,7 @@ struct perfmon_sampler {
  * @slot: in the context's events and in each CPU's counters
  * @parked: it gives up its counters, and may be about to go
  * @incomplete: some CPU got no memory to count it in
+ * @gap: it was @incomplete before a reset
  * @ctx: its context
  * @handler: or NULL
  * @data: for @handler
@@ -144,6 +147,7 @@ struct perfmon_event {
 	unsigned int slot;
 	bool parked;
 	bool incomplete;
+	bool gap;
 	struct perfmon_context *ctx;
 	perfmon_handler_t handler;
 	void *data;
@@ -247,6 +251,12 @@ static __always_inline u64 perfmon_raw(struct perf_event *perf)
 	if (likely(READ_ONCE(perf->state) == PERF_EVENT_STATE_ACTIVE))
 		perf->pmu->read(perf);
 	return local64_read(&perf->count);
+}
+
+/* If so, the counter stands still until the next tick.  The value is perf's MAX_INTERRUPTS. */
+static __always_inline bool perfmon_is_throttled(const struct perf_event *perf)
+{
+	return perf->hw.interrupts == ~0ULL;
 }
 
 /* How long perf has had a counter switched off, plus a constant. */

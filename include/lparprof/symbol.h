@@ -89,13 +89,21 @@ static inline void lp_symbol_format(char *text, size_t size, unsigned long addre
 		 (int)strcspn(symbol, offset ? "/" : "+"), symbol);
 }
 
+/* The name that lp_address_retire() put in an address's place, or NULL. */
+static inline const char *lp_retired_name(u64 address)
+{
+	if (address <= 1 || address & LP_ADDRESS_LIVE)
+		return NULL;
+	return (const char *)(address | LP_ADDRESS_LIVE);
+}
+
 /* The name of a recorded address, live or retired; NULL without memory.  May sleep. */
 static inline const char *lp_address_name(struct lp_names *names, u64 address)
 {
 	char text[MODULE_NAME_LEN + 256];
 
-	if (address > 1 && !(address & LP_ADDRESS_LIVE))
-		return (const char *)(address | LP_ADDRESS_LIVE);
+	if (lp_retired_name(address))
+		return lp_retired_name(address);
 	lp_symbol_format(text, sizeof(text), address, names->offsets);
 	return lp_names_intern(names, text);
 }

@@ -42,6 +42,27 @@ test_sleeping_locks()
 	expect_eq "no named rows" "$(rows $LOCKS)" 0
 }
 
+set_timebase_back()
+{
+	run set_back "$(sed -n 's/^c\(.*\) [tT] lockprof_set_epoch\t.*/0x4\1/p' /proc/kallsyms)" 3600
+}
+
+test_counting_goes_on_when_the_timebase_goes_back()
+{
+	start kernel=1
+	set_timebase_back
+	run block plain.down_write plain.down_write 1 2000
+	expect_ge "lost waits" "$(info lockprof lost.clock)" 1
+	expect_waits plain.mutex_lock plain.mutex_lock mutex write
+
+	set_param lockprof kernel 0
+	set_param lockprof reset 1
+	set_timebase_back
+	run take named.spin_lock 100
+	expect_eq "holds and lost ones" \
+		"$(sum $LOCKS locks name=the_spinlock) $(info lockprof lost.clock)" "99 1"
+}
+
 # The spinlock inside an rwlock adds no row.
 test_rwlocks()
 {

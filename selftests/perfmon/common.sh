@@ -87,6 +87,23 @@ has_samples()
 	[ "$(sum perfmon/samples samples "$@")" -ge "$_least" ]
 }
 
+# set_sample_rate RATE: perf throttles what samples more often than that.  Emulated
+# interrupts are so slow that it would lower the limit further, were it allowed to.
+set_sample_rate()
+{
+	echo 25 >/proc/sys/kernel/perf_cpu_time_max_percent
+	echo "$1" >/proc/sys/kernel/perf_event_max_sample_rate
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+}
+
+# slow_sampling RATE: the same, until the test ends.
+slow_sampling()
+{
+	in_guest || skip "changes a setting of the whole machine"
+	defer set_sample_rate 100000
+	set_sample_rate "$1"
+}
+
 # Take the whole PMU, as perf can, until release_pmu or the end of the test.
 hog_pmu()
 {

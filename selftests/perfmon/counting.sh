@@ -165,7 +165,7 @@ test_reset_revives_a_crowded_out_event()
 	must start
 	hog_pmu
 	expect_eq "local and summed" "$(ask_on 0 local 0) $(ask read 0)" "$ENODATA $ENODATA"
-	must nest 1000
+	set_param perfmon_user run "nest 1000"
 	expect_eq "a region" "$(cells perfmon/regions count region=outer)" -
 	release_pmu
 	expect_eq "the gap stays" "$(ask read 0)" "$ENODATA"
@@ -173,6 +173,7 @@ test_reset_revives_a_crowded_out_event()
 	set_param perfmon_load run "loop 1 1000000"
 	expect_ge "after a reset" "$(count "instructions:pid=$me")" 1000000
 	expect_eq losses "$(info perfmon lost.counters)" 0
+	expect_eq "its owner's reads" "$(ask_on 0 local 0) $(ask read 0)" "$ENODATA $ENODATA"
 }
 
 test_enable_and_reset()

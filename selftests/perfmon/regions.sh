@@ -30,6 +30,20 @@ test_regions_nest()
 	expect_eq "after a reset" "$(region outer calls) $(region outer count)" "0 0"
 }
 
+test_an_event_of_one_task_sees_only_its_passages()
+{
+	start_user
+	spawn_task "set_param perfmon_user run 'nest 1000000'"
+	must add "instructions:pid=$TASK"
+	must start
+	must nest 1000
+	must nest 1000
+	wake_task
+	must nest 1000
+	expect_eq passages "$(($(sum perfmon/regions calls region=inner) +
+		$(sum perfmon/regions lost region=inner)))" 1
+}
+
 test_spoilt_regions_are_losses()
 {
 	start_user

@@ -92,10 +92,7 @@ is_throttled()
 
 test_throttling_is_reported()
 {
-	in_guest || skip "changes a setting of the whole machine"
-	rate=/proc/sys/kernel/perf_event_max_sample_rate
-	defer "echo $(cat $rate) >$rate"
-	echo 200 >$rate
+	slow_sampling 200
 	start events=cpu-clock:freq=5000
 	eventually is_throttled
 	expect_all_samples_listed

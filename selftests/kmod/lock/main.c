@@ -11,6 +11,8 @@
 #include <asm/hvcall.h>
 #include <asm/lppaca.h>
 #include <asm/paca.h>
+#include <asm/sections.h>
+#include <asm/time.h>
 
 #include "load.h"
 
@@ -143,9 +145,24 @@ static s64 do_seen(const s64 *arg)
 	return (u64)arg[0] < SEEN ? seen[arg[0]] : -EINVAL;
 }
 
+/*
+ * set_back ADDRESS SECONDS: as if the timebase had gone back by that much, which no
+ * guest can do to itself.  ADDRESS is that of lockprof_set_epoch(), less its top bit.
+ */
+static s64 do_set_back(const s64 *arg)
+{
+	void (*set_epoch)(u64 epoch_tb) = (void *)(arg[0] | BIT(63));
+
+	if (have_function_descriptors())
+		return -EOPNOTSUPP;
+	set_epoch(mftb() + arg[1] * tb_ticks_per_sec);
+	return 0;
+}
+
 static const struct command commands[] = {
 	{ "take", do_take },
 	{ "seen", do_seen },
+	{ "set_back", do_set_back },
 	{ "threads", do_threads },
 	{ "storm", do_storm },
 	{ "block", do_block },

@@ -10,11 +10,7 @@
 
 EVENT=instructions:period=1000000
 
-# Emulated interrupts are so slow that perf would lower its limit, and throttle us.
-if in_guest; then
-	echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
-	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
-fi
+! in_guest || set_sample_rate 100000
 
 test_samples_match_the_period()
 {
@@ -122,6 +118,19 @@ test_ftrace_traces_hcalls()
 	defer "echo $(cat $switch) >$switch"
 	echo 1 >$switch
 	sample_traced_hcalls
+}
+
+# The counter stands still for most of each tick.
+test_a_throttled_counter_measures_no_passage()
+{
+	need_kprobes
+	slow_sampling 200
+	start events=instructions:period=300000 functions=perfmon_load_loop
+	work loop 2000 20000
+	expect_ge throttled "$(info perfmon lost.throttled)" 1
+	expect_ge lost "$(sum perfmon/regions lost)" 1
+	calls=$(sum perfmon/regions calls)
+	[ "$calls" = 0 ] || expect_ge count "$(sum perfmon/regions count)" $((calls * 20000))
 }
 
 run_tests

@@ -177,6 +177,27 @@ test_naming_samples()
 	each_failure perfmon_show_samples try_naming
 }
 
+try_return()
+{
+	rmmod perfmon_load
+	echo "$nth" >/sys/module/fail_inside/parameters/nth
+	insmod "$KSELFTEST/modules/perfmon_load.ko"
+	probed=$(kprobes | grep -c ' perfmon_load_.*\[perfmon_load\] *$')
+	if [ "$(info perfmon source.functions)" = ok ]; then
+		expect_eq "probes after allocation $nth" "$probed" 2
+	else
+		refused=$((refused + 1))
+		expect_eq "probes after allocation $nth failed" "$probed" 1
+	fi
+}
+
+test_a_probed_module_returns()
+{
+	load perfmon_load
+	load perfmon events=instructions functions=perfmon_load_loop,perfmon_load_recurse
+	each_failure perfmon_functions_revive try_return
+}
+
 try_online()
 {
 	attempt "$1" set_online "$cpu" 1 ||

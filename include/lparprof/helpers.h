@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _LPARPROF_HELPERS_H
+#define _LPARPROF_HELPERS_H
+
+#include <linux/printk.h>
+#include <linux/sched.h>
+
+/* Our allocations are made with __GFP_NOWARN; this line is what the user gets instead. */
+static inline int lp_no_memory(const char *what)
+{
+	pr_err("no memory for %s\n", what);
+	return -ENOMEM;
+}
+
+/* How often the running task has lost its CPU to another. */
+static __always_inline unsigned long lp_task_switches(void)
+{
+	return current->nvcsw + current->nivcsw;
+}
+
+#endif /* _LPARPROF_HELPERS_H */
