@@ -148,7 +148,6 @@ make_product()
 	logged "$dir/log" env SELFTESTS=y "MAKEFLAGS=-j$(nproc)" KCFLAGS=-g0 ARCH=powerpc \
 		"CROSS_COMPILE=$CROSS" "$TOP/tools/scripts/modules.sh" "$kernel/build" "$dir" \
 		${GCOV:+GCOV_PROFILE=y} modules
-	rm -rf "$dir/gcov"
 	logged "$dir/log" flock "$tools.lock" env "MAKEFLAGS=-j$(nproc)" \
 		make -C "$TOP/tools/lparprof" "O=$tools" "CC=${CROSS}gcc" "SYSROOT=$from"
 	logged "$dir/log" "$TOP/selftests/install.sh" "$dir" "$tools/lparprof"
@@ -167,7 +166,7 @@ make_product()
 sources_stamp()
 {
 	find "$TOP" -maxdepth 1 -type f -printf '%p %T@\n'
-	find "$TOP"/*/ -type f ! -path "$TOP/docs/*" ! -path "$CACHE/*" -printf '%p %T@\n'
+	find "$TOP"/*/ -type f ! -path "$CACHE/*" -printf '%p %T@\n'
 }
 
 # product_image KERNEL_DIR: our modules, command and tests, and the drivers.

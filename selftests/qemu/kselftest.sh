@@ -61,9 +61,10 @@ relay()
 
 status=0
 "$TOP/selftests/qemu/boot.sh" --timeout $((${SLOW:-0} * 4 + 1200)) \
-	--silence $((${SLOW:-0} ? 400 : 180)) "${options[@]}" --run "$command" | relay || status=$?
+	--silence "${SLOW:-180}" "${options[@]}" --run "$command" | relay || status=$?
+# They replace those of the last run of the same tests.
 if [ -s "$counts" ]; then
 	mkdir -p "$build/gcov"
-	base64 -d "$counts" >"$build/gcov/$$.tar.gz"
+	base64 -d "$counts" >"$build/gcov/$(cksum <<<"${options[*]} $command" | cut -d' ' -f1).tar.gz"
 fi
 exit $status

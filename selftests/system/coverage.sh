@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # coverage.sh [-v]: the share of the modules' lines that guests have executed with
-# GCOV=y since the modules were built.  -v lists the lines that none has.
+# GCOV=y.  -v lists the lines that none has.  gcov ignores the counts of an object
+# that has been compiled again since.
 
 # shellcheck source=tools/scripts/lib.sh
 . "$(dirname "$0")/../../tools/scripts/lib.sh"
@@ -19,8 +20,8 @@ lines()
 		[ -s "$counts" ] || die "no guest has run with GCOV=y"
 		find "$build" -name '*.gcda' -delete
 		tar -xzf "$counts" -C "$build"
-		find "$build"/{hcall_inst,lockprof,perfmon} -name '*.gcda' \
-			-exec "${CROSS}gcov" -t {} +
+		find "$build"/{hcall_inst,lockprof,perfmon} -name '*.gcno' ! -name '*.mod.gcno' \
+			-exec "${CROSS}gcov" -t {} + 2>/dev/null || true
 	done | awk -F: -v build="$build/" '
 		$3 == "Source" {
 			file = index($4, build) == 1 ? substr($4, length(build) + 1) : ""

@@ -67,21 +67,24 @@ style()
 
 modules()
 {
-	local kernel build=$CACHE/build/lint-$1
+	local kernel build=$CACHE/build/lint-$1 goals=(modules)
 
 	host_packages sparse
 	kernel=$(tools/scripts/kernel.sh "$1")
+	# A kernel that is only prepared has no symbols to link against.
+	[ -e "$kernel/build/Module.symvers" ] ||
+		goals=(hcall_inst/hcall_inst.o lockprof/lockprof.o perfmon/perfmon.o)
 	# Only what is compiled is checked.
 	rm -rf "$build"
 	silent "W=1 and sparse on $1" env -u MAKEFLAGS ARCH=powerpc "CROSS_COMPILE=$CROSS" \
 		SELFTESTS=y tools/scripts/modules.sh "$kernel/build" "$build" \
-		-s "-j$(nproc)" W=1 C=1 "${@:2}" modules
+		-s "-j$(nproc)" W=1 C=1 "${goals[@]}"
 }
 
 cd "$TOP"
 case ${1:-} in
 style) style "${@:2}" ;;
-modules) modules "${@:2}" ;;
+modules) modules "$2" ;;
 *) die "usage: lint.sh style [FILE...] | modules KERNEL" ;;
 esac
 echo "1..$number"
