@@ -25,6 +25,10 @@ static notrace void on_begin(void *unused, void *lock, unsigned int flags)
 {
 	const unsigned long *frame = __builtin_frame_address(0);
 
+	/* With lockdep a mutex has no fast path, so even a free one comes here. */
+	if (IS_ENABLED(CONFIG_DEBUG_LOCK_ALLOC) && flags == (WAIT_MUTEX | WAIT_SPIN) &&
+	    !mutex_is_locked(lock))
+		return;
 	if (flags != WAIT_SPIN || spinlocks_traced)
 		lockprof_wait_begin(lock, flags, _RET_IP_, *frame);
 }

@@ -118,8 +118,8 @@ test_no_site_is_locking_code_and_none_is_ours()
 	wait
 	cells $CONTENTION site >"$WORK/sites"
 	expect_ge sites "$(wc -l <"$WORK/sites")" 3
-	! grep -E '^lockprof:|^\(|^_*(raw_(spin|read|write)|queued|pv_|mutex_|rwsem|down_|trace)' \
-		"$WORK/sites" || fail "these are no callers"
+	locking='raw_(spin|read|write)|queued|pv_|mutex_|rwsem|down_|traceiter|trace_contention'
+	! grep -E "^lockprof:|^\\(|^_*($locking)" "$WORK/sites" || fail "these are no callers"
 	! grep -E '[0-9a-f]{15}' "$DEBUGFS/$CONTENTION" || fail "an address shows"
 	expect_eq lost "$(info lockprof lost.waits) $(info lockprof lost.contention)" "0 0"
 }
@@ -139,7 +139,11 @@ test_counts_agree_with_the_tracepoint()
 		END { for (lock in n) if (n[lock] > most) most = n[lock]; print most }' \
 		$trace/trace)
 	expect_ge "waits happened" "$ends" 20
-	expect_eq blocks "$(sum $CONTENTION blocks site~^lock_load:visit type=mutex)" "$ends"
+	least=$ends
+	# With lockdep it also logs one for each mutex that was free.
+	[ ! -e /proc/lockdep ] || least=1
+	expect_between blocks "$(sum $CONTENTION blocks site~^lock_load:visit type=mutex)" \
+		"$least" "$ends"
 }
 
 test_waits_past_the_limit_go_to_other()

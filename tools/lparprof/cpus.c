@@ -136,6 +136,7 @@ const struct view cpus_view = {
 	.examples = "lparprof cpus 1                     every second\n"
 		    "lparprof cpus --sort steal --top 8  the CPUs that wait the most",
 	.module = &hcall_module,
+	.table = "cpus",
 	.columns = columns,
 	.takes = TAKES_CPU,
 	.build = build,

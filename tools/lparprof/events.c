@@ -332,6 +332,7 @@ const struct view events_view = {
 		    "lparprof events -e cache-misses:k --sample 10      where the kernel misses\n"
 		    "lparprof events --list                             what this PMU can count",
 	.module = &perfmon_module,
+	.table = "counters",
 	.columns = event_columns,
 	.flags = event_flags,
 	.groupings = "cpu region symbol",

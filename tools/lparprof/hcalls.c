@@ -474,6 +474,7 @@ const struct view hcalls_view = {
 		    "lparprof hcalls -c 0x120 --histogram       the spread of H_SEND_LOGICAL_LAN\n"
 		    "lparprof hcalls --folded 30 1 >stacks      for a flame graph",
 	.module = &hcall_module,
+	.table = "calls",
 	.columns = call_columns,
 	.flags = flags,
 	.groupings = "cpu caller task syscall device rc",

@@ -365,6 +365,7 @@ const struct view locks_view = {
 		    "lparprof locks --kernel -- make     waits on any lock while make runs\n"
 		    "lparprof locks -k --folded 30 1     for a flame graph",
 	.module = &lock_module,
+	.table = "locks",
 	.columns = columns,
 	.flags = flags,
 	.groupings = "lock site object type",

@@ -250,6 +250,7 @@ const struct view rtas_view = {
 		"lparprof rtas --slowest                  which froze the machine, when, for whom\n"
 		"lparprof rtas -c event-scan --histogram  the spread of one",
 	.module = &hcall_module,
+	.table = "rtas",
 	.columns = call_columns,
 	.flags = flags,
 	.takes = TAKES_CPU | TAKES_PID | TAKES_FOLDED,

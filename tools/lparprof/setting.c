@@ -71,8 +71,10 @@ const char *setting_get(struct pool *owner, const struct module *module, const c
 	return file_first_line(owner, parameter_path(module, parameter));
 }
 
+enum kmod_action { FIND, LOAD, UNLOAD };
+
 /* Returns 0 or a negative errno. */
-static int set_loaded(const struct module *module, bool load)
+static int run_kmod(const struct module *module, enum kmod_action action)
 {
 	struct kmod_ctx *context = must(kmod_new(NULL, NULL));
 	struct kmod_module *handle;
@@ -81,12 +83,12 @@ static int set_loaded(const struct module *module, bool load)
 	kmod_set_log_priority(context, 0);
 	err = kmod_module_new_from_name(context, module->name, &handle);
 	if (!err) {
-		if (!load)
+		if (action == UNLOAD)
 			err = kmod_module_remove_module(handle, 0);
-		else if (kmod_module_get_path(handle))
-			err = kmod_module_probe_insert_module(handle, 0, NULL, NULL, NULL, NULL);
-		else
+		else if (!kmod_module_get_path(handle))
 			err = -ENOENT;
+		else if (action == LOAD)
+			err = kmod_module_probe_insert_module(handle, 0, NULL, NULL, NULL, NULL);
 		kmod_module_unref(handle);
 	}
 	kmod_unref(context);
@@ -101,7 +103,7 @@ static bool write_setting(const struct module *module, const char *parameter, co
 	int fd;
 
 	if (parameter == loaded) {
-		errno = abs(set_loaded(module, *value == '1'));
+		errno = abs(run_kmod(module, *value == '1' ? LOAD : UNLOAD));
 		if (errno == ENOENT && *value == '1')
 			return fail("cannot load %s: it is not installed for this kernel",
 				    module->name);
@@ -317,17 +319,7 @@ bool module_hold(const struct module *module, bool load)
 /* Whether modprobe would find it. */
 bool module_is_installed(const struct module *module)
 {
-	struct kmod_ctx *context = must(kmod_new(NULL, NULL));
-	struct kmod_module *handle;
-	bool found = false;
-
-	kmod_set_log_priority(context, 0);
-	if (!kmod_module_new_from_name(context, module->name, &handle)) {
-		found = kmod_module_get_path(handle);
-		kmod_module_unref(handle);
-	}
-	kmod_unref(context);
-	return found;
+	return !run_kmod(module, FIND);
 }
 
 /* Whether another copy is reading the module. */

@@ -284,8 +284,11 @@ static void next_view(int step)
 		if (views[count] == top.view)
 			at = count;
 	for (size_t i = 0; i < count && !top.is_named && !top.opened; i++) {
+		const struct capture *capture;
+
 		at = (at + count + step) % count;
-		if (snapshot_capture(top.now, views[at]->module)) {
+		capture = snapshot_capture(top.now, views[at]->module);
+		if (capture && capture_table(capture, views[at]->table)) {
 			top.view = views[at];
 			top.sort[0] = '\0';
 			top.selected = 0;

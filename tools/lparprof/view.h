@@ -21,6 +21,7 @@
  * @summary: one line for --help
  * @examples: lines for its own --help
  * @module: whose tables it reads
+ * @table: the one of those without which it has nothing to show
  * @columns: every column that one of its sheets can have
  * @flags: its own options, which set variables of its file; may be NULL
  * @groupings: the words that --by takes; may be NULL
@@ -47,6 +48,7 @@ struct view {
 	const char *summary;
 	const char *examples;
 	const struct module *module;
+	const char *table;
 	const struct column *columns;
 	const struct flag *flags;
 	const char *groupings;

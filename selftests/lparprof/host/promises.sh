@@ -49,6 +49,8 @@ interface()
 		# shellcheck disable=SC2086 # several words
 		lparprof $shape --input "$SNAPSHOT" --json | keys "$shape:"
 	done | awk '!seen[$0]++'
+	jq '.modules.hcall_inst.inflight += ["rtas event-scan 0 1 init 1 51200000000 8201"]' \
+		"$SNAPSHOT" | lparprof --input - --json | keys report: | grep running
 	sed 's/"elapsed_tb [0-9]/&0/; s/"generation /&1/' "$SNAPSHOT" |
 		lparprof diff "$SNAPSHOT" - --json | keys diff: | grep diff
 	lparprof export --input "$SNAPSHOT" | sed -n 's/="\([^"\\]\|\\.\)*"//g; s/ .*//; /^lpar/p' |

@@ -97,6 +97,16 @@ test_top_goes_through_the_views()
 	see '\Acpus (.*\n)+ +0 +0.44% +10.0% '
 }
 
+test_top_passes_over_the_views_that_have_no_table()
+{
+	mkdir mainline
+	echo '8 10 5120' >mainline/cpu0
+	start 80 24 'lparprof top --input mainline'
+	see '\Ahcalls (.*\n)+H_ENTER '
+	press Tab q
+	see 'status 0'
+}
+
 test_top_shows_locks_and_events()
 {
 	start 80 24 "lparprof top --input $HERE/format-1.json"
