@@ -43,7 +43,7 @@ test_counts_have_64_bits()
 	start_user
 	must add cycles
 	must start
-	has_passed_32_bits
+	eventually has_passed_32_bits
 }
 
 test_handler_in_masked_code()
