@@ -65,7 +65,6 @@ extern struct lp_span lockprof_span;
 /* Fixed once the module is loaded.  Each is a power of two. */
 extern unsigned int lockprof_max_names, lockprof_max_sites, lockprof_max_objects;
 
-
 /* No name has the number 0, and its rows hold no figures. */
 #define LOCKPROF_FIRST_ROW LOCKPROF_MODES
 

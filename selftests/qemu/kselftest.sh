@@ -65,6 +65,7 @@ status=0
 # They replace those of the last run of the same tests.
 if [ -s "$counts" ]; then
 	mkdir -p "$build/gcov"
-	base64 -d "$counts" >"$build/gcov/$(cksum <<<"${options[*]} $command" | cut -d' ' -f1).tar.gz"
+	name=$(cksum <<<"${options[*]} $command" | cut -d' ' -f1)
+	base64 -d "$counts" >"$build/gcov/$name.tar.gz"
 fi
 exit $status

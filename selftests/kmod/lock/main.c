@@ -151,10 +151,11 @@ static s64 do_seen(const s64 *arg)
  */
 static s64 do_set_back(const s64 *arg)
 {
-	void (*set_epoch)(u64 epoch_tb) = (void *)(arg[0] | BIT(63));
+	void (*set_epoch)(u64 epoch_tb);
 
 	if (have_function_descriptors())
 		return -EOPNOTSUPP;
+	set_epoch = (void *)(arg[0] | BIT(63));
 	set_epoch(mftb() + arg[1] * tb_ticks_per_sec);
 	return 0;
 }
