@@ -3,16 +3,10 @@
 #
 # "lparprof locks" on tables that are written here.  A tick is a microsecond.
 
-# shellcheck source=selftests/tap.sh
-. "$(dirname "$0")/../../tap.sh"
+# shellcheck source=selftests/lparprof/host/lib.sh
+. "$(dirname "$0")/../../lparprof/host/lib.sh"
 
-TOOLS=$CACHE/build/tools
 FIGURES='locks hold_tb blocks wait_tb max_hold_tb max_wait_tb preempted'
-
-lparprof()
-{
-	"$TOOLS/lparprof" "$@"
-}
 
 # tables DIR SECONDS: what comes on standard input are the rows of "locks".
 tables()
@@ -160,6 +154,5 @@ test_report_and_export()
 	! grep 'hold_seconds.*config' metrics || fail "a hold that is not known"
 }
 
-host_packages jq
-make -s -C "$TOP" tools >&2
+use_tool jq
 run_tests

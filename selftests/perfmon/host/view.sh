@@ -9,9 +9,7 @@
 # tables DIR [SED SCRIPT]
 tables()
 {
-	mkdir -p "$1/perfmon"
-	sed -E "${2:-}" "$TOP/selftests/perfmon/host/tables.txt" |
-		awk -v dir="$1/perfmon" '/^== / { file = dir "/" $2; next } file { print >file }'
+	sed -E "${2:-}" "$TOP/selftests/perfmon/host/tables.txt" | unpack "$1/perfmon"
 }
 
 # row SHEET CONDITION FIELDS [ARGUMENT]...

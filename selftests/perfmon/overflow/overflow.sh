@@ -36,7 +36,8 @@ has_passed_32_bits()
 	[ "$(ask_on 0 local 0)" -gt 4294967296 ]
 }
 
-# Nothing reads the counter while it passes through all of its 32 bits.
+# The reads are seconds apart, so it is the overflow interrupt that extends the counter.
+# An idle guest counts fewer cycles than nanoseconds, and may need more than one turn.
 test_counts_have_64_bits()
 {
 	in_guest || skip "a real CPU counts no cycles while it is idle"
