@@ -19,9 +19,10 @@ test_samples_match_the_period()
 	set_param perfmon enable 0
 	expect_between "in the loop" \
 		"$(sum perfmon/samples samples symbol=perfmon_load:perfmon_load_loop)" 85 115
+	# Each CPU is part way through a period when the context starts, and when it stops.
 	periods=$(($(count $EVENT) / 1000000))
 	expect_between "in all" "$(sum perfmon/samples samples)" \
-		$((periods - $(online_cpus | wc -l))) $periods
+		$((periods - $(cpu_count))) $((periods + $(cpu_count)))
 }
 
 test_frequency()
