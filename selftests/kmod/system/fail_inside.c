@@ -55,6 +55,29 @@ static int on_kvmalloc(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 1;
 }
 
+/* The kernel's own vmalloc() would report the failure with a backtrace. */
+static int on_vmalloc(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	if (in_task() && current->fail_nth)
+		regs->gpr[7] |= (unsigned long __force)__GFP_NOWARN;
+	return 1;
+}
+
+/* A file's allocations all fail alike, so they count as one. */
+static int on_create_file(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	if (current->fail_nth <= 1)
+		return 1;
+	*(unsigned int *)call->data = xchg(&current->fail_nth, 0) - 1;
+	return 0;
+}
+
+static int on_file_created(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	current->fail_nth = *(unsigned int *)call->data;
+	return 0;
+}
+
 static struct kretprobe probe = { .entry_handler = on_entry, .handler = on_return };
 
 static struct kretprobe percpu_probe = {
@@ -67,7 +90,21 @@ static struct kretprobe kvmalloc_probe = {
 	.entry_handler = on_kvmalloc,
 };
 
-static struct kretprobe *probes[] = { &probe, &percpu_probe, &kvmalloc_probe };
+static struct kretprobe vmalloc_probe = {
+	.kp.symbol_name = "__vmalloc_node_range_noprof",
+	.entry_handler = on_vmalloc,
+};
+
+static struct kretprobe file_probe = {
+	.kp.symbol_name = "__debugfs_create_file",
+	.entry_handler = on_create_file,
+	.handler = on_file_created,
+	.data_size = sizeof(unsigned int),
+};
+
+static struct kretprobe *probes[] = {
+	&probe, &percpu_probe, &kvmalloc_probe, &vmalloc_probe, &file_probe,
+};
 
 static int __init fail_inside_init(void)
 {
