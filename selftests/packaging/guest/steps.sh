@@ -10,6 +10,7 @@
 VERSION=$(cat "$TOP/VERSION")
 MODULES=(hcall_inst lockprof perfmon)
 CLONE=/srv/user/lparprof
+RELEASE_REGEX=$(uname -r | sed 's/[.+]/[&]/g')
 unset CACHE
 # Debugging information changes no instruction, and is slow to make.
 export KCFLAGS=-g0
@@ -73,7 +74,7 @@ expect_working()
 	expect_match version "$(lparprof --version)" " $VERSION\$"
 	expect_eq 'loaded unasked' "$(grep -Ec '^(hcall_inst|lockprof|perfmon) ' /proc/modules)" 0
 	for module in "${MODULES[@]}"; do
-		expect_match path "$(modinfo -F filename "$module")" "/$(uname -r)/$2/$module.ko"
+		expect_match path "$(modinfo -F filename "$module")" "/$RELEASE_REGEX/$2/$module.ko"
 	done
 
 	modprobe hcall_inst
@@ -117,7 +118,7 @@ expect_nothing_left()
 
 check_packages()
 {
-	expect_match dkms "$(dkms status)" "lparprof/$VERSION, $(uname -r), ppc64le: installed"
+	expect_match dkms "$(dkms status)" "lparprof/$VERSION, $RELEASE_REGEX, ppc64le: installed"
 	expect_eq 'changed files' "$(dpkg --verify lparprof lparprof-dkms)" ''
 	expect_eq 'enabled units' "$(find /etc/systemd -name 'lparprof*' 2>/dev/null)" ''
 	expect_signed
