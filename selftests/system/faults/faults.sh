@@ -6,8 +6,8 @@
 # shellcheck source=selftests/all_modules.sh
 . ../../all_modules.sh
 
-# each_failure FUNCTION ATTEMPT: run ATTEMPT once for each allocation that
-# FUNCTION makes under it, with that one failing.
+# each_failure FUNCTION ATTEMPT [BETWEEN]: run ATTEMPT once for each allocation that
+# FUNCTION makes under it, with that one failing.  BETWEEN may reload its module.
 each_failure()
 {
 	[ -d "$DEBUGFS/failslab" ] || skip "this kernel has no fault injection"
@@ -22,7 +22,14 @@ each_failure()
 	while [ "$reached" = Y ]; do
 		nth=$((nth + 1))
 		$2
+		read -r armed </sys/module/fail_inside/parameters/nth
+		[ "$armed" = 0 ] || fail "$2 did not call $1"
 		read -r reached </sys/module/fail_inside/parameters/reached
+		if [ "$reached" = Y ] && [ $# = 3 ]; then
+			rmmod fail_inside
+			$3
+			load fail_inside "function=$1"
+		fi
 		[ $((nth % 20)) != 0 ] || echo "<5>selftest: allocation $nth" >/dev/kmsg
 	done
 	rmmod fail_inside
@@ -204,6 +211,16 @@ try_online()
 		expect_eq "online after allocation $nth" "$(cat "$CPU_DIR/cpu$cpu/online")" 0
 }
 
+# The kernel gets over some failures, and a module allocates for a CPU only once.
+forget_cpu()
+{
+	[ "$(cat "$CPU_DIR/cpu$cpu/online")" = 1 ] || return 0
+	set_online "$cpu" 0
+	# shellcheck disable=SC2086 # three names
+	rmmod lock_load $MODULES hcall_load perfmon_load
+	load_all
+}
+
 # new_cpu MODULE FUNCTION: the CPU stays offline until the module has memory for it.
 new_cpu()
 {
@@ -211,7 +228,7 @@ new_cpu()
 	set_online "$cpu" 0
 	defer set_online "$cpu" 1
 	load_all
-	each_failure "$2" "try_online $1"
+	each_failure "$2" "try_online $1" forget_cpu
 	eventually is_counting
 	expect_exact "once online"
 }
