@@ -130,7 +130,7 @@ test_calls_from_other_modules()
 	load perfmon
 	load perfmon_user
 	each_failure perfmon_add_event try_event
-	each_failure perfmon_create_context try_context
+	each_failure __perfmon_create_context try_context
 	each_failure perfmon_create_region try_region
 }
 
@@ -189,7 +189,7 @@ try_return()
 	rmmod perfmon_load
 	echo "$nth" >/sys/module/fail_inside/parameters/nth
 	insmod "$KSELFTEST/modules/perfmon_load.ko"
-	probed=$(kprobes | grep -c ' perfmon_load_.*\[perfmon_load\] *$')
+	probed=$(kprobes | sed '/ perfmon_load_/!d; /GONE/d' | wc -l)
 	if [ "$(info perfmon source.functions)" = ok ]; then
 		expect_eq "probes after allocation $nth" "$probed" 2
 	else
