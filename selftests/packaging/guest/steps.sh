@@ -84,7 +84,8 @@ expect_working()
 
 	cp -r "$TOP/outside" /root/
 	cd /root/outside
-	make -C "/lib/modules/$(uname -r)/build" "M=$PWD" "LPARPROF_PREFIX=$1"
+	# kbuild makes a module's BTF from its debugging information.
+	KCFLAGS='' make -C "/lib/modules/$(uname -r)/build" "M=$PWD" "LPARPROF_PREFIX=$1"
 	expect_match versions "$(modprobe --dump-modversions outside.ko)" 'perfmon_create_context'
 	expect_eq depends "$(modinfo -F depends outside.ko | tr , '\n' | sort | xargs)" \
 		'lockprof perfmon'
