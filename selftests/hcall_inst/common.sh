@@ -66,3 +66,14 @@ control()
 {
 	set_param hcall_inst "$@"
 }
+
+# start_watching TEXT: $WATCHER ends once it has put a reading of inflight with that
+# text into $WORK/inflight.  It needs nothing of a stuck CPU, since it is running
+# already and neither forks nor maps.
+start_watching()
+{
+	./watch "$DEBUGFS/hcall_prof/inflight" "$1" >"$WORK/inflight" &
+	WATCHER=$!
+	defer "kill $WATCHER 2>/dev/null || true"
+	eventually test -s "$WORK/inflight"
+}

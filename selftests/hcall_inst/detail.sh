@@ -95,10 +95,11 @@ test_a_stuck_call_is_seen_then_remembered()
 	start
 	stay_on 0
 	order_on "$(last_cpu)" inject $FAKE 1
+	start_watching 0x7e00
 	taskset -c "$(last_cpu)" sh -c "printf 'a (b' >/proc/self/comm
 		echo hold $FAKE 1500 >/proc/hcall_load" &
-	eventually sh -c "cp $DEBUGFS/hcall_prof/inflight $WORK && grep -q 0x7e00 $WORK/inflight"
 	wait $!
+	wait "$WATCHER"
 	row="hcall 0x7e00 $(last_cpu) $! a\\040(b $(cells "$WORK/inflight" start_tb id=$FAKE)"
 	expect_eq inflight "$(grep 0x7e00 "$WORK/inflight" | cut -d' ' -f1-6)" "$row"
 	expect_eq "no longer" "$(cells hcall_prof/inflight tb id=$FAKE)" ""

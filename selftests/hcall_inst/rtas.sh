@@ -77,15 +77,10 @@ test_a_stuck_call_is_seen_then_remembered()
 	need_two_cpus
 	start
 	stay_on 0
-	# The stuck CPU takes no interrupt, so the watcher must need none: it is
-	# running already, and neither forks nor maps.
-	./watch "$DEBUGFS/hcall_prof/inflight" get-time-of-day >"$WORK/inflight" &
-	watcher=$!
-	defer "kill $watcher 2>/dev/null || true"
-	eventually test -s "$WORK/inflight"
+	start_watching get-time-of-day
 	taskset -c "$(last_cpu)" sh -c "echo rtas 1 0 1500 >/proc/hcall_load" &
 	wait $!
-	wait $watcher
+	wait "$WATCHER"
 	row="rtas get-time-of-day $(last_cpu) $! sh"
 	expect_match inflight "$(cat "$WORK/inflight")" "^$row "
 	expect_match slowest "$(cat "$DEBUGFS/hcall_prof/slowest")" "^$row "
