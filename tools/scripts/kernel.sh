@@ -43,6 +43,11 @@ unpack_source()
 	tar -xf "$dir/.package/usr/src/$package.tar.xz" -C "$dir" --strip-components=1 \
 		--exclude='*/drivers/gpu/drm/*.[ch]' --exclude='*/arch/arm*/boot'
 	rm -r "$dir/.package"
+
+	# On powerpc lockdep is not told that an NMI has interrupts off, so under lockdep
+	# any PMU interrupt can trip this assertion, whoever is sampling.
+	sed -i '/^int perf_event_overflow(/,/^}/s/lockdep_assert_irqs_disabled/if (!in_nmi()) &/' \
+		"$dir/kernel/events/core.c"
 }
 
 source_tree()

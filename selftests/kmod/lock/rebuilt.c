@@ -161,8 +161,11 @@ s64 do_pile(const s64 *arg)
 
 	if (arg[0] > ARRAY_SIZE(pile))
 		return -EINVAL;
-	for (int i = 0; i < arg[0]; i++)
+	for (int i = 0; i < arg[0]; i++) {
 		rwlock_init(&pile[i]);
+		/* lockdep allows only 8 locks of one class to nest. */
+		lockdep_set_novalidate_class(&pile[i]);
+	}
 	for (int i = 0; i < arg[0]; i++) {
 		read_lock(&pile[i]);
 		__release(&pile[i]);
