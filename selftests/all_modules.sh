@@ -21,12 +21,20 @@ load_all()
 	load perfmon events=$PMU_EVENTS functions=perfmon_load_loop
 }
 
+# A kernel that preempts may do so in a passage, which then counts as lost.
+passages()
+{
+	set -- region=perfmon_load_loop event=instructions
+	_lost=0
+	! grep -qw PREEMPT /proc/version || _lost=$(sum perfmon/regions lost "$@")
+	echo $(($(sum perfmon/regions calls "$@") + _lost))
+}
+
 # "hcalls locks regions": what the modules have counted of the known loads.
 counted()
 {
 	echo "$(sum hcall_prof/calls calls opcode=36)" \
-		"$(sum lockprof/locks locks name=the_spinlock)" \
-		"$(sum perfmon/regions calls region=perfmon_load_loop event=instructions)"
+		"$(sum lockprof/locks locks name=the_spinlock)" "$(passages)"
 }
 
 # expect_exact WHEN: on every CPU, known loads add just what they should.
