@@ -7,7 +7,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/rtas.h>
-#include <lparprof/kretprobe.h>
+#include <lparprof/preemptible.h>
 #include <lparprof/tracepoint.h>
 
 #include "hcall_inst.h"
@@ -36,7 +36,7 @@ static struct lp_probe tracepoints[] = {
 };
 
 static bool uses_tracepoints;
-static struct lp_kretprobe kernel_probe, user_probe;
+static struct lp_preemptible kernel_probe, user_probe;
 static u32 suspend_token;
 
 static int on_kernel_entry(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -103,8 +103,8 @@ static int on_user_return(struct kretprobe_instance *call, struct pt_regs *regs)
 
 static void detach_kretprobes(void)
 {
-	lp_kretprobe_detach(&user_probe);
-	lp_kretprobe_detach(&kernel_probe);
+	lp_preemptible_detach(&user_probe);
+	lp_preemptible_detach(&kernel_probe);
 }
 
 static int attach_kretprobes(void)
@@ -125,8 +125,8 @@ static int attach_kretprobes(void)
 	int err;
 
 	suspend_token = rtas_token("ibm,suspend-me");
-	err = lp_kretprobe_attach(&kernel_probe, &kernel) ?:
-	      lp_kretprobe_attach(&user_probe, &user);
+	err = lp_preemptible_attach(&kernel_probe, &kernel) ?:
+	      lp_preemptible_attach(&user_probe, &user);
 	if (err)
 		detach_kretprobes();
 	return err;
@@ -135,7 +135,7 @@ static int attach_kretprobes(void)
 /* Calls that the kprobes core did not show us, since the module was loaded. */
 u64 hcall_rtas_missed(void)
 {
-	return lp_kretprobe_missed(&kernel_probe) + lp_kretprobe_missed(&user_probe);
+	return lp_kretprobe_missed(&kernel_probe.ret) + lp_kretprobe_missed(&user_probe.ret);
 }
 
 /* A kernel that cannot show RTAS calls is no error; a lack of memory is. */

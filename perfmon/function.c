@@ -3,16 +3,17 @@
  * The parameter "functions": a region around each, by way of a kretprobe.
  */
 #include <linux/slab.h>
-#include <lparprof/kretprobe.h>
+#include <lparprof/preemptible.h>
 
 #include "state.h"
 
 #ifdef CONFIG_KRETPROBES
 
 #define MAX_FUNCTION_NAME 127
+#define UNSAFE "this kernel's kprobes can crash it under preemption"
 
 struct function {
-	struct lp_kretprobe ret;
+	struct lp_preemptible probe;
 	struct perfmon_region *region;
 	struct list_head node;
 	u64 missed;	/* those of the probe's misses that the region has */
@@ -36,7 +37,7 @@ static struct perfmon_region *region_of(struct kretprobe_instance *instance)
 	struct kretprobe *probe = get_kretprobe(instance);
 
 	/* The probe may have been unregistered on another CPU just now. */
-	return probe ? container_of(probe, struct function, ret.probe)->region : NULL;
+	return probe ? container_of(probe, struct function, probe.ret.probe)->region : NULL;
 }
 
 static int notrace on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
@@ -73,13 +74,13 @@ static int attach(struct function *function)
 		.maxactive = max_calls(),
 	};
 
-	function->err = lp_kretprobe_attach(&function->ret, &settings);
+	function->err = lp_preemptible_attach(&function->probe, &settings);
 	return function->err;
 }
 
 static void poll(struct function *function)
 {
-	u64 missed = lp_kretprobe_missed(&function->ret);
+	u64 missed = lp_kretprobe_missed(&function->probe.ret);
 
 	function->region->missed += missed - function->missed;
 	function->missed = missed;
@@ -87,7 +88,7 @@ static void poll(struct function *function)
 
 static void detach(struct function *function)
 {
-	lp_kretprobe_detach(&function->ret);
+	lp_preemptible_detach(&function->probe);
 	poll(function);
 }
 
@@ -99,6 +100,8 @@ static int explain(const char *name, int err)
 		why = "no such function; it may be inlined, or its module not loaded";
 	else if (err == -ENOMEM)
 		why = "out of memory";
+	else if (err == -EOPNOTSUPP)
+		why = UNSAFE;
 	return perfmon_fail(err, "function \"%s\": %s", name, why);
 }
 
@@ -226,7 +229,7 @@ int perfmon_functions_attach(void)
 	int err = 0;
 
 	list_for_each_entry(function, &functions, node) {
-		if (!function->ret.attached)
+		if (!function->probe.ret.attached)
 			attach(function);
 		if (has_failed(function))
 			err = explain(function->region->name, function->err);
@@ -250,7 +253,7 @@ void perfmon_functions_revive(void)
 	if (!perfmon_span.running)
 		return;
 	list_for_each_entry(function, &functions, node)
-		if (kprobe_gone(&function->ret.probe.kp))
+		if (kprobe_gone(&function->probe.ret.probe.kp))
 			detach(function);
 	perfmon_functions_attach();
 }
@@ -288,13 +291,14 @@ size_t perfmon_functions_bytes(void)
 	size_t bytes = 0;
 
 	list_for_each_entry(function, &functions, node)
-		bytes += function->ret.attached ? function->ret.probe.maxactive * call : 0;
+		if (function->probe.ret.attached)
+			bytes += function->probe.ret.probe.maxactive * call;
 	return bytes;
 }
 
 void perfmon_functions_info(struct seq_file *m)
 {
-	const char *why_not = NULL;
+	const char *why_not = lp_check_ftrace() == -EOPNOTSUPP ? UNSAFE : NULL;
 	struct function *function;
 
 	list_for_each_entry(function, &functions, node)

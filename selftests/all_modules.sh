@@ -53,7 +53,7 @@ expect_exact()
 # Those that are attached, less the one that the kernel keeps for itself.
 kprobes()
 {
-	sed /trampoline/d "$DEBUGFS/kprobes/list"
+	sed '/trampoline+0x0 *\(\[OPTIMIZED]\)*$/d' "$DEBUGFS/kprobes/list"
 }
 
 # Keep all three busy until the test ends.

@@ -85,6 +85,21 @@ test_sleeping_and_migrating_are_losses()
 	expect_eq info "$(info perfmon lost.region_switched)" 3
 }
 
+# Where the kernel preempts, the task is moved in the middle of its probes.
+test_a_probed_task_is_moved_about()
+{
+	need_kprobes
+	need_two_cpus
+	start events=instructions functions=read_zero
+	dd if=/dev/zero of=/dev/null bs=1 count=20000 2>/dev/null &
+	reader=$! last=$(last_cpu) cpu=0
+	while taskset -pc $((cpu = last - cpu)) $reader >/dev/null 2>&1; do
+		:
+	done
+	wait $reader
+	expect_eq passages "$(passages read_zero)" 20000
+}
+
 test_too_many_open_calls_are_losses()
 {
 	need_kprobes

@@ -16,6 +16,9 @@ each_failure()
 		echo 0 >"$DEBUGFS/$kind/verbose"
 	done
 	echo 0 >"$DEBUGFS/fail_page_alloc/min-order"
+	# For the sake of fail_inside's own kprobes: see <lparprof/preemptible.h>.
+	defer sysctl -qw debug.kprobes-optimization=1
+	sysctl -qw debug.kprobes-optimization=0
 
 	load fail_inside "function=$1"
 	nth=0 refused=0 reached=Y
@@ -189,7 +192,7 @@ try_return()
 	rmmod perfmon_load
 	echo "$nth" >/sys/module/fail_inside/parameters/nth
 	insmod "$KSELFTEST/modules/perfmon_load.ko"
-	probed=$(kprobes | sed '/ perfmon_load_/!d; /GONE/d' | wc -l)
+	probed=$(kprobes | sed '/ r  *perfmon_load_/!d; /GONE/d' | wc -l)
 	if [ "$(info perfmon source.functions)" = ok ]; then
 		expect_eq "probes after allocation $nth" "$probed" 2
 	else

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A kretprobe on a function that may be preempted.  Its owner's lock protects it.
+ *
+ * An optimized kprobe saves and restores every register, with preemption on.  A task
+ * that is moved to another CPU in between gets back the r13 of the old one, and the two
+ * CPUs then share a paca.  Every kretprobe returns through such a kprobe, and may enter
+ * through another.  A trap does not have this fault, and the core falls back to one
+ * wherever a kprobe has a post_handler, even a disabled kprobe.
+ *
+ * ftrace_regs_caller, the other way in, has the same fault in older kernels.  There is
+ * no way around that one.
+ */
+#ifndef _LPARPROF_PREEMPTIBLE_H
+#define _LPARPROF_PREEMPTIBLE_H
+
+#include <linux/sched.h>
+#include <asm/ppc-opcode.h>
+#include <lparprof/kretprobe.h>
+
+#define LP_TRAMPOLINE (IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) ? \
+		       "arch_rethook_trampoline" : "__kretprobe_trampoline")
+
+struct lp_preemptible {
+	struct lp_kretprobe ret;
+	struct kprobe entry_trap, return_trap;	/* registered if they have an address */
+};
+
+/* Set @code to the address of @name, unless an earlier call has. */
+static inline int lp_find_code(kprobe_opcode_t **code, const char *name)
+{
+	/* With no offset the core would move on to the nearest ftrace site. */
+	struct kprobe probe = {
+		.symbol_name = name,
+		.offset = sizeof(**code),
+		.flags = KPROBE_FLAG_DISABLED,
+	};
+	int err;
+
+	if (*code)
+		return 0;
+	err = register_kprobe(&probe);
+	if (err)
+		return err == -ENOMEM ? err : -EOPNOTSUPP;
+	*code = probe.addr - 1;
+	unregister_kprobe(&probe);
+	return 0;
+}
+
+/* Distributions backport the fix, so only the code itself tells. */
+static inline int lp_check_ftrace(void)
+{
+	static kprobe_opcode_t *start, *end;
+	int err;
+
+	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || !preempt_model_preemptible())
+		return 0;
+	err = lp_find_code(&start, "ftrace_regs_caller") ?: lp_find_code(&end, "ftrace_caller");
+	for (const kprobe_opcode_t *at = start; !err && at < end; at++)
+		if ((*at & 0xffff0000) == PPC_RAW_LD(_R13, _R1, 0))
+			err = -EOPNOTSUPP;
+	return err;
+}
+
+static inline void lp_never_called(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
+{
+}
+
+static inline int lp_force_trap(struct kprobe *trap, kprobe_opcode_t *addr)
+{
+	int err;
+
+	*trap = (struct kprobe){
+		.addr = addr,
+		.post_handler = lp_never_called,
+		.flags = KPROBE_FLAG_DISABLED,
+	};
+	err = register_kprobe(trap);
+	if (err)
+		trap->addr = NULL;
+	return err;
+}
+
+static inline void lp_release_trap(struct kprobe *trap)
+{
+	if (IS_ENABLED(CONFIG_KRETPROBES) && trap->addr)
+		unregister_kprobe(trap);
+	trap->addr = NULL;
+}
+
+static inline void lp_preemptible_detach(struct lp_preemptible *probe)
+{
+	lp_kretprobe_detach(&probe->ret);
+	lp_release_trap(&probe->entry_trap);
+	lp_release_trap(&probe->return_trap);
+}
+
+/* -EOPNOTSUPP if this kernel has no kretprobes, or none that are safe. */
+static inline int lp_preemptible_attach(struct lp_preemptible *probe,
+					const struct kretprobe *settings)
+{
+	static kprobe_opcode_t *trampoline;
+	struct kprobe *entry = &probe->ret.probe.kp;
+	struct kretprobe disabled = *settings;
+	int err;
+
+	if (!IS_ENABLED(CONFIG_PREEMPTION) || !IS_ENABLED(CONFIG_KRETPROBES))
+		return lp_kretprobe_attach(&probe->ret, settings);
+
+	disabled.kp.flags = KPROBE_FLAG_DISABLED;
+	err = lp_check_ftrace() ?: lp_find_code(&trampoline, LP_TRAMPOLINE) ?:
+	      lp_kretprobe_attach(&probe->ret, &disabled);
+	if (!err && !kprobe_ftrace(entry))
+		err = lp_force_trap(&probe->entry_trap, entry->addr);
+	err = err ?: lp_force_trap(&probe->return_trap, trampoline) ?: enable_kprobe(entry);
+	if (err)
+		lp_preemptible_detach(probe);
+	return err;
+}
+
+#endif /* _LPARPROF_PREEMPTIBLE_H */
