@@ -26,7 +26,7 @@ passages()
 {
 	set -- region=perfmon_load_loop event=instructions
 	_lost=0
-	! grep -qw PREEMPT /proc/version || _lost=$(sum perfmon/regions lost "$@")
+	! preempts || _lost=$(sum perfmon/regions lost "$@")
 	echo $(($(sum perfmon/regions calls "$@") + _lost))
 }
 

@@ -21,6 +21,11 @@ has_tracepoint()
 	grep -q ":$1\$" /sys/kernel/tracing/available_events
 }
 
+preempts()
+{
+	grep -q PREEMPT /proc/version
+}
+
 has_kprobes()
 {
 	[ -d /sys/kernel/debug/kprobes ]

@@ -98,6 +98,8 @@ test_a_probed_task_is_moved_about()
 	done
 	wait $reader
 	expect_eq passages "$(passages read_zero)" 20000
+	! preempts ||
+		expect_eq "optimized kprobes" "$(sed '/OPTIMIZED/!d' "$DEBUGFS/kprobes/list")" ""
 }
 
 test_too_many_open_calls_are_losses()
