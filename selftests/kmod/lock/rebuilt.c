@@ -158,13 +158,14 @@ s64 do_spellings(const s64 *arg)
 s64 do_pile(const s64 *arg)
 {
 	static rwlock_t pile[32];
+	static struct lock_class_key classes[ARRAY_SIZE(pile)];
 
 	if (arg[0] > ARRAY_SIZE(pile))
 		return -EINVAL;
 	for (int i = 0; i < arg[0]; i++) {
 		rwlock_init(&pile[i]);
 		/* lockdep allows only 8 locks of one class to nest. */
-		lockdep_set_novalidate_class(&pile[i]);
+		lockdep_set_class(&pile[i], &classes[i]);
 	}
 	for (int i = 0; i < arg[0]; i++) {
 		read_lock(&pile[i]);
