@@ -86,6 +86,17 @@ test_a_kernel_that_tracing_corrupts_is_refused()
 	load hcall_inst
 }
 
+test_without_room_for_a_crash_handler_loading_is_refused()
+{
+	load hcall_load
+	order crowd
+	[ "$(result)" != 0 ] || skip "this kernel takes no crash dumps"
+	expect_refused 'hcall_inst: the kernel has no room for our crash handler' load hcall_inst
+	[ ! -e "$DEBUGFS/hcall_prof" ] || fail "left hcall_prof/ behind"
+	rmmod hcall_load
+	load hcall_inst
+}
+
 test_a_kernel_with_its_own_directory_keeps_it()
 {
 	load hcall_load

@@ -72,6 +72,15 @@ test_tokens_that_the_device_tree_lacks()
 		"$(sum hcall_prof/latency calls kind=rtas 'id=(other)')"
 }
 
+test_a_call_that_was_not_seen_to_begin_is_lost()
+{
+	has_tracepoint rtas_input || skip "a kretprobe sees no end without its beginning"
+	start
+	order rtas_token 9000 3 1
+	expect_eq lost.rtas_in_flight "$(fact lost.rtas_in_flight)" 3
+	expect_eq rows "$(cells hcall_prof/rtas calls token=9000)" ""
+}
+
 test_a_stuck_call_is_seen_then_remembered()
 {
 	need_two_cpus

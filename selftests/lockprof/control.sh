@@ -214,6 +214,7 @@ test_the_sysrq_key_can_be_moved()
 	set_param lockprof sysrq Y
 	press L 'HELP.*show-lockprof\(Y\)'
 	set_param lockprof sysrq off
+	expect_eq sysrq "$(param lockprof sysrq)" off
 	press Y HELP
 	! has_logged show-lockprof || fail "the key is still there"
 }

@@ -126,6 +126,21 @@ test_counts_survive_the_watched_task()
 	expect_eq "a task that has gone" "$(ask add "cycles:pid=$TASK")" "$ESRCH"
 }
 
+test_a_cpu_comes_after_the_watched_task_has_gone()
+{
+	need_two_cpus
+	cpu=$(last_cpu)
+	defer set_online "$cpu" 1
+	set_online "$cpu" 0
+	spawn_task true
+	start "events=instructions:pid=$TASK"
+	wake_task
+	set_online "$cpu" 1
+	eventually grep -q " $cpu .*exited" "$DEBUGFS/perfmon/counters"
+	expect_eq state "$(cells perfmon/counters state | sort -u)" exited
+	expect_eq lost.counters "$(info perfmon lost.counters)" 0
+}
+
 test_full_pmu_is_an_error()
 {
 	start_user

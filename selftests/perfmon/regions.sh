@@ -160,6 +160,8 @@ test_bad_functions_are_refused()
 	expect_refused "other tasks" set_param perfmon functions __switch_to
 	expect_refused "not a symbol" set_param perfmon functions vfs_read+4
 	expect_refused "longer than" set_param perfmon functions "$(printf %0200d 0)"
+	expect_refused "more than $(info perfmon limit.functions)" set_param perfmon functions \
+		"$(sed -n 's/.* T \(seq_[a-z_]*\)$/\1/p' /proc/kallsyms | head -n 33 | xargs | tr ' ' ,)"
 	is_radix || expect_refused "could hang" set_param perfmon functions pSeries_lpar_hpte_insert
 	work loop 1 1000
 	expect_eq regions "$(cells perfmon/regions region)" perfmon_load_loop

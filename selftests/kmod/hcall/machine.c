@@ -3,6 +3,7 @@
  * Makes the machine look different from what it is, and looks into its MMU.
  */
 #include <linux/debugfs.h>
+#include <linux/kexec.h>
 #include <linux/utsname.h>
 #include <asm/lppaca.h>
 #include <asm/paca.h>
@@ -12,6 +13,7 @@
 
 static char real_release[__NEW_UTS_LEN + 1];
 static struct dentry *squatted;
+static unsigned int crash_handlers;
 
 /* steal CPU TB YIELDS: add to the hypervisor's counts.  For a guest only. */
 s64 do_steal(const s64 *arg)
@@ -61,8 +63,22 @@ s64 do_squat(const s64 *arg)
 	return PTR_ERR_OR_ZERO(squatted);
 }
 
+static void on_crash(void)
+{
+}
+
+/* crowd: take all the room that is left for crash handlers. */
+s64 do_crowd(const s64 *arg)
+{
+	while (IS_ENABLED(CONFIG_CRASH_DUMP) && !crash_shutdown_register(on_crash))
+		crash_handlers++;
+	return crash_handlers;
+}
+
 void machine_load_exit(void)
 {
+	for (; crash_handlers; crash_handlers--)
+		crash_shutdown_unregister(on_crash);
 	debugfs_remove(squatted);
 	if (real_release[0])
 		strscpy(init_utsname()->release, real_release, sizeof(real_release));

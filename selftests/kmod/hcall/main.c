@@ -26,6 +26,7 @@ static const struct command commands[] = {
 	{ "bolted", do_bolted },
 	{ "release", do_release },
 	{ "squat", do_squat },
+	{ "crowd", do_crowd },
 	{ "time", do_time },
 	{ "time_update", do_time_update },
 	{ "empty_probes", do_empty_probes },

@@ -75,8 +75,9 @@ static void fire(const struct lp_probe *probe, struct rtas_args *args)
 }
 
 /*
- * rtas_token TOKEN COUNT: one call to each of COUNT tokens that firmware lacks.
- * A kernel with the tracepoints would oops on that, so there it is only acted.
+ * rtas_token TOKEN COUNT [UNSEEN]: one call to each of COUNT tokens that firmware lacks.
+ * A kernel with the tracepoints would oops on that, so there it is only acted, and
+ * with UNSEEN only its end is.
  */
 s64 do_rtas_token(const s64 *arg)
 {
@@ -92,7 +93,8 @@ s64 do_rtas_token(const s64 *arg)
 			continue;
 		}
 		local_irq_disable();
-		fire(&input, &args);
+		if (!arg[2])
+			fire(&input, &args);
 		fire(&output, &args);
 		local_irq_enable();
 	}
