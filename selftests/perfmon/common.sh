@@ -6,7 +6,7 @@
 
 # shellcheck disable=SC2034 # for the programs
 ENOENT=-2 ESRCH=-3 ENXIO=-6 E2BIG=-7 EAGAIN=-11 EBUSY=-16 EEXIST=-17 EINVAL=-22 ENOSPC=-28 \
-	ERANGE=-34 ENODATA=-61
+	EINTR=-4 ERANGE=-34 ENODATA=-61
 
 # start [PARAMETER...]: perfmon and the known loads.
 start()

@@ -60,16 +60,23 @@ static long read_event(long index, int (*read)(const struct perfmon_event *event
 	return event ? read(event, &value) ?: value : -EBADF;
 }
 
-/* Event 0 across a loop that only NMIs can disturb. */
+/*
+ * Event 0 across a loop that only NMIs can disturb.  -EINTR if an external interrupt
+ * has shut out those too, and an overflow has therefore left the counters frozen.
+ */
 static long count_masked(long instructions)
 {
 	long before, after;
+	bool shut_out;
 
 	local_irq_disable();
 	before = read_event(0, read_local);
 	perfmon_user_loop(instructions);
+	shut_out = READ_ONCE(local_paca->irq_happened) & PACA_IRQ_EE;
 	after = read_event(0, read_local);
 	local_irq_enable();
+	if (shut_out && after > before && after - before < instructions)
+		return -EINTR;
 	return before < 0 ? before : after - before;
 }
 

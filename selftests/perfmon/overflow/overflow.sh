@@ -48,13 +48,25 @@ test_counts_have_64_bits()
 	eventually has_passed_32_bits
 }
 
+# sample_masked_loop INSTRUCTIONS [COMMAND]: afresh, if an external interrupt spoils it.
+sample_masked_loop()
+{
+	for _ in 1 2 3 4 5; do
+		start_user
+		[ $# = 1 ] || must "$2"
+		must handle $EVENT
+		must start
+		counted=$(ask count "$1")
+		must stop
+		[ "$counted" = "$EINTR" ] || break
+		rmmod perfmon_user perfmon perfmon_load
+	done
+	expect_ge "a masked loop" "$counted" "$1"
+}
+
 test_handler_in_masked_code()
 {
-	start_user
-	must handle $EVENT
-	must start
-	expect_ge "a masked loop" "$(ask count 20000000)" 20000000
-	must stop
+	sample_masked_loop 20000000
 	expect_ge "in the loop" "$(ask seen 2)" 17
 	expect_eq "bad reads in the handler" "$(ask seen 3)" 0
 	if is_radix; then
@@ -66,12 +78,7 @@ test_handler_in_masked_code()
 
 test_deferred_samples_overflow_into_a_loss()
 {
-	start_user
-	must defer
-	must handle $EVENT
-	must start
-	expect_ge "a masked loop" "$(ask count 60000000)" 60000000
-	must stop
+	sample_masked_loop 60000000 defer
 	expect_eq NMIs "$(ask seen 1)" 0
 	expect_ge "in the loop" "$(ask seen 2)" 28
 	dropped=$(info perfmon lost.samples_deferred)
