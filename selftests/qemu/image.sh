@@ -178,3 +178,15 @@ product_image()
 	once "$dir" "$(sources_stamp | sort | cksum) $(cat "$1/.done")" make_product "$dir" "$1"
 	echo "$dir/cpio"
 }
+
+# script_initrd KERNEL_DIR: write ./initrd, with standard input as its init.  For a
+# guest that boot.sh cannot start.
+script_initrd()
+{
+	mkdir root
+	cat >root/init
+	chmod +x root/init
+	qemu_packages
+	archive .
+	cat "$(base_image)" "$(product_image "$1")" cpio >initrd
+}

@@ -13,18 +13,13 @@ test_outside_an_lpar_loading_is_refused()
 {
 	local kernel
 
-	qemu_packages
 	kernel=$("$TOP/tools/scripts/kernel.sh" 6.12)
-	mkdir root
-	cat >root/init <<-'EOF'
+	script_initrd "$kernel" <<-'EOF'
 	#!/usr/bin/dash
 	insmod /kselftest/modules/hcall_inst.ko
 	echo "insmod: status $?"
 	busybox reboot -f
 	EOF
-	chmod +x root/init
-	archive .
-	cat "$(base_image)" "$(product_image "$kernel")" cpio >initrd
 	timeout 400 qemu-system-ppc64 -M powernv9 -m 2G -nographic -no-reboot -kernel \
 		"$kernel/vmlinux" -initrd initrd -append 'quiet cryptomgr.notests panic=-1' \
 		</dev/null >console

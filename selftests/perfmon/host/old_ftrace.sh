@@ -27,10 +27,8 @@ test_functions_are_refused_and_the_rest_works()
 {
 	local kernel
 
-	qemu_packages
 	kernel=$("$TOP/tools/scripts/kernel.sh" 7.3)
-	mkdir root
-	cat >root/init <<-'EOF'
+	script_initrd "$kernel" <<-'EOF'
 	#!/usr/bin/dash
 	busybox mkdir /debug
 	busybox mount -t debugfs none /debug
@@ -41,9 +39,6 @@ test_functions_are_refused_and_the_rest_works()
 	busybox sleep 1
 	busybox reboot -f
 	EOF
-	chmod +x root/init
-	archive .
-	cat "$(base_image)" "$(product_image "$kernel")" cpio >initrd
 	cp "$kernel/vmlinux" .
 	restore_r13 vmlinux
 	timeout 400 qemu-system-ppc64 -M pseries,x-vof=on -m 1G -nographic -vga none -nic none \
