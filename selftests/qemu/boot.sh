@@ -35,16 +35,17 @@ usage()
 	  --timeout SECS  when a guest counts as hung ($timeout)
 	  --silence SECS  the same, if it has printed and logged nothing for so long
 	  --dir DIR       keep the logs there: console, output and qemu
+
+	GCOV=y in the environment records which lines of the modules the guest executes.
 	EOF
 }
 
 FAILED=125
-TROUBLE='WARNING:|BUG:|Oops|Kernel panic|INFO: |UBSAN:|KASAN:|suspected memory leak|Call Trace:'
 
 kernel=6.12 cpu=power9 smp=2 memory=1G timeout=600 silence=0 qemu_version=host
 append='' machine='' run='' script='' command='' shell='' demo='' kexec=''
 allow='nvram corruption'
-qemu_args=() programs=() files=() drivers=()
+qemu_args=() programs=() files=() drivers=() arguments=$*
 
 set_option()
 {
@@ -143,6 +144,7 @@ trap 'exit 130' INT TERM
 make_initrd
 [ -z "$demo" ] || say BOOT "Linux $(cat "$kernel_dir/release") on $smp $cpu CPUs"
 qemu_run
+[ -z "${GCOV:-}" ] || keep_counts "$(product_dir "$kernel_dir")" "$run/console" "$arguments"
 reason=$(diagnose)
 if [ -n "$reason" ]; then
 	keep=y

@@ -6,6 +6,8 @@
 
 # shellcheck source=tools/scripts/debian.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../../tools/scripts/debian.sh"
+# shellcheck source=selftests/coverage/gcov.sh
+. "$TOP/selftests/coverage/gcov.sh"
 
 QEMU_DIR=$TOP/selftests/qemu
 TOOL_LIBRARIES=(libjson-c-dev libncurses-dev libkmod-dev libpfm4-dev)
@@ -13,6 +15,8 @@ BASE_PACKAGES=(busybox-static dash kmod coreutils kexec-tools ncurses-base libc6
 	"${TOOL_LIBRARIES[@]}")
 # The drivers of the guest's virtual devices, and what tests put on top of them.
 DRIVERS=(ibmvscsi sd_mod ibmveth loop)
+# shellcheck disable=SC2034 # for those who read a guest's console
+TROUBLE='WARNING:|BUG:|Oops|Kernel panic|INFO: |UBSAN:|KASAN:|suspected memory leak|Call Trace:'
 
 qemu_packages()
 {
@@ -147,7 +151,8 @@ make_product()
 	: >"$dir/log"
 	logged "$dir/log" env SELFTESTS=y "MAKEFLAGS=-j$(nproc)" KCFLAGS=-g0 ARCH=powerpc \
 		"CROSS_COMPILE=$CROSS" "$TOP/tools/scripts/modules.sh" "$kernel/build" "$dir" \
-		${GCOV:+GCOV_PROFILE=y} modules
+		${GCOV:+"${GCOV_MAKE[@]}"} modules
+	[ -z "${GCOV:-}" ] || source_sums >"$dir/sums"
 	logged "$dir/log" flock "$tools.lock" env "MAKEFLAGS=-j$(nproc)" \
 		make -C "$TOP/tools/lparprof" "O=$tools" "CC=${CROSS}gcc" "SYSROOT=$from"
 	logged "$dir/log" "$TOP/selftests/install.sh" "$dir" "$tools/lparprof"
@@ -155,6 +160,7 @@ make_product()
 	rm -rf "$dir/root"
 	mkdir -p "$dir/root/usr/lib/modules/$release" "$dir/root/usr/bin"
 	cp -r "$dir/kselftest" "$dir/root/"
+	[ -z "${GCOV:-}" ] || touch "$dir/root/gcov"
 	cp "$dir"/kselftest/modules/*.ko "$dir/root/usr/lib/modules/$release/"
 	copy_drivers "$kernel" "$dir/root" "${DRIVERS[@]}"
 	cp "$tools/lparprof" "$dir/root/usr/bin/"
@@ -169,24 +175,18 @@ sources_stamp()
 	find "$TOP"/*/ -type f ! -path "$CACHE/*" -printf '%p %T@\n'
 }
 
-# product_image KERNEL_DIR: our modules, command and tests, and the drivers.
-# The modules stay in the archive's directory.
-product_image()
+# product_dir KERNEL_DIR: where our modules are built for it.
+product_dir()
 {
-	local dir=$CACHE/build/guest-${1##*/}${GCOV:+-gcov}
-
-	once "$dir" "$(sources_stamp | sort | cksum) $(cat "$1/.done")" make_product "$dir" "$1"
-	echo "$dir/cpio"
+	echo "$CACHE/build/guest-${1##*/}${GCOV:+-gcov}"
 }
 
-# script_initrd KERNEL_DIR: write ./initrd, with standard input as its init.  For a
-# guest that boot.sh cannot start.
-script_initrd()
+# product_image KERNEL_DIR: our modules, command and tests, and the drivers.
+product_image()
 {
-	mkdir root
-	cat >root/init
-	chmod +x root/init
-	qemu_packages
-	archive .
-	cat "$(base_image)" "$(product_image "$1")" cpio >initrd
+	local dir
+
+	dir=$(product_dir "$1")
+	once "$dir" "$(sources_stamp | sort | cksum) $(cat "$1/.done")" make_product "$dir" "$1"
+	echo "$dir/cpio"
 }

@@ -1,8 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# kselftest.sh on the debug kernel, which is about ten times slower, with line counts.
+# kselftest.sh on the debug kernel, which is about ten times slower.
 # With a steady clock, QEMU 7.2 lets one spinning CPU starve the other.
 
-GCOV=y SLOW=2400 exec "$(dirname "$0")/../qemu/kselftest.sh" --kernel debug --steady \
+SLOW=2400 exec "$(dirname "$0")/../qemu/kselftest.sh" --kernel debug --steady \
 	--qemu 10 --memory 2G "$@"

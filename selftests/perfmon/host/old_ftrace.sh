@@ -7,8 +7,8 @@
 # shellcheck source=selftests/tap.sh
 . "$(dirname "$0")/../../tap.sh"
 
-# shellcheck source=selftests/qemu/image.sh
-. "$TOP/selftests/qemu/image.sh"
+# shellcheck source=selftests/qemu/scripted.sh
+. "$TOP/selftests/qemu/scripted.sh"
 
 # r2 is loaded twice after ftrace_regs_call, so its first load can become "ld r13,152(r1)".
 restore_r13()
@@ -28,27 +28,17 @@ test_functions_are_refused_and_the_rest_works()
 	local kernel
 
 	kernel=$("$TOP/tools/scripts/kernel.sh" 7.3)
-	script_initrd "$kernel" <<-'EOF'
-	#!/usr/bin/dash
-	busybox mkdir /debug
-	busybox mount -t debugfs none /debug
+	cp "$kernel/vmlinux" .
+	restore_r13 vmlinux
+	scripted_guest "$kernel" -M pseries,x-vof=on -kernel vmlinux <<-'EOF'
 	insmod /kselftest/modules/perfmon.ko events=cpu-clock functions=vfs_read
 	echo "with a function: status $?"
 	insmod /kselftest/modules/perfmon.ko events=cpu-clock
 	busybox cat /debug/perfmon/info
-	busybox sleep 1
-	busybox reboot -f
 	EOF
-	cp "$kernel/vmlinux" .
-	restore_r13 vmlinux
-	timeout 400 qemu-system-ppc64 -M pseries,x-vof=on -m 1G -nographic -vga none -nic none \
-		-no-reboot -kernel vmlinux -initrd initrd -append 'console=hvc0 quiet panic=-1' \
-		</dev/null >console 2>errors
 	expect_match insmod "$(cat console)" 'with a function: status 1'
 	expect_match log "$(cat console)" '"vfs_read": .* under preemption'
 	expect_match info "$(cat console)" 'source.functions .*preemption'
-	! grep -av nvram console | grep -aE 'WARNING:|BUG:|Oops|panic -' ||
-		fail "the kernel complained"
 }
 
 run_tests
