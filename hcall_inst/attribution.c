@@ -291,9 +291,9 @@ static int on_module(struct notifier_block *nb, unsigned long state, void *mod)
 
 static struct notifier_block module_notifier = { .notifier_call = on_module };
 
-int hcall_attribution_init(void)
+void hcall_attribution_init(void)
 {
-	return register_module_notifier(&module_notifier);
+	register_module_notifier(&module_notifier);
 }
 
 void hcall_attribution_exit(void)

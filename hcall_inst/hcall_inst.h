@@ -53,7 +53,7 @@ int hcall_show_mainline(struct seq_file *m, const struct hcall_cpu *state);
 void hcall_calls_info(struct seq_file *m);
 
 /* attribution.c */
-int hcall_attribution_init(void);
+void hcall_attribution_init(void);
 void hcall_attribution_exit(void);
 void hcall_attribution_clear(void);
 size_t hcall_attribution_bytes(void);

@@ -170,9 +170,7 @@ static int __init hcall_inst_init(void)
 	err = hcall_cpus_init();
 	if (err)
 		goto exit_state;
-	err = hcall_attribution_init();
-	if (err)
-		goto exit_cpus;
+	hcall_attribution_init();
 	err = hcall_crash_init();
 	if (err)
 		goto exit_attribution;
@@ -190,7 +188,6 @@ exit_crash:
 	hcall_crash_exit();
 exit_attribution:
 	hcall_attribution_exit();
-exit_cpus:
 	hcall_cpus_exit();
 exit_state:
 	hcall_state_exit();

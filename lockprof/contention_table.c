@@ -24,8 +24,9 @@ static void sum_rows(struct lp_sums *sums, u64 *other)
 		const struct table *table = &waits_of(cpu)->table;
 
 		merge(other, &table->other);
+		/* A row is claimed just before its first wait is added. */
 		for (const struct row *row = table->rows; row < table->rows + ROWS; row++)
-			if (lp_keyed_used(row->key))
+			if (lp_keyed_used(row->key) && READ_ONCE(row->figure[BLOCKS]))
 				merge(lp_sums_at(sums, row->key[KEY_SITE], row->key[KEY_LOCK],
 						 row->key[KEY_FLAGS], 0), row);
 		cond_resched();
@@ -54,8 +55,6 @@ int lockprof_contention_show(struct seq_file *m)
 	}
 
 	for (sum = lp_sums_first(&by_name); sum; sum = lp_sums_next(sum)) {
-		if (!sum->value[BLOCKS])
-			continue;
 		lp_put_word(m, (const char *)sum->key[KEY_SITE]);
 		lp_put_word(m, type_word(sum->key[KEY_FLAGS]));
 		lp_put_word(m, (const char *)sum->key[KEY_LOCK]);

@@ -239,8 +239,8 @@ static int open_cpu(struct perfmon_context *ctx, unsigned int number, unsigned l
 		new.perf[slot] = new.cpu->counters[slot].failed ? ERR_PTR(-ENODATA) :
 								  open_counter(event, new.cpu);
 		err = PTR_ERR_OR_ZERO(new.perf[slot]);
-		/* The CPU is going offline. */
-		if (err == -ENODEV)
+		/* The CPU has gone offline meanwhile.  A PMU's own -ENODEV is a failure. */
+		if (err == -ENODEV && new.boot != READ_ONCE(per_cpu(perfmon_boot, number)))
 			continue;
 		if (err && err != -ESRCH && err != -ENODATA) {
 			err = explain(event, number, err);
