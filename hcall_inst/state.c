@@ -263,6 +263,7 @@ int hcall_state_init(void)
 	state = cpuhp_setup_state(CPUHP_BP_PREPARE_DYN, "hcall_inst:prepare", hcall_cpu_prepare,
 				  NULL);
 	if (state < 0) {
+		pr_err("cannot prepare the CPUs: %pe\n", ERR_PTR(state));
 		free_all();
 		return state;
 	}
