@@ -50,6 +50,14 @@ load()
 	defer "[ ! -d /sys/module/$_module ] || rmmod $_module"
 }
 
+# fail_call FUNCTION RESULT [NTH]: the nth call that modules make of it only returns that.
+fail_call()
+{
+	need_kprobes
+	in_guest || skip "could fail another module's call"
+	load fail_call "function=$1" "result=$2" "nth=${3:-0}"
+}
+
 # set_param MODULE NAME VALUE
 set_param()
 {

@@ -31,6 +31,20 @@ has_kprobes()
 	[ -d /sys/kernel/debug/kprobes ]
 }
 
+need_kprobes()
+{
+	has_kprobes || skip "this kernel has no kprobes"
+}
+
+# kernel_function NAME...: the first that this kernel has.
+kernel_function()
+{
+	for _name; do
+		! grep -q " T $_name\$" /proc/kallsyms || break
+	done
+	echo "$_name"
+}
+
 online_cpus()
 {
 	awk '$1 == "processor" { print $3 }' /proc/cpuinfo

@@ -92,6 +92,17 @@ test_more_callers_and_devices_than_rows_add_up()
 		"$(sum hcall_prof/devices calls)"
 }
 
+test_unknown_system_calls_are_numbers_and_add_up()
+{
+	start detail=2
+	order_on 0 inject $FAKE 1500 0 0 0 0 16
+	expect_tables_agree
+	expect_eq number "$(cells hcall_prof/syscalls calls opcode=$FAKE syscall=1000)" 1
+	other=$(cells hcall_prof/syscalls calls opcode=$FAKE 'syscall=(other)')
+	expect_ge "(other)" "$other" $((1500 - $(fact limit.syscalls)))
+	expect_ge lost.syscalls "$(fact lost.syscalls)" "$other"
+}
+
 test_each_device_has_its_own_figures()
 {
 	start detail=2

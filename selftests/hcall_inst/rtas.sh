@@ -81,6 +81,49 @@ test_a_call_that_was_not_seen_to_begin_is_lost()
 	expect_eq rows "$(cells hcall_prof/rtas calls token=9000)" ""
 }
 
+test_a_clock_that_runs_backwards_gives_no_time()
+{
+	has_tracepoint rtas_input || skip "the load acts this call at the tracepoints"
+	start
+	flights=$(sed -n 's/^c\(.*\) b flights\t.hcall_inst.$/0x4\1/p' /proc/kallsyms)
+	[ -n "$flights" ] || skip "this kernel has no symbols for data"
+	order rtas_set_back 9000 "$flights"
+	expect_eq row "$(sum hcall_prof/rtas calls token=9000) $(sum hcall_prof/rtas tb token=9000)" \
+		"1 0"
+	expect_eq lost.rtas_clock "$(fact lost.rtas_clock)" 1
+}
+
+# Sets TOKEN to that of get-time-of-day.
+need_kretprobes()
+{
+	! has_tracepoint rtas_input || skip "this kernel has RTAS tracepoints"
+	in_guest || skip "lockdown may forbid sys_rtas"
+	TOKEN=$((0x$(od -An -tx1 /proc/device-tree/rtas/get-time-of-day | tr -d ' ')))
+}
+
+test_kretprobes_count_only_what_reached_firmware()
+{
+	need_kretprobes
+	# hcall_inst takes get-time-of-day for ibm,suspend-me, which QEMU lacks.
+	fail_call rtas_token "$TOKEN" 1
+	load hcall_inst
+	load hcall_load
+	./sys_rtas "$TOKEN" 8 3
+	order rtas_token -1 1
+	expect_eq rows "$(rtas calls)$(cells hcall_prof/rtas calls token=4294967295)" ""
+	expect_eq lost "$(sum hcall_prof/info value 'key~^lost.rtas')" 0
+}
+
+test_a_call_whose_arguments_vanish_is_lost()
+{
+	need_kretprobes
+	start
+	order rtas_vanish 1
+	./sys_rtas "$TOKEN" 8 3
+	expect_eq "calls and losses" "$(rtas calls) $(fact lost.rtas_missed)" " 3"
+	expect_eq "in flight" "$(sed -n /get-time/p "$DEBUGFS/hcall_prof/inflight")" ""
+}
+
 test_a_stuck_call_is_seen_then_remembered()
 {
 	need_two_cpus

@@ -203,6 +203,20 @@ test_sysrq_prints_the_worst_locks_while_one_is_stuck()
 		'^waited +3 .* lock_load:visit_mutex_lock_killable'
 }
 
+test_sysrq_shows_a_cpu_that_spins_and_a_module_that_has_gone()
+{
+	need_two_cpus
+	allow_sysrq
+	start kernel=1
+	run block plain.mutex_lock plain.mutex_lock_killable 2
+	rmmod lock_load
+	load lock_load
+	mark_log
+	run block plain.write_lock plain.write_lock_bh 1 2000 "$(printf %d "'y")"
+	expect_match spinning "$(new_log)" 'waiting +1 .* rwlock .* at lock_load:visit_write_lock_bh'
+	expect_match gone "$(new_log)" 'waited +2 .* at lock_load:visit_mutex_lock_killable\+'
+}
+
 test_the_sysrq_key_can_be_moved()
 {
 	allow_sysrq

@@ -23,11 +23,6 @@ start_user()
 	load perfmon_user
 }
 
-need_kprobes()
-{
-	has_kprobes || skip "this kernel has no kprobes"
-}
-
 # work_on CPU NAME CALLS AMOUNT
 work_on()
 {
@@ -65,6 +60,11 @@ count()
 	_event=$1
 	shift
 	sum perfmon/counters count "event=$_event" "$@"
+}
+
+is_counting_on()
+{
+	[ "$(cells perfmon/counters state "cpu=$1" | sort -u)" = counting ]
 }
 
 # region NAME COLUMN: for the event "instructions".

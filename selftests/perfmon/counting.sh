@@ -73,11 +73,6 @@ test_cpu_list()
 	expect_eq "elsewhere" "$(ask_on 0 local 0)" "$ENXIO"
 }
 
-is_counting_on()
-{
-	[ "$(cells perfmon/counters state "cpu=$1" | sort -u)" = counting ]
-}
-
 test_counts_survive_hotplug()
 {
 	need_two_cpus
@@ -124,6 +119,29 @@ test_counts_survive_the_watched_task()
 	expect_ge "a local read" "$(ask local 0)" 0
 	must stop
 	expect_eq "a task that has gone" "$(ask add "cycles:pid=$TASK")" "$ESRCH"
+}
+
+test_a_task_that_is_not_running_is_read_locally()
+{
+	start_user
+	spawn_task "stay_on 0; echo loop 5 1000000 >/sys/module/perfmon_load/parameters/run
+		: >$WORK/done; read -r _ <$WORK/wake"
+	must add "instructions:pid=$TASK"
+	must start
+	echo >"$WORK/wake"
+	eventually test -e "$WORK/done"
+	expect_between "on its CPU" "$(ask_on 0 local 0)" 5000000 "$(ask read 0)"
+	wake_task
+}
+
+test_an_event_that_is_added_while_disabled_waits()
+{
+	start_user enable=0
+	must add instructions
+	must start
+	expect_eq reads "$(ask local 0) $(ask read 0)" "$EAGAIN $EAGAIN"
+	set_param perfmon enable 1
+	expect_ge enabled "$(ask local 0)" 1
 }
 
 test_a_cpu_comes_after_the_watched_task_has_gone()

@@ -85,6 +85,16 @@ test_sleeping_and_migrating_are_losses()
 	expect_eq info "$(info perfmon lost.region_switched)" 3
 }
 
+test_migrating_to_a_cpu_without_events_is_a_loss()
+{
+	need_kprobes
+	need_two_cpus
+	start events=instructions:cpu=0 functions=perfmon_load_migrate
+	work migrate 1 "$(last_cpu)"
+	expect_eq "calls and losses" \
+		"$(sum perfmon/regions calls) $(info perfmon lost.region_switched)" "0 1"
+}
+
 # Where the kernel preempts, the task is moved in the middle of its probes.
 test_a_probed_task_is_moved_about()
 {

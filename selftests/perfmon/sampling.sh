@@ -62,6 +62,27 @@ test_each_fault_is_a_sample()
 	expect_eq samples "$(sum perfmon/samples samples)" "$(count faults:period=1)"
 }
 
+test_samples_past_the_limit_of_names_go_to_other()
+{
+	start events=faults:u:period=1
+	./many_names $(($(info perfmon limit.symbols) + 2000))
+	expect_all_samples_listed
+	expect_eq names "$(cells perfmon/samples symbol 'symbol=(user)' | wc -l)" \
+		"$(info perfmon limit.symbols)"
+	expect_ge lost "$(info perfmon lost.samples_unnamed)" 2000
+}
+
+test_samples_that_are_not_named_in_time_go_to_other()
+{
+	in_guest || skip "keeps the kernel's workers off a CPU"
+	start events=faults:u:period=1
+	on_cpu 0 ./many_names 4000 realtime
+	expect_all_samples_listed
+	expect_ge lost "$(info perfmon lost.samples_unnamed)" 1
+	expect_eq "(other)" "$(cells perfmon/samples samples 'symbol=(other)')" \
+		$(($(info perfmon lost.samples_unnamed) + $(info perfmon lost.samples_deferred)))
+}
+
 loop_until_seen()
 {
 	must loop 30000000
@@ -84,6 +105,22 @@ test_handler_gets_the_interrupted_registers()
 	expect_eq "the built-in handler" "$(cells perfmon/samples symbol)" ""
 }
 
+test_a_tracer_sees_each_call_of_the_hook()
+{
+	need_kprobes
+	start_user enable=1
+	tracing=/sys/kernel/tracing
+	echo p:perfmon_test/hook perfmon:perfmon_sample_hook >>$tracing/kprobe_events
+	defer "echo -:perfmon_test/hook >>$tracing/kprobe_events"
+	echo 1 >$tracing/events/perfmon_test/hook/enable
+	defer "echo 0 >$tracing/events/perfmon_test/hook/enable"
+	must handle cpu-clock:freq=100
+	must start
+	eventually loop_until_seen
+	must stop
+	expect_eq hits "$(awk '$1 == "hook" { print $2 }' $tracing/kprobe_profile)" "$(ask seen 0)"
+}
+
 is_throttled()
 {
 	work loop 1 30000000
@@ -93,9 +130,12 @@ is_throttled()
 test_throttling_is_reported()
 {
 	slow_sampling 200
-	start events=cpu-clock:freq=5000
+	start_user
+	must add cpu-clock:freq=5000
+	must start
 	eventually is_throttled
 	expect_all_samples_listed
+	expect_eq "its owner's" "$(ask throttled 0)" "$(info perfmon lost.throttled)"
 	expect_eq table "$(sum perfmon/counters throttled)" "$(info perfmon lost.throttled)"
 }
 

@@ -26,6 +26,18 @@ test_bad_strings_name_the_bad_part()
 	refused cycles:cpu=0,9999 "$ERANGE" 'this machine cannot have CPU "9999"'
 	refused cycles:pid=4000000 "$ESRCH" 'no task has "pid=4000000"'
 	refused rffffffffffffffff "$EINVAL" 'CPU 0: the PMU rejects its code or modifiers'
+	refused r10000000000000000 "$ERANGE" 'more than 64 bits in "r10000000000000000"'
+	refused cycles: "$EINVAL" 'empty modifier ""'
+	refused cycles:k:uk "$EINVAL" 'repeated modifier "uk"'
+	refused cycles:cpu=0:cpu=0 "$EINVAL" 'repeated modifier "cpu=0"'
+	refused cycles:period= "$EINVAL" 'no value for "period="'
+	refused cycles:cpu=1-0 "$EINVAL" 'bad CPU or range "1-0"'
+	refused cs:mask=1 "$EINVAL" 'a software event takes no "mask=1"'
+	refused cs:period=9:freq=9 "$EINVAL" 'period= and freq= exclude each other: "freq=9"'
+	refused cs:freq=100001 "$ERANGE" 'not from 1 to 100000: "freq=100001"'
+	refused cs:period=0 "$ERANGE" 'not from 1 to 2^63 - 1: "period=0"'
+	refused cpu-clock:period=9999 "$ERANGE" 'a clock needs 10000 ns or more: "period=9999"'
+	refused cs:name=a/b "$EINVAL" 'bad character in "name=a/b"'
 	expect_eq "too long" "$(ask add "cycles:name=$(printf %0300d 0)")" "$E2BIG"
 	expect_eq "a handler without a period" "$(ask handle cycles)" "$EINVAL"
 	expect_eq "an empty list" "$(ask add_all ', ')" "$EINVAL"
@@ -35,6 +47,22 @@ test_bad_strings_name_the_bad_part()
 
 	must add_all "$(seq -s ' ' 16 | sed 's/[0-9][0-9]*/cs:name=&/g')"
 	expect_eq "one too many" "$(ask add faults)" "$ENOSPC"
+}
+
+test_a_mask_goes_with_the_pmus_own_code()
+{
+	start_user
+	event=instructions:mask=0x0:cpu=0-0
+	must add $event
+	must start
+	work loop 1 1000000
+	expect_ge instructions "$(ask read 0)" 1000000
+	must string 0
+	expect_match "its string" "$(dmesg | tail -n 1)" " $event\$"
+	must stop
+	event=stalled-cycles-frontend
+	[ -e /sys/bus/event_source/devices/cpu/events/$event ] ||
+		refused $event:mask=1 -95 'this PMU lists no code to take "mask=1"'
 }
 
 test_names_of_contexts_and_regions()

@@ -57,11 +57,12 @@ static void backdate(u64 opcode, s64 tb, s64 purr)
  *
  * TB and PURR are added to each call's duration.  With STEPS, a sum of these,
  * each call differs from the one before in: 1 opcode, 2 return code, 4 first
- * argument, 8 the place that it is made from.
+ * argument, 8 the place that it is made from, 16 the system call, from 1000 up.
  */
 s64 do_inject(const s64 *arg)
 {
 	const unsigned long place = ppc_function_entry(schedule);
+	unsigned long *syscall = &current->thread.regs->gpr[0], real_syscall = *syscall;
 	struct fake_frame frame = {};
 	s64 i;
 
@@ -71,9 +72,11 @@ s64 do_inject(const s64 *arg)
 		frame.word[FIRST_ARG] = arg[5] + (arg[6] & 4 ? i : 0);
 		frame.word[STACK_FRAME_LR_SAVE] = arg[6] & 8 ? place + 4 * i : _THIS_IP_;
 		local_irq_disable();
+		*syscall = arg[6] & 16 ? 1000 + i : real_syscall;
 		fire_entry(opcode, &frame);
 		backdate(opcode, arg[3], arg[4]);
 		fire_exit(opcode, arg[2] - (arg[6] & 2 ? i : 0));
+		*syscall = real_syscall;
 		local_irq_enable();
 	}
 	return i;

@@ -7,20 +7,12 @@
 
 #include <asm/hvcall.h>
 #include <asm/reg.h>
-#include <lparprof/tracepoint.h>
 
+#include "attached.h"
 #include "command.h"
 
 /* As the first argument, this makes H_SET_SPRG0 change nothing. */
 #define SAME_SPRG0 mfspr(SPRN_SPRG0)
-
-/* The probes that are attached to a tracepoint, up to one whose func is NULL. */
-static inline const struct tracepoint_func *attached(const struct lp_probe *probe)
-{
-	static const struct tracepoint_func none;
-
-	return (probe->tp ? rcu_dereference_raw(probe->tp->funcs) : NULL) ?: &none;
-}
 
 enum { HCALL_EXIT, HCALL_ENTRY, HCALL_TRACEPOINTS };
 extern struct lp_probe hcall_tracepoints[HCALL_TRACEPOINTS];
@@ -39,6 +31,12 @@ int rtas_load_init(void);
 void rtas_load_exit(void);
 s64 do_rtas(const s64 *arg);
 s64 do_rtas_token(const s64 *arg);
+s64 do_rtas_interrupted(const s64 *arg);
+s64 do_rtas_set_back(const s64 *arg);
+s64 do_rtas_vanish(const s64 *arg);
+
+s64 do_refuse(const s64 *arg);
+s64 do_relent(const s64 *arg);
 
 s64 do_steal(const s64 *arg);
 s64 do_bolted(const s64 *arg);

@@ -22,6 +22,11 @@ static const struct command commands[] = {
 	{ "hold", do_hold },
 	{ "rtas", do_rtas },
 	{ "rtas_token", do_rtas_token },
+	{ "rtas_interrupted", do_rtas_interrupted },
+	{ "rtas_set_back", do_rtas_set_back },
+	{ "rtas_vanish", do_rtas_vanish },
+	{ "refuse", do_refuse },
+	{ "relent", do_relent },
 	{ "steal", do_steal },
 	{ "bolted", do_bolted },
 	{ "release", do_release },
@@ -59,6 +64,7 @@ static void __exit load_exit(void)
 	remove_proc_entry("hcall_load", NULL);
 	do_empty_probes(off);
 	do_evict_probes(off);
+	do_relent(off);
 	machine_load_exit();
 	rtas_load_exit();
 }

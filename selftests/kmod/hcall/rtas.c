@@ -5,13 +5,18 @@
  */
 #include <linux/delay.h>
 #include <linux/kprobes.h>
+#include <linux/sched/task_stack.h>
 #include <asm/rtas.h>
+#include <asm/time.h>
+#include <lparprof/compat.h>
 
 #include "load.h"
+#include "state.h"
 
 static struct task_struct *doctored;
 static s32 wanted_status;
 static unsigned int wanted_ms;
+static bool vanishing;
 
 static bool doctor(void)
 {
@@ -34,15 +39,24 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
+static int on_user_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	if (vanishing)
+		task_pt_regs(current)->orig_gpr3 = 0;
+	return 0;
+}
+
 static struct lp_probe output = { .name = "rtas_output", .func = on_output };
 static struct lp_probe input = { .name = "rtas_input" };
-static struct kretprobe kretprobe = { .kp.symbol_name = "rtas_call", .handler = on_return };
+static struct kretprobe kernel = { .kp.symbol_name = "rtas_call", .handler = on_return };
+static struct kretprobe user = { .kp.symbol_name = "sys_rtas", .handler = on_user_return };
+static struct kretprobe *kretprobes[] = { &kernel, &user };
 
 int rtas_load_init(void)
 {
 	if (lp_probes_find(&input, 1) && lp_probes_find(&output, 1))
 		return lp_probes_attach(&output, 1);
-	return register_kretprobe(&kretprobe);
+	return register_kretprobes(kretprobes, ARRAY_SIZE(kretprobes));
 }
 
 void rtas_load_exit(void)
@@ -50,7 +64,7 @@ void rtas_load_exit(void)
 	if (output.tp)
 		lp_probes_detach(&output, 1);
 	else
-		unregister_kretprobe(&kretprobe);
+		unregister_kretprobes(kretprobes, ARRAY_SIZE(kretprobes));
 }
 
 /* rtas COUNT STATUS MILLISECONDS: get-time-of-day. */
@@ -66,6 +80,13 @@ s64 do_rtas(const s64 *arg)
 		rtas_call(rtas_token("get-time-of-day"), 0, 8, results);
 	WRITE_ONCE(doctored, NULL);
 	return i;
+}
+
+/* rtas_vanish 1|0: as if another thread unmapped sys_rtas()'s arguments as it returns. */
+s64 do_rtas_vanish(const s64 *arg)
+{
+	vanishing = arg[0];
+	return 0;
 }
 
 static void fire(const struct lp_probe *probe, struct rtas_args *args)
@@ -98,5 +119,62 @@ s64 do_rtas_token(const s64 *arg)
 		fire(&output, &args);
 		local_irq_enable();
 	}
+	return 0;
+}
+
+struct rtas_interrupter {
+	struct hrtimer timer;
+	struct rtas_args args;
+};
+
+static enum hrtimer_restart interrupt_with_call(struct hrtimer *timer)
+{
+	struct rtas_args *args = &container_of(timer, struct rtas_interrupter, timer)->args;
+
+	fire(&input, args);
+	fire(&output, args);
+	return HRTIMER_NORESTART;
+}
+
+/* rtas_interrupted TOKEN NS: act a call, and another in an interrupt that long into its end. */
+s64 do_rtas_interrupted(const s64 *arg)
+{
+	static struct rtas_interrupter interrupter;
+	struct rtas_args args = { .token = cpu_to_be32(arg[0]) };
+	ktime_t end;
+
+	interrupter.args = args;
+	lp_hrtimer_setup(&interrupter.timer, interrupt_with_call, CLOCK_MONOTONIC,
+			 HRTIMER_MODE_ABS_PINNED_HARD);
+	preempt_disable();
+	fire(&input, &args);
+	end = ktime_add_us(ktime_get(), 20);
+	hrtimer_start(&interrupter.timer, end + arg[1], HRTIMER_MODE_ABS_PINNED_HARD);
+	while (ktime_get() < end)
+		cpu_relax();
+	fire(&output, &args);
+	preempt_enable();
+	while (hrtimer_active(&interrupter.timer))
+		cpu_relax();
+	return 0;
+}
+
+/*
+ * rtas_set_back TOKEN ADDRESS: act a call during which the timebase goes back by an hour.
+ * ADDRESS is that of hcall_inst's flights, less its top bit.
+ */
+s64 do_rtas_set_back(const s64 *arg)
+{
+	struct { const void *call; struct hcall_record record; } *flights;
+	struct rtas_args args = { .token = cpu_to_be32(arg[0]) };
+
+	flights = (void *)(arg[1] | BIT(63));
+	local_irq_disable();
+	fire(&input, &args);
+	for (unsigned int i = 0; i < num_online_cpus(); i++)
+		if (flights[i].call == &args)
+			flights[i].record.start_tb += 3600 * tb_ticks_per_sec;
+	fire(&output, &args);
+	local_irq_enable();
 	return 0;
 }

@@ -78,6 +78,12 @@ void objects_load_exit(void);
 s64 do_foreign(const s64 *arg);
 s64 do_spellings(const s64 *arg);
 s64 do_pile(const s64 *arg);
+s64 do_collide(const s64 *arg);
+
+s64 do_nested_waits(const s64 *arg);
+s64 do_nmi_in_wait(const s64 *arg);
+s64 do_nmi_in_hold(const s64 *arg);
+s64 do_back_in_hold(const s64 *arg);
 
 s64 do_time(const s64 *arg);
 s64 do_time_object(const s64 *arg);

@@ -3,6 +3,7 @@
  * Code that knows nothing of lockprof, and is compiled with lockprof_auto.h.
  */
 #include <linux/cleanup.h>
+#include <linux/hash.h>
 #include <linux/mutex.h>
 #include <linux/refcount.h>
 #include <linux/rwsem.h>
@@ -176,4 +177,25 @@ s64 do_pile(const s64 *arg)
 		read_unlock(&pile[i]);
 	}
 	return 0;
+}
+
+/* collide COUNT: hold that many mutexes at once, whose addresses have the same 8-bit hash. */
+s64 do_collide(const s64 *arg)
+{
+	static struct mutex pool[4096];
+	struct mutex *held[12];
+	static struct lock_class_key classes[ARRAY_SIZE(held)];
+	s64 count = 0;
+
+	for (int i = 0; i < ARRAY_SIZE(pool) && count < min_t(s64, arg[0], ARRAY_SIZE(held)); i++) {
+		if (hash_ptr(&pool[i], 8) != hash_ptr(pool, 8))
+			continue;
+		mutex_init(&pool[i]);
+		lockdep_set_class(&pool[i], &classes[count]);
+		mutex_lock(&pool[i]);
+		held[count++] = &pool[i];
+	}
+	for (int i = 0; i < count; i++)
+		mutex_unlock(held[i]);
+	return count == arg[0] ? 0 : -ENOSPC;
 }

@@ -5,6 +5,7 @@
 #include <linux/prandom.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
+#include <linux/sysrq.h>
 
 #include "load.h"
 
@@ -141,6 +142,7 @@ struct holder {
 	struct visit visit;
 	struct task_struct *waiter;
 	bool holding, done;
+	char key;
 };
 
 static void visit_once(void *data)
@@ -191,11 +193,14 @@ static void hold_until_waited_for(struct visit *visit)
 	       (visit->form->sleeps && task_is_running(holder->waiter)))
 		pause(visit->form);
 	hold_a_while(visit);
+	if (holder->key)
+		handle_sysrq(holder->key);
 }
 
 /*
- * block HOLDER WAITER COUNT HOLD_US: that many times, one form holds a lock until
- * another has waited that long.  The result is the waiter's own measure, in ticks.
+ * block HOLDER WAITER COUNT HOLD_US [KEY]: that many times, one form holds a lock until
+ * another has waited that long, and then presses the SysRq key of that code.  The result
+ * is the waiter's own measure, in ticks.
  */
 s64 do_block(const s64 *arg)
 {
@@ -210,6 +215,7 @@ s64 do_block(const s64 *arg)
 		struct holder holder = {
 			.visit = { hold_until_waited_for, form_of(arg[0]), arg[3] },
 			.waiter = current,
+			.key = arg[4],
 		};
 
 		err = start_holder(&holder);

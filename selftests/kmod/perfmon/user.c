@@ -37,6 +37,7 @@ static void on_overflow(struct perfmon_event *event, struct pt_regs *regs, void 
 	atomic_long_t *counts = data;
 	u64 value = 0;
 
+	perfmon_sample_hook();
 	atomic_long_inc(&counts[CALLS]);
 	if (in_nmi())
 		atomic_long_inc(&counts[IN_NMI]);
@@ -50,6 +51,18 @@ static void on_overflow(struct perfmon_event *event, struct pt_regs *regs, void 
 static int read_local(const struct perfmon_event *event, u64 *value)
 {
 	return perfmon_read_local(event, value);
+}
+
+static int read_dropped(const struct perfmon_event *event, u64 *value)
+{
+	perfmon_read_losses(event, value, &(u64){ 0 });
+	return 0;
+}
+
+static int read_throttled(const struct perfmon_event *event, u64 *value)
+{
+	perfmon_read_losses(event, &(u64){ 0 }, value);
+	return 0;
 }
 
 static long read_event(long index, int (*read)(const struct perfmon_event *event, u64 *value))
@@ -217,6 +230,10 @@ static long command(const char *name, const char *text, long number)
 		return read_event(number, perfmon_read);
 	if (!strcmp(name, "local"))
 		return read_event(number, read_local);
+	if (!strcmp(name, "dropped"))
+		return read_event(number, read_dropped);
+	if (!strcmp(name, "throttled"))
+		return read_event(number, read_throttled);
 	if (!strcmp(name, "count"))
 		return count_masked(number);
 	if (!strcmp(name, "seen"))
@@ -240,6 +257,8 @@ static long command(const char *name, const char *text, long number)
 		perfmon_user_loop(number);
 	else if (!strcmp(name, "error"))
 		pr_info("perfmon_user: %s\n", perfmon_last_error(ctx));
+	else if (!strcmp(name, "string") && perfmon_get_event(ctx, number))
+		pr_info("perfmon_user: %s\n", perfmon_event_string(perfmon_get_event(ctx, number)));
 	else
 		return -ENOEXEC;
 	return 0;

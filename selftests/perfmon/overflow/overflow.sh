@@ -83,6 +83,7 @@ test_deferred_samples_overflow_into_a_loss()
 	expect_ge "in the loop" "$(ask seen 2)" 28
 	dropped=$(info perfmon lost.samples_deferred)
 	expect_between dropped "$dropped" 26 40
+	expect_eq "its owner's" "$(ask dropped 0)" "$dropped"
 	expect_eq total $(($(ask seen 0) + dropped)) "$(sum perfmon/counters samples)"
 }
 

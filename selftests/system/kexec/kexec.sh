@@ -61,4 +61,15 @@ test_crash_while_enabling()
 	expect_dump
 }
 
+# The crash handler then switches the jump label off in the usual way.
+test_crash_without_page_copy()
+{
+	if prepare_for_crash; then
+		echo refuse 2 1000 >/proc/hcall_load
+		echo c >/proc/sysrq-trigger
+		fail "no crash"
+	fi
+	expect_dump
+}
+
 run_tests
