@@ -88,8 +88,8 @@ test_a_clock_that_runs_backwards_gives_no_time()
 	flights=$(sed -n 's/^c\(.*\) b flights\t.hcall_inst.$/0x4\1/p' /proc/kallsyms)
 	[ -n "$flights" ] || skip "this kernel has no symbols for data"
 	order rtas_set_back 9000 "$flights"
-	expect_eq row "$(sum hcall_prof/rtas calls token=9000) $(sum hcall_prof/rtas tb token=9000)" \
-		"1 0"
+	expect_eq calls "$(cells hcall_prof/rtas calls token=9000)" 1
+	expect_eq time "$(cells hcall_prof/rtas tb token=9000)" 0
 	expect_eq lost.rtas_clock "$(fact lost.rtas_clock)" 1
 }
 

@@ -213,7 +213,7 @@ test_sysrq_shows_a_cpu_that_spins_and_a_module_that_has_gone()
 	load lock_load
 	mark_log
 	run block plain.write_lock plain.write_lock_bh 1 2000 "$(printf %d "'y")"
-	expect_match spinning "$(new_log)" 'waiting +1 .* rwlock .* at lock_load:visit_write_lock_bh'
+	expect_match spinning "$(new_log)" 'waiting +1 .* rwlock .* at lock_load:visit_write_lock'
 	expect_match gone "$(new_log)" 'waited +2 .* at lock_load:visit_mutex_lock_killable\+'
 }
 

@@ -9,7 +9,7 @@
 
 test_dispatches_that_wrap_unread_are_kept()
 {
-	start
+	start detail=1
 	for _ in 1 2 3; do
 		order steal 0 0 2000000000
 		sleep 700
@@ -20,7 +20,7 @@ test_dispatches_that_wrap_unread_are_kept()
 # The list of the slowest starts empty, so each call belongs in it.
 test_an_rtas_call_that_interrupts_another_is_counted()
 {
-	start
+	start detail=1
 	lost=0
 	for from_ns in $(seq 0 300 2400); do
 		control reset 1

@@ -54,10 +54,9 @@ struct gcda {
 static DEFINE_MUTEX(lock);
 static struct gcda files[64];
 static u32 pool[SZ_256K];
-static size_t pool_used;
+static size_t files_used, pool_used;
 
-#define for_each_file(file) \
-	for (struct gcda *file = files; file < files + ARRAY_SIZE(files) && file->words; file++)
+#define for_each_file(file) for ((file) = files; (file) < files + files_used; (file)++)
 
 /* Add the counters of a loaded object to its file. */
 static void add_counters(struct gcda *file)
@@ -91,23 +90,23 @@ static void add_counters(struct gcda *file)
 
 static struct gcda *file_of(const struct gcc_object *object)
 {
-	struct gcda *next = files;
+	/* Four words of header, and a zero at the end. */
 	size_t count = 5;
+	struct gcda *file;
 
-	for_each_file(file) {
+	for_each_file(file)
 		if (!strcmp(file->path, object->path))
 			return file;
-		next++;
-	}
 	for (u32 i = 0; i < object->count; i++)
 		count += 7 + 2 * object->functions[i]->arcs.count;
-	if (next == files + ARRAY_SIZE(files) || pool_used + count > ARRAY_SIZE(pool) ||
-	    strscpy(next->path, object->path, sizeof(next->path)) < 0)
+	if (files_used == ARRAY_SIZE(files) || pool_used + count > ARRAY_SIZE(pool) ||
+	    strscpy(file->path, object->path, sizeof(file->path)) < 0)
 		return NULL;
-	next->words = &pool[pool_used];
-	next->count = count;
+	file->words = &pool[pool_used];
+	file->count = count;
 	pool_used += count;
-	return next;
+	files_used++;
+	return file;
 }
 
 /* Until its init has run a module has all of its symbols, whatever CONFIG_KALLSYMS_ALL. */
@@ -115,11 +114,11 @@ static void find_objects(const struct module *module)
 {
 	const struct mod_kallsyms *table = rcu_dereference_raw(module->kallsyms);
 
-	for (const Elf_Sym *sym = table->symtab; sym < table->symtab + table->num_symtab; sym++) {
-		const struct gcc_function *function = (const void *)sym->st_value;
+	for (unsigned int i = 0; i < table->num_symtab; i++) {
+		const struct gcc_function *function = (const void *)table->symtab[i].st_value;
 		struct gcda *file;
 
-		if (!str_has_prefix(table->strtab + sym->st_name, "__gcov_."))
+		if (!str_has_prefix(table->strtab + table->symtab[i].st_name, "__gcov_."))
 			continue;
 		if (WARN_ON(function->object->version >> 16 != GCC_12))
 			return;
@@ -156,6 +155,8 @@ static __printf(1, 2) void put_line(const char *format, ...)
 
 static void print_files(const char *directory)
 {
+	struct gcda *file;
+
 	for_each_file(file) {
 		if (file->module)
 			add_counters(file);
@@ -188,6 +189,8 @@ static void follow_crash_handlers(void)
 
 static int on_module(struct notifier_block *block, unsigned long state, void *module)
 {
+	struct gcda *file;
+
 	mutex_lock(&lock);
 	if (state == MODULE_STATE_COMING)
 		find_objects(module);

@@ -35,6 +35,7 @@ s64 do_rtas_interrupted(const s64 *arg);
 s64 do_rtas_set_back(const s64 *arg);
 s64 do_rtas_vanish(const s64 *arg);
 
+extern const char refusal_start[], refusal_end[];
 s64 do_refuse(const s64 *arg);
 s64 do_relent(const s64 *arg);
 

@@ -10,7 +10,6 @@
 #include "load.h"
 
 LP_BOLTED_SECTION(refusal);
-extern const char refusal_start[], refusal_end[];
 
 struct refusal {
 	unsigned long opcode, flags;

@@ -28,9 +28,11 @@ static void fire(int which, void *lock, unsigned int flags)
 /* nested_waits DEPTH: each for an rwlock, as if interrupts had come that deep. */
 s64 do_nested_waits(const s64 *arg)
 {
-	rwlock_t *locks = ZERO_SIZE_PTR;
+	rwlock_t locks[12];
 	unsigned long flags;
 
+	if (arg[0] > ARRAY_SIZE(locks))
+		return -EINVAL;
 	if (!lp_probes_find(contention, ARRAY_SIZE(contention)))
 		return -ENODEV;
 	local_irq_save(flags);
