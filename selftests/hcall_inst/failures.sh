@@ -14,7 +14,7 @@ test_without_cpu_hotplug_loading_is_refused()
 	fail_call __cpuhp_setup_state -28
 	for nth in 1 2; do
 		set_param fail_call nth $nth
-		expect_refused 'hcall_inst: .*ENOSPC' load hcall_inst
+		expect_refused 'hcall_inst: cannot .*: -(ENOSPC|28)' load hcall_inst
 		[ ! -e "$DEBUGFS/hcall_prof" ] || fail "left hcall_prof/ behind"
 		! grep hcall_inst $CPU_DIR/hotplug/states || fail "left a hotplug state behind"
 	done

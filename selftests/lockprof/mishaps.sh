@@ -69,7 +69,7 @@ expect_nothing_left()
 test_without_cpu_hotplug_loading_is_refused()
 {
 	fail_call __cpuhp_setup_state -28 1
-	expect_refused 'lockprof: cannot follow CPU hotplug: -ENOSPC' load lockprof
+	expect_refused 'lockprof: cannot follow CPU hotplug: -(ENOSPC|28)' load lockprof
 	expect_nothing_left
 }
 

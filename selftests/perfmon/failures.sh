@@ -13,7 +13,7 @@ test_without_cpu_hotplug_loading_is_refused()
 	start
 	rmmod perfmon
 	fail_call __cpuhp_setup_state -28 1
-	expect_refused 'perfmon: cannot follow CPU hotplug: -ENOSPC' load perfmon
+	expect_refused 'perfmon: cannot follow CPU hotplug: -(ENOSPC|28)' load perfmon
 	[ ! -e "$DEBUGFS/perfmon" ] || fail "left perfmon/ behind"
 }
 
