@@ -58,6 +58,33 @@ fail_call()
 	load fail_call "function=$1" "result=$2" "nth=${3:-0}"
 }
 
+# hold_up [PARAMETER]: see selftests/kmod/system/hold_up.c.
+hold_up()
+{
+	load hold_up "$@"
+	defer set_param hold_up waiting N
+}
+
+is_held_up()
+{
+	[ "$(param hold_up waiting)" = Y ]
+}
+
+# begin_unloading MODULE: as far as the end of its exit function.
+begin_unloading()
+{
+	hold_up "going=$1"
+	rmmod "$1" &
+	_unloader=$!
+	eventually is_held_up
+}
+
+finish_unloading()
+{
+	set_param hold_up waiting N
+	wait $_unloader
+}
+
 # set_param MODULE NAME VALUE
 set_param()
 {

@@ -7,10 +7,11 @@
 
 COUNTS=$CACHE/run/coverage
 
+# Inlining before the counters go in would blur which line has run.
 # shellcheck disable=SC2016,SC2034 # for make
 GCOV_MAKE=(CONFIG_GCOV_KERNEL=y 'GCOV_PROFILE=$(if $(findstring selftests/kmod/,$@),n,y)'
 	"CFLAGS_GCOV=-fprofile-arcs -ftest-coverage -fprofile-update=atomic -fprofile-info-section \
-	-Wa,--defsym,__gcov_merge_add=1")
+	-fno-early-inlining -Wa,--defsym,__gcov_merge_add=1")
 
 # Rows "checksum bytes file", for the sources of the modules.
 source_sums()

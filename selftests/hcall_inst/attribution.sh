@@ -46,6 +46,13 @@ test_a_caller_keeps_its_name_when_its_module_goes()
 	! grep -E ' (0x|c0)[0-9a-f]{6}' "$DEBUGFS/hcall_prof/callers" || fail "an address"
 }
 
+test_a_caller_without_a_symbol_shows_no_address()
+{
+	start detail=2
+	order inject $FAKE 3 0 0 0 0 32
+	expect_eq caller "$(cells hcall_prof/callers caller opcode=$FAKE)" '(unknown)'
+}
+
 test_an_interrupt_is_not_charged_to_its_task()
 {
 	start detail=2

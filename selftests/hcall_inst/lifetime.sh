@@ -126,6 +126,16 @@ test_unloading_under_load()
 	done
 }
 
+test_parameters_start_nothing_after_the_exit()
+{
+	load hcall_inst
+	begin_unloading hcall_inst
+	expect_refused 'hcall_inst: enable: .* shutting down' control enable 1
+	control detail 2
+	control reset 1
+	finish_unloading
+}
+
 test_an_open_file_holds_the_module()
 {
 	load hcall_inst

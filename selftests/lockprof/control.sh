@@ -124,6 +124,19 @@ test_bad_writes_are_refused_and_change_nothing()
 	! set_param lockprof max_sites 64 2>/dev/null || fail "a limit changed"
 }
 
+test_parameters_start_nothing_after_the_exit()
+{
+	load lockprof
+	begin_unloading lockprof
+	expect_refused 'lockprof: enable: .* shutting down' set_param lockprof enable 1
+	for write in kernel=1 reset=1 sysrq=L; do
+		set_param lockprof "${write%=*}" "${write#*=}"
+	done
+	finish_unloading
+	! grep -s lock_slowpath "$DEBUGFS/kprobes/list" || fail "a kprobe was left"
+	load lockprof sysrq=L
+}
+
 test_bad_limits_are_refused()
 {
 	expect_refused 'lockprof: 100 is not a limit' load lockprof max_sites=100

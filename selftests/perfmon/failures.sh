@@ -33,9 +33,16 @@ test_an_event_that_one_cpu_refuses_is_refused()
 	refused_with -19 'the PMU rejects'
 }
 
-is_held_up()
+test_parameters_are_refused_after_the_exit()
 {
-	[ "$(param slow_offline waiting)" = Y ]
+	start enable=0
+	begin_unloading perfmon
+	for write in enable=1 events=cycles functions=vfs_read; do
+		expect_refused "perfmon: ${write%=*}: .* shutting down" \
+			set_param perfmon "${write%=*}" "${write#*=}"
+	done
+	set_param perfmon reset 1
+	finish_unloading
 }
 
 # perf takes the hotplug lock to open the first counter of a software event.
@@ -46,14 +53,13 @@ test_a_cpu_goes_while_its_counter_is_opened()
 	cpu=$(last_cpu)
 	stay_on 0
 	start_user
-	load slow_offline
 	defer set_online "$cpu" 1
-	defer set_param slow_offline waiting N
+	hold_up
 	set_online "$cpu" 0 &
 	eventually is_held_up
 	set_param perfmon_user run "add minor-faults:cpu=$cpu" &
 	eventually grep -q percpu_rwsem_wait /proc/$!/wchan
-	set_param slow_offline waiting N
+	set_param hold_up waiting N
 	wait
 	expect_eq "result and losses" \
 		"$(param perfmon_user result) $(info perfmon lost.counters)" "0 0"

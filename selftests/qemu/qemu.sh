@@ -109,6 +109,10 @@ check_silence()
 	next_check=$((SECONDS + 5))
 	[ -z "$(find "$run"/{console,output} -newermt "$silence seconds ago")" ] || return 0
 	fell_silent=y
+	# QEMU itself may be what hangs.
+	echo 'info registers -a' 1<>"$run/$monitor.in"
+	sleep 2
+	grep -a '^\(NIP\|MSR\) ' "$run/$monitor" | sed 's/\r//; s/^/# stuck at: /' >&2 || true
 	qemu_stop
 }
 

@@ -58,6 +58,7 @@ static void backdate(u64 opcode, s64 tb, s64 purr)
  * TB and PURR are added to each call's duration.  With STEPS, a sum of these,
  * each call differs from the one before in: 1 opcode, 2 return code, 4 first
  * argument, 8 the place that it is made from, 16 the system call, from 1000 up.
+ * With 32 they come from a place that has no symbol.
  */
 s64 do_inject(const s64 *arg)
 {
@@ -71,6 +72,8 @@ s64 do_inject(const s64 *arg)
 
 		frame.word[FIRST_ARG] = arg[5] + (arg[6] & 4 ? i : 0);
 		frame.word[STACK_FRAME_LR_SAVE] = arg[6] & 8 ? place + 4 * i : _THIS_IP_;
+		if (arg[6] & 32)
+			frame.word[STACK_FRAME_LR_SAVE] = (unsigned long)&frame;
 		local_irq_disable();
 		*syscall = arg[6] & 16 ? 1000 + i : real_syscall;
 		fire_entry(opcode, &frame);
