@@ -13,6 +13,7 @@
 #include <linux/sizes.h>
 #include <asm/firmware.h>
 #include <asm/hvcall.h>
+#include <asm/kexec.h>
 
 /* What GCC 12 leaves in each object.  Its version reads "B2", the minor, and a letter. */
 #define GCC_12		0x4232

@@ -10,7 +10,7 @@
 
 static char *going = "";
 module_param(going, charp, 0444);
-MODULE_PARM_DESC(going, "the module to hold up");
+MODULE_PARM_DESC(going, "the module to hold up, once");
 
 static bool waiting;
 module_param(waiting, bool, 0644);
@@ -32,9 +32,12 @@ static int on_offline(unsigned int cpu)
 static int on_module(struct notifier_block *block, unsigned long state, void *data)
 {
 	const struct module *module = data;
+	static bool is_done;
 
-	if (state == MODULE_STATE_GOING && !strcmp(module->name, going))
+	if (state == MODULE_STATE_GOING && !strcmp(module->name, going) && !is_done) {
+		is_done = true;
 		hold_up();
+	}
 	return NOTIFY_DONE;
 }
 
