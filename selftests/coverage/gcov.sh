@@ -22,7 +22,12 @@ source_sums()
 # gcov_rows BUILD FILE...: rows "file checksum line executed".
 gcov_rows()
 {
-	(cd "$1" && "${CROSS}gcov" -t "${@:2}" 2>/dev/null) | awk -F: -v build="$1/" '
+	local lines
+
+	# It also complains of what does not matter, such as a file that has no counts.
+	lines=$(cd "$1" && "${CROSS}gcov" -t "${@:2}" 2>"$1/gcov.log") ||
+		die "gcov failed; see $1/gcov.log"
+	awk -F: -v build="$1/" '
 		FILENAME != "-" { split($0, word, " "); sum[word[3]] = word[1]; next }
 		$3 == "Source" {
 			file = index($4, build) == 1 ? substr($4, length(build) + 1) : $4
@@ -30,7 +35,7 @@ gcov_rows()
 		}
 		file in sum && $1 ~ /^ *([0-9]+\*?|#####)$/ {
 			print file, sum[file], $2 + 0, $1 !~ /#/
-		}' "$1/sums" -
+		}' "$1/sums" - <<<"$lines"
 }
 
 # keep_counts BUILD CONSOLE NAME: take the counts out of a guest's log.  They replace
