@@ -51,7 +51,7 @@ keep_counts()
 	sed -i '/^\(\[[^]]*] \)\?gcov: /d' "$2"
 	mkdir -p "$COUNTS"
 	{
-		gcov_rows "$1" "$1"/{hcall_inst,lockprof,perfmon}/*.gcno
+		gcov_rows "$1" "$1"/*/*.gcno
 		for dump in "$work"/*.hex; do
 			[ -e "$dump" ] || continue
 			read -r object <"$dump"
