@@ -7,6 +7,7 @@
  */
 #define pr_fmt(fmt) "gcov: " fmt
 
+#include <linux/kexec.h>
 #include <linux/module.h>
 #include <linux/reboot.h>
 #include <linux/sizes.h>

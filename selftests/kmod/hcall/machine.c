@@ -3,6 +3,7 @@
  * Makes the machine look different from what it is, and looks into its MMU.
  */
 #include <linux/debugfs.h>
+#include <linux/kexec.h>
 #include <linux/utsname.h>
 #include <asm/kexec.h>
 #include <asm/lppaca.h>
