@@ -114,7 +114,8 @@ static inline int lp_life_begin(struct lp_life *life)
 	life->reboot.notifier_call = lp_life_reboot;
 	register_reboot_notifier(&life->reboot);
 	mutex_lock(life->enable.lock);
-	if (life->phase == LP_GOING)
+	/* A notifier that comes after the others have been called will never be. */
+	if (life->phase == LP_GOING || system_state > SYSTEM_RUNNING)
 		err = lp_life_refuse("loading");
 	else
 		err = life->ops->begin(life->enable.value);

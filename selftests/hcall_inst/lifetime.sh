@@ -136,6 +136,15 @@ test_parameters_start_nothing_after_the_exit()
 	finish_unloading
 }
 
+test_loading_into_a_reboot_is_refused()
+{
+	in_guest || skip "tells the kernel that it is rebooting"
+	load hcall_load
+	defer order rebooting 0
+	order rebooting 1
+	expect_refused 'hcall_inst: loading: .* shutting down' load hcall_inst
+}
+
 test_an_open_file_holds_the_module()
 {
 	load hcall_inst

@@ -43,6 +43,7 @@ s64 do_steal(const s64 *arg);
 s64 do_bolted(const s64 *arg);
 s64 do_release(const s64 *arg);
 s64 do_squat(const s64 *arg);
+s64 do_rebooting(const s64 *arg);
 s64 do_crowd(const s64 *arg);
 void machine_load_exit(void);
 

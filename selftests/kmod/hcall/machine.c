@@ -64,6 +64,13 @@ s64 do_squat(const s64 *arg)
 	return PTR_ERR_OR_ZERO(squatted);
 }
 
+/* rebooting 1|0: as if the reboot notifiers had been called already. */
+s64 do_rebooting(const s64 *arg)
+{
+	system_state = arg[0] ? SYSTEM_RESTART : SYSTEM_RUNNING;
+	return 0;
+}
+
 static void on_crash(void)
 {
 }

@@ -31,6 +31,7 @@ static const struct command commands[] = {
 	{ "bolted", do_bolted },
 	{ "release", do_release },
 	{ "squat", do_squat },
+	{ "rebooting", do_rebooting },
 	{ "crowd", do_crowd },
 	{ "time", do_time },
 	{ "time_update", do_time_update },
