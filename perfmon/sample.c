@@ -121,16 +121,19 @@ size_t perfmon_sampler_bytes(const struct perfmon_sampler *sampler)
 	       (sampler->addresses ? perfmon_addresses_bytes() : 0);
 }
 
+static int copy_descriptor(void)
+{
+	gate_descriptor = kmemdup(perfmon_gate, sizeof(*gate_descriptor),
+				  GFP_KERNEL | __GFP_NOWARN);
+	return gate_descriptor ? 0 : perfmon_no_memory("the overflow handler");
+}
+
 int perfmon_sample_init(void)
 {
-	if (have_function_descriptors()) {
-		gate_descriptor = kmemdup(perfmon_gate, sizeof(*gate_descriptor),
-					  GFP_KERNEL | __GFP_NOWARN);
-		if (!gate_descriptor)
-			return perfmon_no_memory("the overflow handler");
-	}
-	if (lp_bolt(perfmon_gate_start, perfmon_gate_end))
-		return 0;
+	int err = have_function_descriptors() ? copy_descriptor() : 0;
+
+	if (err || lp_bolt(perfmon_gate_start, perfmon_gate_end))
+		return err;
 	kfree(gate_descriptor);
 	return perfmon_fail(-EBUSY, "cannot bolt the overflow handler into the hash table");
 }

@@ -23,8 +23,6 @@ struct lp_probe {
 	struct tracepoint *tp;
 };
 
-#ifdef CONFIG_TRACEPOINTS
-
 static inline void lp_probe_match(struct tracepoint *tp, void *data)
 {
 	struct lp_probe *probe = data;
@@ -37,7 +35,8 @@ static inline void lp_probe_match(struct tracepoint *tp, void *data)
 static inline bool lp_probes_find(struct lp_probe *probes, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		for_each_kernel_tracepoint(lp_probe_match, &probes[i]);
+		if (IS_ENABLED(CONFIG_TRACEPOINTS))
+			for_each_kernel_tracepoint(lp_probe_match, &probes[i]);
 		if (!probes[i].tp)
 			return false;
 	}
@@ -47,7 +46,7 @@ static inline bool lp_probes_find(struct lp_probe *probes, size_t count)
 /* Detach, last one first.  On return no CPU is inside any of them. */
 static inline void lp_probes_detach(const struct lp_probe *probes, size_t count)
 {
-	while (count--)
+	while (IS_ENABLED(CONFIG_TRACEPOINTS) && count--)
 		tracepoint_probe_unregister(probes[count].tp, probes[count].func,
 					    probes[count].data);
 	tracepoint_synchronize_unregister();
@@ -57,8 +56,11 @@ static inline void lp_probes_detach(const struct lp_probe *probes, size_t count)
 static inline int lp_probes_attach(const struct lp_probe *probes, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		int err = tracepoint_probe_register(probes[i].tp, probes[i].func, probes[i].data);
+		int err = -ENODEV;
 
+		if (IS_ENABLED(CONFIG_TRACEPOINTS))
+			err = tracepoint_probe_register(probes[i].tp, probes[i].func,
+							probes[i].data);
 		if (err) {
 			lp_probes_detach(probes, i);
 			return err;
@@ -67,21 +69,4 @@ static inline int lp_probes_attach(const struct lp_probe *probes, size_t count)
 	return 0;
 }
 
-#else
-
-static inline bool lp_probes_find(struct lp_probe *probes, size_t count)
-{
-	return false;
-}
-
-static inline void lp_probes_detach(const struct lp_probe *probes, size_t count)
-{
-}
-
-static inline int lp_probes_attach(const struct lp_probe *probes, size_t count)
-{
-	return -ENODEV;
-}
-
-#endif /* CONFIG_TRACEPOINTS */
 #endif /* _LPARPROF_TRACEPOINT_H */
