@@ -105,6 +105,18 @@ test_spinlocks_are_counted_or_said_to_be_unavailable()
 	expect_eq named "$(cells $CONTENTION blocks 'site~^lock_load:visit_spin_lock_bh\+')" 2
 }
 
+test_spinlocks_on_dedicated_processors()
+{
+	need_two_cpus
+	need_kprobes
+	in_guest || skip "changes how the kernel locks"
+	start
+	defer run dedicated 0
+	run dedicated 1
+	set_param lockprof kernel 1
+	expect_waits plain.spin_lock plain.spin_lock spinlock write
+}
+
 test_no_site_is_locking_code_and_none_is_ours()
 {
 	start kernel=1
@@ -164,6 +176,18 @@ test_waits_past_the_limit_go_to_other()
 	else
 		expect_eq "locks without names share a row" "$known $other" "2000 0"
 	fi
+}
+
+test_sites_past_the_limit_go_to_other()
+{
+	start kernel=1
+	[ "$(info lockprof source.spinlocks)" = ok ] || skip "this kernel shows no spinlocks"
+	stay_on 0
+	run many_sites
+	set_param lockprof kernel 0
+	known=$(sum $CONTENTION blocks site~^lock_load:do_many_sites)
+	expect_between known "$known" 900 "$(info lockprof limit.contention)"
+	expect_between all $((known + $(sum $CONTENTION blocks 'site=(other)'))) 1500 2000
 }
 
 test_it_is_off_by_default_and_follows_enable()

@@ -84,6 +84,8 @@ s64 do_nested_waits(const s64 *arg);
 s64 do_nmi_in_wait(const s64 *arg);
 s64 do_nmi_in_hold(const s64 *arg);
 s64 do_back_in_hold(const s64 *arg);
+s64 do_many_sites(const s64 *arg);
+s64 do_dedicated(const s64 *arg);
 
 s64 do_time(const s64 *arg);
 s64 do_time_object(const s64 *arg);

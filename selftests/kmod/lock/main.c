@@ -186,6 +186,8 @@ static const struct command commands[] = {
 	{ "nmi_in_wait", do_nmi_in_wait },
 	{ "nmi_in_hold", do_nmi_in_hold },
 	{ "back_in_hold", do_back_in_hold },
+	{ "many_sites", do_many_sites },
+	{ "dedicated", do_dedicated },
 	{ "time", do_time },
 	{ "time_object", do_time_object },
 	{ "time_slow_path", do_time_slow_path },

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What takes an NMI at the wrong moment, or a migration.  A kprobe's trap stands in for
- * the NMI: it too comes while interrupts are off.
+ * What takes an NMI at the wrong moment, a migration or another kind of LPAR.  A kprobe's
+ * trap stands in for the NMI: it too comes while interrupts are off.
  */
 #include <linux/kprobes.h>
+#include <asm/paravirt.h>
 #include <lockprof.h>
+#include <lparprof/compat.h>
 
 #include "attached.h"
 #include "load.h"
@@ -131,5 +133,30 @@ s64 do_back_in_hold(const s64 *arg)
 	moved.prof.hold.start_tb += arg[0] * tb_ticks_per_sec;
 #endif
 	named_spin_unlock(&moved);
+	return 0;
+}
+
+/* many_sites: one wait for a spinlock at each of 1,500 places. */
+s64 do_many_sites(const s64 *arg)
+{
+	static arch_spinlock_t lock;
+
+	preempt_disable();
+#pragma GCC unroll 1500
+	for (int i = 0; i < 1500; i++) {
+		lp_spin_lock_slowpath(&lock);
+		lock = (arch_spinlock_t)__ARCH_SPIN_LOCK_UNLOCKED;
+	}
+	preempt_enable();
+	return 0;
+}
+
+/* dedicated 1|0: have the kernel lock as it does on processors of its own.  QEMU's are shared. */
+s64 do_dedicated(const s64 *arg)
+{
+	if (arg[0])
+		static_branch_disable(&shared_processor);
+	else
+		static_branch_enable(&shared_processor);
 	return 0;
 }
