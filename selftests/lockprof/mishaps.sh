@@ -60,31 +60,11 @@ test_the_timebase_goes_back_during_a_hold()
 	expect_eq afterwards "$(sum $LOCKS locks) $(info lockprof lost.clock)" "1 1"
 }
 
-expect_nothing_left()
-{
-	[ ! -e "$DEBUGFS/lockprof" ] || fail "left lockprof/ behind"
-	! grep lockprof $CPU_DIR/hotplug/states || fail "left a hotplug state behind"
-}
-
 test_without_cpu_hotplug_loading_is_refused()
 {
 	fail_call __cpuhp_setup_state -28 1
 	expect_refused 'lockprof: cannot follow CPU hotplug: -(ENOSPC|28)' load lockprof
-	expect_nothing_left
-}
-
-test_without_any_one_table_loading_is_refused()
-{
-	fail_call "$(kernel_function kvmalloc_node __kvmalloc_node_noprof)" 0 1000
-	load lockprof kernel=1
-	tables=$((1000 - $(param fail_call nth)))
-	expect_ge tables $tables 6
-	rmmod lockprof
-	for nth in $(seq $tables); do
-		set_param fail_call nth "$nth"
-		expect_refused 'lockprof: .*memory' load lockprof kernel=1
-		expect_nothing_left
-	done
+	[ ! -e "$DEBUGFS/lockprof" ] || fail "left lockprof/ behind"
 }
 
 run_tests

@@ -2,10 +2,9 @@
 /*
  * Has one call from a module into the kernel return a given value, and do nothing else.
  */
-#include <linux/kprobes.h>
-#include <linux/mm.h>
 #include <linux/module.h>
-#include <lparprof/compat.h>
+
+#include "divert.h"
 
 static char *function;
 module_param(function, charp, 0444);
@@ -19,25 +18,12 @@ static unsigned int nth;
 module_param(nth, uint, 0644);
 MODULE_PARM_DESC(nth, "which call from now on; counts down to 0");
 
-static notrace void do_nothing(void)
-{
-}
-
 static int on_call(struct kprobe *probe, struct pt_regs *regs)
 {
-	if (!in_task() || !is_vmalloc_addr((void *)regs->link) || !nth || --nth)
-		return 0;
-	regs->gpr[3] = result;
-	regs_set_return_ip(regs, ppc_function_entry(do_nothing));
-	return 1;
+	return is_modules_call(regs) && nth && !--nth && divert(regs, result);
 }
 
-/* This keeps the kprobe from being optimized, after which it could not divert a call. */
-static void after_call(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
-{
-}
-
-static struct kprobe probe = { .pre_handler = on_call, .post_handler = after_call };
+static struct kprobe probe = DIVERTING_KPROBE(NULL, on_call);
 
 static int __init fail_call_init(void)
 {

@@ -1,7 +1,9 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Each allocation fails in turn: a clear error, and nothing left behind.
+# Each allocation fails in turn: a clear error, and nothing left behind.  A kernel
+# with fault injection fails its own too, but their number varies, so that it can step
+# over one.  Any other kernel fails just those that the modules ask for, and all of them.
 
 # shellcheck source=selftests/all_modules.sh
 . ../../all_modules.sh
@@ -10,12 +12,15 @@
 # FUNCTION makes under it, with that one failing.  BETWEEN may reload its module.
 each_failure()
 {
-	[ -d "$DEBUGFS/failslab" ] || skip "this kernel has no fault injection"
-	for kind in failslab fail_page_alloc; do
-		echo N >"$DEBUGFS/$kind/ignore-gfp-wait"
-		echo 0 >"$DEBUGFS/$kind/verbose"
-	done
-	echo 0 >"$DEBUGFS/fail_page_alloc/min-order"
+	need_kprobes
+	in_guest || skip "makes allocations fail"
+	if [ -d "$DEBUGFS/failslab" ]; then
+		for kind in failslab fail_page_alloc; do
+			echo N >"$DEBUGFS/$kind/ignore-gfp-wait"
+			echo 0 >"$DEBUGFS/$kind/verbose"
+		done
+		echo 0 >"$DEBUGFS/fail_page_alloc/min-order"
+	fi
 	# For the sake of fail_inside's own kprobes: see <lparprof/preemptible.h>.
 	defer sysctl -qw debug.kprobes-optimization=1
 	sysctl -qw debug.kprobes-optimization=0

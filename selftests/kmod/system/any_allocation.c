@@ -1,39 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Fails the nth allocation inside the next call of a function.  That is what
- * /proc/self/fail-nth does, less all that the kernel allocates on the way there.
- * It also fails what that cannot: alloc_percpu(), and a module's kvmalloc().
+ * With the kernel's fault injection every allocation can fail, its own included.  These
+ * probes add what that cannot fail: alloc_percpu(), and a module's kvmalloc().
  */
 #include <linux/kprobes.h>
 #include <linux/mm.h>
-#include <linux/module.h>
 #include <linux/sizes.h>
 
-static char *function;
-module_param(function, charp, 0444);
-MODULE_PARM_DESC(function, "where allocations fail");
+#include "faults.h"
 
-static unsigned int nth;
-module_param(nth, uint, 0644);
-MODULE_PARM_DESC(nth, "which one fails; becomes 0 as the function is entered");
-
-static bool reached;
-module_param(reached, bool, 0444);
-MODULE_PARM_DESC(reached, "whether the last call made that many");
-
-static int on_entry(struct kretprobe_instance *call, struct pt_regs *regs)
+unsigned int faults_swap(unsigned int nth)
 {
-	unsigned int count = xchg(&nth, 0);
-
-	if (count)
-		current->fail_nth = count;
-	return !count;
-}
-
-static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
-{
-	reached = !xchg(&current->fail_nth, 0);
-	return 0;
+	return xchg(&current->fail_nth, nth);
 }
 
 static int on_percpu_return(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -78,8 +56,6 @@ static int on_file_created(struct kretprobe_instance *call, struct pt_regs *regs
 	return 0;
 }
 
-static struct kretprobe probe = { .entry_handler = on_entry, .handler = on_return };
-
 static struct kretprobe percpu_probe = {
 	.kp.symbol_name = "pcpu_alloc_noprof",
 	.handler = on_percpu_return,
@@ -102,22 +78,14 @@ static struct kretprobe file_probe = {
 	.data_size = sizeof(unsigned int),
 };
 
-static struct kretprobe *probes[] = {
-	&probe, &percpu_probe, &kvmalloc_probe, &vmalloc_probe, &file_probe,
-};
+static struct kretprobe *probes[] = { &percpu_probe, &kvmalloc_probe, &vmalloc_probe, &file_probe };
 
-static int __init fail_inside_init(void)
+int faults_init(void)
 {
-	probe.kp.symbol_name = function;
 	return register_kretprobes(probes, ARRAY_SIZE(probes));
 }
-module_init(fail_inside_init);
 
-static void __exit fail_inside_exit(void)
+void faults_exit(void)
 {
 	unregister_kretprobes(probes, ARRAY_SIZE(probes));
 }
-module_exit(fail_inside_exit);
-
-MODULE_DESCRIPTION("Fails one allocation inside a function");
-MODULE_LICENSE("GPL");
