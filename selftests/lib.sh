@@ -82,7 +82,7 @@ begin_unloading()
 finish_unloading()
 {
 	set_param hold_up waiting N
-	wait $_unloader
+	wait "$_unloader"
 }
 
 # set_param MODULE NAME VALUE
