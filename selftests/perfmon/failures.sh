@@ -33,6 +33,14 @@ test_an_event_that_one_cpu_refuses_is_refused()
 	refused_with -19 'the PMU rejects'
 }
 
+test_an_event_without_memory_for_its_samples_is_refused()
+{
+	start
+	fail_call "$(kernel_function __kmalloc_node __kmalloc_node_noprof)" 0 1
+	expect_refused 'CPU 0: out of memory' set_param perfmon events cpu-clock:freq=100
+	expect_eq rows "$(cells perfmon/counters event)" ""
+}
+
 test_parameters_are_refused_after_the_exit()
 {
 	start enable=0
@@ -79,6 +87,14 @@ test_functions_are_refused_if_their_returns_cannot_be_made_safe()
 	expect_refused '"perfmon_load_loop": .*preemption' \
 		set_param perfmon functions perfmon_load_loop
 	! grep perfmon_load "$DEBUGFS/kprobes/list" || fail "a kprobe was left"
+
+	# Once the kernel's code has been found, the first kprobe is one that forces a trap.
+	set_param perfmon functions perfmon_load_loop
+	set_param fail_call nth 1
+	expect_refused '"perfmon_load_masked"' \
+		set_param perfmon functions perfmon_load_loop,perfmon_load_masked
+	! grep perfmon_load_masked "$DEBUGFS/kprobes/list" || fail "a kprobe was left"
+	expect_eq functions "$(param perfmon functions)" perfmon_load_loop
 }
 
 run_tests

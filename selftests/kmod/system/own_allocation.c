@@ -37,6 +37,7 @@ static struct kprobe probes[] = {
 	DIVERTING_KPROBE("__kmalloc_cache_node_noprof", give_null),
 	DIVERTING_KPROBE("__kmalloc_large_node_noprof", give_null),
 	DIVERTING_KPROBE("__kvmalloc_node_noprof", give_null),
+	DIVERTING_KPROBE("get_zeroed_page_noprof", give_null),
 	DIVERTING_KPROBE("pcpu_alloc_noprof", give_null),
 	DIVERTING_KPROBE("debugfs_create_file", give_error),
 	DIVERTING_KPROBE("perf_event_create_kernel_counter", give_error),
