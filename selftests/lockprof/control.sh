@@ -196,13 +196,17 @@ allow_sysrq()
 	echo 8 >/proc/sys/kernel/sysrq
 }
 
+# The report has room for ten waits, and on a busy host the kernel's own take tens of
+# milliseconds.  Ours must outrank them.
+LONG_US=1000000
+
 test_sysrq_prints_the_worst_locks_while_one_is_stuck()
 {
 	allow_sysrq
 	start kernel=1
 	run names 20 1
 	run take named.down_read 7
-	run block named.mutex_lock named.mutex_lock_killable 3 2000
+	run block named.mutex_lock named.mutex_lock_killable 3 $LONG_US
 	run hold named.mutex_lock
 	waiter named.mutex_lock
 	press y 'waiting +1 .* mutex .* at lock_load:visit_mutex_lock\+'
@@ -210,7 +214,7 @@ test_sysrq_prints_the_worst_locks_while_one_is_stuck()
 	run let_go
 	wait "$WAITER"
 	expect_match first "$(sed -n 2p "$WORK/report")" \
-		'^ +6 +[0-9]+ +3 +[0-9]{4,} .* mutex write the_mutex at .*_lock_killable:'
+		'^ +6 +[0-9]+ +3 +[0-9]{7,} .* mutex write the_mutex at .*_lock_killable:'
 	expect_eq "ten names" "$(grep -c ' write \| read ' "$WORK/report")" 10
 	expect_match kernel "$(cat "$WORK/report")" \
 		'^waited +3 .* lock_load:visit_mutex_lock_killable'
@@ -221,7 +225,7 @@ test_sysrq_shows_a_cpu_that_spins_and_a_module_that_has_gone()
 	need_two_cpus
 	allow_sysrq
 	start kernel=1
-	run block plain.mutex_lock plain.mutex_lock_killable 2
+	run block plain.mutex_lock plain.mutex_lock_killable 2 $LONG_US
 	rmmod lock_load
 	load lock_load
 	mark_log
