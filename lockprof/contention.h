@@ -6,14 +6,7 @@
 #define _LOCKPROF_CONTENTION_H
 
 #include "internal.h"
-
-/* The flags of the contention_begin tracepoint.  BPF programs rely on their values too. */
-#define WAIT_SPIN	BIT(0)
-#define WAIT_READ	BIT(1)
-#define WAIT_WRITE	BIT(2)
-#define WAIT_RT		BIT(3)
-#define WAIT_PERCPU	BIT(4)
-#define WAIT_MUTEX	BIT(5)
+#include "wait_flags.h"
 
 /* caller.c */
 void lockprof_caller_init(void);

@@ -17,7 +17,10 @@
 
 #define LP_UNKNOWN_SYMBOL "(unknown)"
 
-/* No kernel address has its top bit clear, so that marks a retired one. */
+/*
+ * A retired address is a pointer to a name, less this bit.  Kernel addresses have the top
+ * two bits set, and real-mode and user ones neither, so none of those looks like one.
+ */
 #define LP_ADDRESS_LIVE BIT_ULL(63)
 
 /* One copy of each name, so that equal names are equal pointers.  Needs a lock. */
@@ -92,7 +95,7 @@ static inline void lp_symbol_format(char *text, size_t size, unsigned long addre
 /* The name that lp_address_retire() put in an address's place, or NULL. */
 static inline const char *lp_retired_name(u64 address)
 {
-	if (address <= 1 || address & LP_ADDRESS_LIVE)
+	if (address >> 62 != 1)
 		return NULL;
 	return (const char *)(address | LP_ADDRESS_LIVE);
 }

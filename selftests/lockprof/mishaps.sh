@@ -22,6 +22,15 @@ test_waits_that_nest_too_deep()
 	expect_eq afterwards "$(waits)" "10 3"
 }
 
+# As real mode would name a lock.
+test_an_address_outside_the_kernel_has_no_name()
+{
+	start kernel=1
+	run wait_at 4096
+	expect_match lock "$(cells $CONTENTION lock site~^lock_load type=rwlock)" \
+		'^(-|\(unknown\))$'
+}
+
 test_an_nmi_waits_while_a_wait_is_recorded()
 {
 	need_kprobes
@@ -65,6 +74,7 @@ test_without_cpu_hotplug_loading_is_refused()
 	fail_call __cpuhp_setup_state -28 1
 	expect_refused 'lockprof: cannot follow CPU hotplug: -(ENOSPC|28)' load lockprof
 	[ ! -e "$DEBUGFS/lockprof" ] || fail "left lockprof/ behind"
+	! grep lockprof $CPU_DIR/hotplug/states || fail "left a hotplug state behind"
 }
 
 run_tests

@@ -80,7 +80,9 @@ s64 do_spellings(const s64 *arg);
 s64 do_pile(const s64 *arg);
 s64 do_collide(const s64 *arg);
 
+void mishaps_load_init(void);
 s64 do_nested_waits(const s64 *arg);
+s64 do_wait_at(const s64 *arg);
 s64 do_nmi_in_wait(const s64 *arg);
 s64 do_nmi_in_hold(const s64 *arg);
 s64 do_back_in_hold(const s64 *arg);

@@ -183,6 +183,7 @@ static const struct command commands[] = {
 	{ "pile", do_pile },
 	{ "collide", do_collide },
 	{ "nested_waits", do_nested_waits },
+	{ "wait_at", do_wait_at },
 	{ "nmi_in_wait", do_nmi_in_wait },
 	{ "nmi_in_hold", do_nmi_in_hold },
 	{ "back_in_hold", do_back_in_hold },
@@ -215,6 +216,7 @@ module_param_cb(forms, &list_ops, NULL, 0444);
 
 static int __init load_init(void)
 {
+	mishaps_load_init();
 	return command_file_create("lock_load", &file);
 }
 module_init(load_init);

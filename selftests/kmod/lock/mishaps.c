@@ -8,11 +8,9 @@
 #include <lockprof.h>
 #include <lparprof/compat.h>
 
+#include "../../../lockprof/wait_flags.h"
 #include "attached.h"
 #include "load.h"
-
-/* The contention tracepoint's flags for an rwlock's writer. */
-#define SPINS_TO_WRITE (BIT(0) | BIT(2))
 
 enum { BEGIN, END };
 
@@ -20,6 +18,13 @@ static struct lp_probe contention[] = {
 	[BEGIN] = { .name = "contention_begin" },
 	[END] = { .name = "contention_end" },
 };
+
+static bool has_tracepoints;
+
+void mishaps_load_init(void)
+{
+	has_tracepoints = lp_probes_find(contention, ARRAY_SIZE(contention));
+}
 
 static void fire(int which, void *lock, unsigned int flags)
 {
@@ -35,14 +40,26 @@ s64 do_nested_waits(const s64 *arg)
 
 	if (arg[0] > ARRAY_SIZE(locks))
 		return -EINVAL;
-	if (!lp_probes_find(contention, ARRAY_SIZE(contention)))
+	if (!has_tracepoints)
 		return -ENODEV;
 	local_irq_save(flags);
 	for (s64 i = 0; i < arg[0]; i++)
-		fire(BEGIN, &locks[i], SPINS_TO_WRITE);
+		fire(BEGIN, &locks[i], WAIT_SPIN | WAIT_WRITE);
 	for (s64 i = arg[0] - 1; i >= 0; i--)
 		fire(END, &locks[i], 0);
 	local_irq_restore(flags);
+	return 0;
+}
+
+/* wait_at ADDRESS: one wait for an rwlock that is said to be there. */
+s64 do_wait_at(const s64 *arg)
+{
+	if (!has_tracepoints)
+		return -ENODEV;
+	preempt_disable();
+	fire(BEGIN, (void *)arg[0], WAIT_SPIN | WAIT_WRITE);
+	fire(END, (void *)arg[0], 0);
+	preempt_enable();
 	return 0;
 }
 
