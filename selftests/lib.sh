@@ -150,6 +150,12 @@ info()
 	cells "$1/info" value "key=$2"
 }
 
+# is_counting_on CPU: all of perfmon's counters are.
+is_counting_on()
+{
+	[ "$(cells perfmon/counters state "cpu=$1" | sort -u)" = counting ]
+}
+
 # expect_eq WHAT ACTUAL WANTED
 expect_eq()
 {

@@ -45,6 +45,13 @@ kernel_function()
 	echo "$_name"
 }
 
+# symbol_argument MODULE NAME: its address less the top bit, since the test modules take
+# signed numbers; nothing if the kernel does not list it.
+symbol_argument()
+{
+	sed -n "s/^c\(.*\) . $2\t.$1.\$/0x4\1/p" /proc/kallsyms
+}
+
 online_cpus()
 {
 	awk '$1 == "processor" { print $3 }' /proc/cpuinfo

@@ -6,6 +6,8 @@
 # shellcheck source=selftests/hcall_inst/common.sh
 . ./common.sh
 
+TOKEN=$((0x$(od -An -tx1 /proc/device-tree/rtas/get-time-of-day | tr -d ' ')))
+
 # rtas COLUMN: of get-time-of-day.
 rtas()
 {
@@ -18,22 +20,20 @@ test_calls_from_the_kernel_and_from_user_space()
 	expect_eq source "$(fact source.rtas)" ok
 	order rtas 25
 	expect_eq "from the kernel" "$(rtas calls) $(rtas errors) $(rtas retries)" "25 0 0"
-	token=$(rtas token)
-	expect_eq token "$(printf %08x "$token")" \
-		"$(od -An -tx1 /proc/device-tree/rtas/get-time-of-day | tr -d ' ')"
+	expect_eq token "$(rtas token)" "$TOKEN"
 	! grep -q '\[integrity\]' /sys/kernel/security/lockdown 2>/dev/null ||
 		skip "lockdown forbids sys_rtas"
 
-	./sys_rtas "$token" 8 10
+	./sys_rtas "$TOKEN" 8 10
 	expect_eq "from user space" "$(rtas calls) $(rtas errors)" "35 0"
-	./sys_rtas "$token" 1 3
+	./sys_rtas "$TOKEN" 1 3
 	expect_eq "that firmware rejects" "$(rtas calls) $(rtas errors)" "38 3"
-	! ./sys_rtas "$token" 99 1 2>/dev/null || fail "sys_rtas took 99 results"
+	! ./sys_rtas "$TOKEN" 99 1 2>/dev/null || fail "sys_rtas took 99 results"
 	expect_eq "that the kernel rejects" "$(rtas calls)" 38
 
 	expect_between "min_tb" "$(rtas min_tb)" 1 "$(rtas max_tb)"
 	expect_between tb "$(rtas tb)" $((38 * $(rtas min_tb))) $((38 * $(rtas max_tb)))
-	expect_eq latency "$(sum hcall_prof/latency calls kind=rtas "id=$token")" 38
+	expect_eq latency "$(sum hcall_prof/latency calls kind=rtas "id=$TOKEN")" 38
 }
 
 test_call_again_is_no_error()
@@ -85,7 +85,7 @@ test_a_clock_that_runs_backwards_gives_no_time()
 {
 	has_tracepoint rtas_input || skip "the load acts this call at the tracepoints"
 	start
-	flights=$(sed -n 's/^c\(.*\) b flights\t.hcall_inst.$/0x4\1/p' /proc/kallsyms)
+	flights=$(symbol_argument hcall_inst flights)
 	[ -n "$flights" ] || skip "this kernel has no symbols for data"
 	order rtas_set_back 9000 "$flights"
 	expect_eq calls "$(cells hcall_prof/rtas calls token=9000)" 1
@@ -93,12 +93,10 @@ test_a_clock_that_runs_backwards_gives_no_time()
 	expect_eq lost.rtas_clock "$(fact lost.rtas_clock)" 1
 }
 
-# Sets TOKEN to that of get-time-of-day.
 need_kretprobes()
 {
 	! has_tracepoint rtas_input || skip "this kernel has RTAS tracepoints"
 	in_guest || skip "lockdown may forbid sys_rtas"
-	TOKEN=$((0x$(od -An -tx1 /proc/device-tree/rtas/get-time-of-day | tr -d ' ')))
 }
 
 test_kretprobes_count_only_what_reached_firmware()

@@ -44,8 +44,7 @@ test_sleeping_locks()
 
 set_timebase_back()
 {
-	_address=$(sed -n 's/^c\(.*\) [tT] lockprof_set_epoch\t.*/0x4\1/p' /proc/kallsyms)
-	run set_back "$_address" 3600
+	run set_back "$(symbol_argument lockprof lockprof_set_epoch)" 3600
 }
 
 test_counting_goes_on_when_the_timebase_goes_back()

@@ -62,11 +62,6 @@ count()
 	sum perfmon/counters count "event=$_event" "$@"
 }
 
-is_counting_on()
-{
-	[ "$(cells perfmon/counters state "cpu=$1" | sort -u)" = counting ]
-}
-
 # region NAME COLUMN: for the event "instructions".
 region()
 {

@@ -44,7 +44,6 @@ FAILED=125
 
 kernel=6.12 cpu=power9 smp=2 memory=1G timeout=600 silence=0 qemu_version=host
 append='' machine='' run='' script='' command='' shell='' demo='' kexec=''
-allow='nvram corruption'
 qemu_args=() programs=() files=() drivers=() arguments=$*
 
 set_option()
@@ -58,7 +57,7 @@ set_option()
 	--with) programs+=("$2") ;;
 	--file) files+=("$2") ;;
 	--only) drivers+=("$2") ;;
-	--allow) allow+="|$2" ;;
+	--allow) HARMLESS+="|$2" ;;
 	--dir) run=$(realpath -m "$2") ;;
 	--run) command=$2 ;;
 	*) die "unknown option $1; see --help" ;;
@@ -117,7 +116,7 @@ make_initrd()
 # Why the guest failed, if it did.
 diagnose()
 {
-	if grep -aE "$TROUBLE" "$run/console" | grep -aEv "$allow" | head -n 3 | grep -a .; then
+	if trouble_in "$run/console"; then
 		return
 	elif grep -m 3 '^Invalid' "$run/qemu"; then
 		return
@@ -149,7 +148,7 @@ reason=$(diagnose)
 if [ -n "$reason" ]; then
 	keep=y
 	{
-		grep -aEv "$allow" "$run/console" | grep -aE -m 1 -B 8 -A 45 "$TROUBLE" ||
+		grep -aEv "$HARMLESS" "$run/console" | grep -aE -m 1 -B 8 -A 45 "$TROUBLE" ||
 			tail -n 15 "$run/console"
 	} | tr -d '\r' | sed 's/^/# console: /' >&2 || true
 	echo "boot.sh: the guest failed (logs in $run): ${reason//$'\r'/}" >&2

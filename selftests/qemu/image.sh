@@ -15,8 +15,14 @@ BASE_PACKAGES=(busybox-static dash kmod coreutils kexec-tools ncurses-base libc6
 	"${TOOL_LIBRARIES[@]}")
 # The drivers of the guest's virtual devices, and what tests put on top of them.
 DRIVERS=(ibmvscsi sd_mod ibmveth loop)
-# shellcheck disable=SC2034 # for those who read a guest's console
 TROUBLE='WARNING:|BUG:|Oops|Kernel panic|INFO: |UBSAN:|KASAN:|suspected memory leak|Call Trace:'
+HARMLESS='nvram corruption'
+
+# trouble_in CONSOLE: print the first lines that fail a guest, if there are any.
+trouble_in()
+{
+	grep -aE "$TROUBLE" "$1" | grep -aEv "$HARMLESS" | awk 'NR <= 3; END { exit !NR }'
+}
 
 qemu_packages()
 {

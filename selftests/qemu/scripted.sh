@@ -27,5 +27,5 @@ scripted_guest()
 		-initrd initrd -append 'console=hvc0 loglevel=5 cryptomgr.notests panic=-1' \
 		</dev/null >console
 	[ -z "${GCOV:-}" ] || keep_counts "$(product_dir "$1")" console "$*"
-	! grep -av nvram console | grep -aE "$TROUBLE" || fail "the kernel complained"
+	! trouble_in console || fail "the kernel complained"
 }

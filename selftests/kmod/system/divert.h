@@ -9,9 +9,10 @@
 #include <linux/mm.h>
 #include <lparprof/compat.h>
 
-static inline bool is_modules_call(const struct pt_regs *regs)
+/* Count a call that a module makes.  Return: whether it has brought @left down to 0. */
+static inline bool is_nth_call(const struct pt_regs *regs, unsigned int *left)
 {
-	return in_task() && is_vmalloc_addr((void *)regs->link);
+	return in_task() && is_vmalloc_addr((void *)regs->link) && *left && !--*left;
 }
 
 static notrace void do_nothing(void)

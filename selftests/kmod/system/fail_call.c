@@ -20,7 +20,7 @@ MODULE_PARM_DESC(nth, "which call from now on; counts down to 0");
 
 static int on_call(struct kprobe *probe, struct pt_regs *regs)
 {
-	return is_modules_call(regs) && nth && !--nth && divert(regs, result);
+	return is_nth_call(regs, &nth) && divert(regs, result);
 }
 
 static struct kprobe probe = DIVERTING_KPROBE(NULL, on_call);

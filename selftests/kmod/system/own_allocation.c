@@ -17,7 +17,7 @@ unsigned int faults_swap(unsigned int nth)
 
 static bool is_due(const struct pt_regs *regs)
 {
-	return current == READ_ONCE(victim) && is_modules_call(regs) && left && !--left;
+	return current == READ_ONCE(victim) && is_nth_call(regs, &left);
 }
 
 static int give_null(struct kprobe *probe, struct pt_regs *regs)

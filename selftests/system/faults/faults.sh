@@ -237,13 +237,8 @@ new_cpu()
 	defer set_online "$cpu" 1
 	load_all
 	each_failure "$2" "try_online $1" forget_cpu
-	eventually is_counting
+	eventually is_counting_on "$cpu"
 	expect_exact "once online"
-}
-
-is_counting()
-{
-	[ "$(cells perfmon/counters state "cpu=$cpu" | sort -u)" = counting ]
 }
 
 test_a_new_cpu_for_hcall_inst()
@@ -264,11 +259,11 @@ try_late_counters()
 	echo "$nth" >/sys/module/fail_inside/parameters/nth
 	set_online "$cpu" 1
 	eventually grep -qx 0 /sys/module/fail_inside/parameters/nth
-	is_counting && return
+	is_counting_on "$cpu" && return
 	refused=$((refused + 1))
 	expect_eq "count after allocation $nth" "$(cells perfmon/counters count state=failed)" -
 	set_param perfmon reset 1
-	is_counting || fail "no counter after allocation $nth and a reset"
+	is_counting_on "$cpu" || fail "no counter after allocation $nth and a reset"
 }
 
 test_a_new_cpu_for_perfmon()
