@@ -37,13 +37,12 @@ sort -k1,1 -k3,3n -k4,4nr "$COUNTS"/* | awk '
 		sub(/^[ \t]*/, "", text)
 		printf "# %s:%d: %s: %s\n", file, $3, $4 ? "not unreachable" : "not executed", text
 		wrong[part]++
+		bad++
 	}
 	END {
 		for (part in total)
 			printf "%s %d %s: %d of %d lines\n", wrong[part] ? "not ok" : "ok", ++n,
 				part, run[part], total[part]
-		for (part in wrong)
-			bad++
 		for (file in built)
 			if (file in sum && !(file in counted)) {
 				printf "not ok %d %s: changed since it was counted\n", ++n, file

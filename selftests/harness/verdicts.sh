@@ -76,4 +76,23 @@ test_the_tally_counts_every_way_to_fail()
 	CACHE=$PWD/cache expect_failure 1 '^3 passed, 4 failed, 1 skipped$' selftests/run.sh quick
 }
 
+# report_of ROW: the coverage report, had a guest left just that row for a line of a file.
+report_of()
+{
+	mkdir -p cache/run/coverage
+	echo "lockprof/main.c $*" >cache/run/coverage/guest
+	CACHE=$PWD/cache "$TOP/selftests/coverage/report.sh"
+}
+
+test_coverage_passes_only_when_every_line_has_run()
+{
+	local sum
+
+	read -r sum _ < <(cksum "$TOP/lockprof/main.c")
+	report_of "$sum" 1 1 >output
+	expect_eq report "$(cat output)" 'ok 1 lockprof: 1 of 1 lines'
+	expect_failure 1 'main.c:1: not executed' report_of "$sum" 1 0
+	expect_failure 1 'main.c: changed since' report_of $((sum + 1)) 1 1
+}
+
 run_tests
