@@ -38,17 +38,28 @@ static bool is_printable(char byte)
 	return byte > ' ' && byte <= '~';
 }
 
-/* The modules escape all else, but someone may have edited a name. */
-static bool check_field(const char *field, bool is_name)
+static bool check_field(const char *field)
 {
-	size_t escaped_length = 0;
-
-	for (const char *at = field; *at; at++) {
-		if (!is_printable(*at) && !is_name)
+	for (const char *at = field; *at; at++)
+		if (!is_printable(*at))
 			return fail("'%.40s' has a character that is not plain ASCII", field);
-		escaped_length += is_printable(*at) ? 1 : 4;
-	}
-	return escaped_length <= FIELD_LIMIT || fail("a field is over %d bytes", FIELD_LIMIT);
+	return strlen(field) <= FIELD_LIMIT || fail("a field is over %d bytes", FIELD_LIMIT);
+}
+
+/* Someone may have edited a name.  It must still equal itself as the modules spell it. */
+static const char *respell(struct pool *pool, const char *name)
+{
+	size_t unprintable = 0;
+	char *text, *to;
+
+	for (const char *at = name; *at; at++)
+		unprintable += !is_printable(*at);
+	if (!unprintable)
+		return name;
+	text = pool_alloc(pool, strlen(name) + 3 * unprintable + 1, 1);
+	for (to = text; *name; name++)
+		to += sprintf(to, is_printable(*name) ? "%c" : "\\%03o", (unsigned char)*name);
+	return text;
 }
 
 static bool parse_digits(const char *field, u64 *n)
@@ -75,7 +86,7 @@ static bool parse_cell(struct value *cell, const char *field, enum role role, bo
 		*cell = (struct value) { .kind = VALUE_NEGATIVE, .number = -n };
 	} else if (role == ROLE_TEXT || (role == ROLE_LABEL && (!is_key || *field == '('))) {
 		*cell = string(field);
-		return check_field(field, role == ROLE_TEXT);
+		return check_field(field);
 	} else {
 		return fail("'%.40s' is not a whole number below 2^64", field);
 	}
@@ -103,7 +114,7 @@ static bool check_header(struct table_header *header, bool is_key[TABLE_COLUMNS]
 	if (header->width > TABLE_COLUMNS)
 		return fail("more than %d columns", TABLE_COLUMNS);
 	for (size_t i = 0; i < header->width; i++) {
-		if (!check_field(header->names[i], false))
+		if (!check_field(header->names[i]))
 			return false;
 		for (size_t j = 0; j < i; j++)
 			if (!strcmp(header->names[i], header->names[j]))
@@ -117,16 +128,21 @@ static bool check_header(struct table_header *header, bool is_key[TABLE_COLUMNS]
 	return true;
 }
 
-static bool parse_row(struct table *table, const char **fields, size_t count, const bool *is_key)
+static bool parse_row(struct pool *pool, struct table *table, const char **fields, size_t count,
+		      const bool *is_key)
 {
 	const struct table_header *header = table->header;
 	struct value *cells = table->cells + table->rows * header->width;
 
 	if (count != header->width)
 		return fail("%zu fields, where the table has %zu", count, header->width);
-	for (size_t i = 0; i < count; i++)
-		if (!parse_cell(&cells[i], fields[i], header->roles[i], is_key[i]))
+	for (size_t i = 0; i < count; i++) {
+		enum role role = header->roles[i];
+		const char *field = role == ROLE_TEXT ? respell(pool, fields[i]) : fields[i];
+
+		if (!parse_cell(&cells[i], field, role, is_key[i]))
 			return fail("column '%.40s': %s", header->names[i], failure());
+	}
 	table->rows++;
 	return true;
 }
@@ -157,7 +173,7 @@ static struct table *parse_rows(struct pool *pool, struct table_header *header, 
 		size_t count = split_line(&text, fields);
 
 		line++;
-		good = !count || parse_row(&table, fields, count, is_key);
+		good = !count || parse_row(pool, &table, fields, count, is_key);
 	}
 	if (good)
 		return table_group(pool, &table, header->spec->keys, NULL);
@@ -210,7 +226,6 @@ void table_print_row(FILE *out, struct rows row)
 		else if (cell.kind == VALUE_NEGATIVE)
 			fprintf(out, "%lld", cell.negative);
 		else
-			for (const unsigned char *at = (const void *)as_text(cell); *at; at++)
-				fprintf(out, is_printable(*at) ? "%c" : "\\%03o", *at);
+			fputs(as_text(cell), out);
 	}
 }

@@ -67,6 +67,15 @@ test_a_name_may_be_edited()
 		'["Gaël","\\377"]'
 }
 
+test_an_edited_name_is_the_same_as_its_escapes()
+{
+	sample tables
+	printf '%s\n' 'opcode caller origin calls tb' '8 café - 5 512' '8 caf\303\251 - 2 512' \
+		>tables/hcall_prof/callers
+	expect_eq rows "$(query '[.hcalls[] | .caller, .calls]' hcalls -i tables --by caller)" \
+		'["café",7]'
+}
+
 test_empty_copies_are_no_zero()
 {
 	touch cpu0 cpu1
