@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # "make modules" runs kbuild on a tree of links to the sources, to which it
-# adds generated/: the outcome of Kconfig.
+# adds generated/, the outcome of Kconfig, and a lib/ in each module's directory.
+#
+# A module lists its objects from the lowest layer up.  Each may use only those
+# before it, which "make lint" checks.
 
 include $(src)/generated/auto.conf
-include $(src)/include/lparprof/compat.mk
+include $(src)/lib/compat/compat.mk
 
-subdir-ccflags-y += -I$(src)/include -I$(src)/generated $(compat-flags)
+subdir-ccflags-y += -I$(src)/include -I$(src)/generated -iquote $(src) $(compat-flags)
+subdir-ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt' -include $(src)/lib/compat/compat.h
 
 obj-$(CONFIG_HCALL_INST:y=m)	+= hcall_inst/
 obj-$(CONFIG_LOCKPROF:y=m)	+= lockprof/

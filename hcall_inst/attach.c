@@ -5,10 +5,9 @@
 #include <linux/utsname.h>
 #include <linux/version.h>
 #include <asm/hvcall.h>
-#include <lparprof/bolt.h>
-#include <lparprof/compat.h>
-#include <lparprof/tracepoint.h>
 
+#include "lib/bolt.h"
+#include "lib/tracepoint.h"
 #include "hcall_inst.h"
 #include "probe.h"
 

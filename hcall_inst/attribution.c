@@ -2,9 +2,8 @@
 /*
  * The tables of detail=2: callers, tasks, syscalls, devices and device_latency.
  */
-#include <lparprof/keyed.h>
-#include <lparprof/symbol.h>
-
+#include "lib/keyed.h"
+#include "lib/symbol.h"
 #include "hcall_inst.h"
 
 /* In place of a key, for a table's "(other)" rows; it sorts last. */
@@ -45,7 +44,7 @@ static void sum_others(struct lp_sums *sums, const struct hcall_cpu *state,
 
 static void put_cost(struct seq_file *m, const struct lp_sum *sum, size_t count)
 {
-	lp_put_u64s(m, sum->value, count);
+	lp_put_sums(m, sum->value, count);
 	lp_end_row(m);
 }
 
@@ -87,9 +86,12 @@ int hcall_show_callers(struct seq_file *m)
 
 	sum_cpus(&places, sum_callers);
 	for (sum = lp_sums_first(&places); sum; sum = lp_sums_next(sum)) {
-		lp_sum_add(lp_sums_at(&functions, sum->key[0], sum->key[1],
-				      name_key(&places, sum->key[2]),
-				      name_key(&places, sum->key[3])), sum->value, COST_VALUES);
+		u128 *value = lp_sums_at(&functions, sum->key[0], sum->key[1],
+					 name_key(&places, sum->key[2]),
+					 name_key(&places, sum->key[3]));
+
+		for (size_t i = 0; i < COST_VALUES; i++)
+			value[i] += sum->value[i];
 		cond_resched();
 	}
 	for (sum = lp_sums_first(&functions); sum; sum = lp_sums_next(sum)) {
@@ -163,7 +165,7 @@ int hcall_show_syscalls(struct seq_file *m)
 		else if (name)
 			lp_put_text(m, name);
 		else
-			lp_put_u64(m, sum->key[2]);
+			lp_put_sum(m, sum->key[2]);
 		put_cost(m, sum, COST_VALUES);
 	}
 	return lp_sums_free(&sums);
@@ -193,7 +195,7 @@ int hcall_show_devices(struct seq_file *m)
 		if (sum->key[2])
 			lp_put_word(m, LP_OTHER);
 		else
-			lp_put_u64(m, sum->key[3]);
+			lp_put_sum(m, sum->key[3]);
 		put_cost(m, sum, DEVICE_COST_VALUES);
 	}
 	return lp_sums_free(&sums);
@@ -217,7 +219,7 @@ int hcall_show_device_latency(struct seq_file *m)
 	sum_cpus(&sums, sum_device_latency);
 	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
 		hcall_put_opcode(m, sum);
-		lp_put_u64(m, sum->key[2]);
+		lp_put_sum(m, sum->key[2]);
 		lp_put_bucket(m, sum->key[3], sum->value[0]);
 	}
 	return lp_sums_free(&sums);

@@ -5,15 +5,14 @@
  * Every sum of this module has the same first two keys: whether it is the
  * "(other)" opcode, which therefore comes last, and the opcode.
  */
-#include <lparprof/keyed.h>
-
+#include "lib/keyed.h"
 #include "hcall_inst.h"
 #include "rtas.h"
 
 enum { CALLS, TB, PURR, MIN_TB, MAX_TB, ERRORS, RETRIES, DETAILED_CALLS };
 
-u64 *hcall_sum_at(struct lp_sums *sums, const struct hcall_cpu *state, unsigned int slot,
-		  u64 k2, u64 k3)
+u128 *hcall_sum_at(struct lp_sums *sums, const struct hcall_cpu *state, unsigned int slot,
+		   u64 k2, u64 k3)
 {
 	bool other = slot == HCALL_OTHER_SLOT;
 
@@ -25,7 +24,7 @@ void hcall_put_opcode(struct seq_file *m, const struct lp_sum *sum)
 	if (lower_32_bits(sum->key[0]))
 		lp_put_word(m, LP_OTHER);
 	else
-		lp_put_u64(m, sum->key[1]);
+		lp_put_sum(m, sum->key[1]);
 }
 
 /* The bucket becomes the last key. */
@@ -40,7 +39,7 @@ void hcall_sum_histogram(struct lp_sums *sums, u64 k0, u64 k1, u64 k2,
 	}
 }
 
-static void sum_slot(u64 *value, const struct hcall_slot *slot,
+static void sum_slot(u128 *value, const struct hcall_slot *slot,
 		     const struct hcall_outcomes *outcomes)
 {
 	u64 errors = READ_ONCE(outcomes->calls[HCALL_ERROR]);
@@ -54,7 +53,7 @@ static void sum_slot(u64 *value, const struct hcall_slot *slot,
 		/* A call's extremes are stored before its outcome. */
 		smp_rmb();
 		min_tb = READ_ONCE(slot->min_tb);
-		value[MIN_TB] = value[DETAILED_CALLS] ? min(value[MIN_TB], min_tb) : min_tb;
+		value[MIN_TB] = value[DETAILED_CALLS] ? min_t(u64, value[MIN_TB], min_tb) : min_tb;
 		value[MAX_TB] = max_t(u64, value[MAX_TB], READ_ONCE(slot->max_tb));
 	}
 	value[ERRORS] += errors;
@@ -74,15 +73,15 @@ static void sum_calls(struct lp_sums *sums, const struct hcall_cpu *state)
 	cond_resched();
 }
 
-static void put_totals(struct seq_file *m, const u64 *value)
+static void put_totals(struct seq_file *m, const u128 *value)
 {
-	lp_put_u64(m, value[CALLS]);
-	lp_put_u64(m, value[TB]);
+	lp_put_sum(m, value[CALLS]);
+	lp_put_sum(m, value[TB]);
 	lp_put_known(m, hcall_has_purr(), value[PURR]);
 }
 
 /* The values from @first to @last, which only calls seen in detail have. */
-static void put_details(struct seq_file *m, const u64 *value, int first, int last)
+static void put_details(struct seq_file *m, const u128 *value, int first, int last)
 {
 	for (int i = first; i <= last; i++)
 		lp_put_known(m, value[DETAILED_CALLS] && value[MIN_TB] != U64_MAX, value[i]);
@@ -103,7 +102,7 @@ int hcall_show_calls(struct seq_file *m)
 		hcall_put_name(m, name, sum->key[1]);
 		put_totals(m, sum->value);
 		put_details(m, sum->value, MIN_TB, RETRIES);
-		lp_put_u64(m, sum->value[DETAILED_CALLS]);
+		lp_put_sum(m, sum->value[DETAILED_CALLS]);
 		lp_end_row(m);
 	}
 	return lp_sums_free(&sums);
@@ -120,11 +119,11 @@ int hcall_show_percpu(struct seq_file *m)
 
 		sum_calls(&sums, hcall_cpu(cpu));
 		for (sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
-			lp_put_u64(m, cpu);
+			lp_put_sum(m, cpu);
 			hcall_put_opcode(m, sum);
 			put_totals(m, sum->value);
 			put_details(m, sum->value, ERRORS, RETRIES);
-			lp_put_u64(m, sum->value[DETAILED_CALLS]);
+			lp_put_sum(m, sum->value[DETAILED_CALLS]);
 			put_details(m, sum->value, MIN_TB, MAX_TB);
 			lp_end_row(m);
 		}
@@ -143,8 +142,8 @@ int hcall_show_mainline(struct seq_file *m, const struct hcall_cpu *state)
 
 	sum_calls(&sums, state);
 	for (sum = lp_sums_first(&sums); sum && !sum->key[0]; sum = lp_sums_next(sum)) {
-		lp_put_u64(m, sum->key[1]);
-		lp_put_u64s(m, sum->value, hcall_has_purr() ? PURR + 1 : TB + 1);
+		lp_put_sum(m, sum->key[1]);
+		lp_put_sums(m, sum->value, hcall_has_purr() ? PURR + 1 : TB + 1);
 		lp_end_row(m);
 	}
 	return lp_sums_free(&sums);
@@ -234,7 +233,7 @@ int hcall_show_returns(struct seq_file *m)
 		else
 			lp_put_s64(m, rc);
 		lp_put_word(m, other ? LP_OTHER : hcall_rc_name(rc));
-		lp_put_u64(m, sum->value[0]);
+		lp_put_sum(m, sum->value[0]);
 		lp_put_word(m, other ? NULL : outcomes[hcall_outcome(rc)]);
 		lp_end_row(m);
 	}
@@ -243,7 +242,7 @@ int hcall_show_returns(struct seq_file *m)
 
 void hcall_calls_info(struct seq_file *m)
 {
-	u64 lost[HCALL_LOSSES] = {}, opcodes = 0, histograms = 0, returns = 0;
+	u128 lost[HCALL_LOSSES] = {}, opcodes = 0, histograms = 0, returns = 0;
 	unsigned int cpu;
 
 	for_each_cpu(cpu, &hcall_seen_cpus) {

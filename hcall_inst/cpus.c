@@ -12,8 +12,8 @@
 #include <asm/firmware.h>
 #include <asm/lppaca.h>
 #include <asm/paca.h>
-#include <lparprof/tracepoint.h>
 
+#include "lib/tracepoint.h"
 #include "hcall_inst.h"
 
 /* The VPA counts dispatches in 32 bits, which must not wrap between two looks. */
@@ -187,7 +187,7 @@ static void put_hcall_time(struct seq_file *m, const struct hcall_cpu *state)
 			purr += READ_ONCE(slot->purr);
 		}
 	}
-	lp_put_u64(m, tb);
+	lp_put_sum(m, tb);
 	lp_put_known(m, hcall_has_purr(), purr);
 }
 
@@ -221,14 +221,14 @@ int hcall_show_cpus(struct seq_file *m)
 	for_each_cpu(cpu, &hcall_seen_cpus) {
 		const struct vpa_time *time = per_cpu_ptr(&vpa_times, cpu);
 
-		lp_put_u64(m, cpu);
+		lp_put_sum(m, cpu);
 		put_hcall_time(m, hcall_cpu(cpu));
 		put_idle_time(m, per_cpu_ptr(&idle_times, cpu));
 		sample(cpu);
 		lp_put_known(m, has_vpa(), time->steal_tb);
 		lp_put_known(m, has_vpa(), time->yields / 2);
-		lp_put_u64(m, time->online);
-		lp_put_u64(m, time->online_tb);
+		lp_put_sum(m, time->online);
+		lp_put_sum(m, time->online_tb);
 		lp_end_row(m);
 		cond_resched();
 	}

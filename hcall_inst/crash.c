@@ -11,7 +11,6 @@
 #include <asm/hvcall.h>
 #include <asm/kexec.h>
 #include <asm/ppc-opcode.h>
-#include <lparprof/compat.h>
 
 #include "hcall_inst.h"
 

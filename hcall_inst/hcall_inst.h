@@ -7,10 +7,10 @@
 #define _HCALL_INST_H
 
 #include <linux/mutex.h>
-#include <lparprof/helpers.h>
-#include <lparprof/info.h>
-#include <lparprof/sums.h>
 
+#include "lib/helpers.h"
+#include "lib/info.h"
+#include "lib/sums.h"
 #include "state.h"
 
 /* main.c */
@@ -40,8 +40,8 @@ void hcall_put_name(struct seq_file *m, const char *name, u64 number);
 void hcall_put_task(struct seq_file *m, s32 pid, const char *comm);
 
 /* calls.c */
-u64 *hcall_sum_at(struct lp_sums *sums, const struct hcall_cpu *state, unsigned int slot,
-		  u64 k2, u64 k3);
+u128 *hcall_sum_at(struct lp_sums *sums, const struct hcall_cpu *state, unsigned int slot,
+		   u64 k2, u64 k3);
 void hcall_put_opcode(struct seq_file *m, const struct lp_sum *sum);
 void hcall_sum_histogram(struct lp_sums *sums, u64 k0, u64 k1, u64 k2,
 			 const struct lp_histogram *histogram);

@@ -7,8 +7,8 @@
 #include <linux/module.h>
 #include <asm/cputable.h>
 #include <asm/firmware.h>
-#include <lparprof/life.h>
 
+#include "lib/life.h"
 #include "hcall_inst.h"
 #include "rtas.h"
 

@@ -15,13 +15,13 @@ struct named_number {
 
 static const struct named_number opcodes[] = {
 #define HCALL(opcode, name, kind) { opcode, name, HCALL_##kind },
-#include <lparprof/hcall_list.h>
+#include "lib/hcall_list.h"
 	{ .class = HCALL_PLAIN }
 };
 
 static const struct named_number return_codes[] = {
 #define HCALL_RC(code, name, outcome) { code, name, HCALL_##outcome },
-#include <lparprof/hcall_rc_list.h>
+#include "lib/hcall_rc_list.h"
 	{ .class = HCALL_ERROR }
 };
 

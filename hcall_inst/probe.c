@@ -16,8 +16,8 @@
  */
 #include <asm/hvcall.h>
 #include <asm/reg.h>
-#include <lparprof/bolt.h>
 
+#include "lib/bolt.h"
 #include "probe.h"
 #include "probe_attribute.h"
 

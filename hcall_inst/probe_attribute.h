@@ -7,9 +7,8 @@
 #define _HCALL_INST_PROBE_ATTRIBUTE_H
 
 #include <asm/interrupt.h>
-#include <lparprof/compat.h>
-#include <lparprof/keyed.h>
 
+#include "lib/keyed.h"
 #include "probe.h"
 #include "record.h"
 

@@ -210,15 +210,15 @@ int hcall_show_rtas(struct seq_file *m)
 
 	for (int i = 0; i <= RTAS_TOKENS; i++) {
 		const struct rtas_row *row = &figures.rows[i];
-		u64 *value;
+		u128 *value;
 
 		if (!atomic64_read_acquire(&row->value[CALLS]))
 			continue;
 		value = lp_sums_at(&sums, i == RTAS_TOKENS, atomic64_read(&row->key) - 1, 0, 0);
 		/* Last written, first read: the extremes cover every detailed call. */
 		for (int j = VALUES; j--;)
-			value[j] = atomic64_read_acquire(&row->value[j]);
-		value[MIN_TB] = ~value[MIN_TB];
+			value[j] = (u64)atomic64_read_acquire(&row->value[j]);
+		value[MIN_TB] = ~(u64)value[MIN_TB];
 	}
 
 	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {

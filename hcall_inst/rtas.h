@@ -2,8 +2,7 @@
 #ifndef _HCALL_INST_RTAS_H
 #define _HCALL_INST_RTAS_H
 
-#include <lparprof/sums.h>
-
+#include "lib/sums.h"
 #include "state.h"
 
 #define RTAS_FLIGHTS 32

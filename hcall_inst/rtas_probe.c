@@ -7,9 +7,9 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/rtas.h>
-#include <lparprof/preemptible.h>
-#include <lparprof/tracepoint.h>
 
+#include "lib/preemptible.h"
+#include "lib/tracepoint.h"
 #include "hcall_inst.h"
 #include "rtas.h"
 

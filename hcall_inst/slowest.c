@@ -14,11 +14,11 @@ static void put_record(struct seq_file *m, bool rtas, const struct hcall_record 
 {
 	lp_put_word(m, rtas ? "rtas" : "hcall");
 	hcall_put_name(m, rtas ? hcall_rtas_name(record->id) : hcall_name(record->id), record->id);
-	lp_put_u64(m, record->cpu);
+	lp_put_sum(m, record->cpu);
 	hcall_put_task(m, record->pid, record->comm);
-	lp_put_u64(m, record->start_tb);
-	lp_put_u64(m, record->tb);
-	lp_put_u64(m, record->id);
+	lp_put_sum(m, record->start_tb);
+	lp_put_sum(m, record->tb);
+	lp_put_sum(m, record->id);
 	lp_end_row(m);
 }
 

@@ -13,7 +13,8 @@
 #include <linux/percpu.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>
-#include <lparprof/histogram.h>
+
+#include "lib/histogram.h"
 
 #define HCALL_SLOTS		256
 #define HCALL_OTHER_SLOT	HCALL_SLOTS	/* sums the opcodes that found no slot */

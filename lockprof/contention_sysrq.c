@@ -2,8 +2,7 @@
 /*
  * The kernel's worst waits, for SysRq: with no lock and no allocation.
  */
-#include <lparprof/symbol.h>
-
+#include "lib/symbol.h"
 #include "waits.h"
 
 /* Like lp_address_name(), but for any context. */

@@ -2,21 +2,20 @@
 /*
  * lockprof/contention: the waits of all CPUs, with names for their addresses.
  */
-#include <lparprof/sums.h>
-#include <lparprof/symbol.h>
-
+#include "lib/sums.h"
+#include "lib/symbol.h"
 #include "waits.h"
 
 /* Under lockprof_mutex. */
 static struct lp_names site_names = { .offsets = true }, lock_names;
 
-static void merge(u64 *sum, const struct row *row)
+static void merge(u128 *sum, const struct row *row)
 {
 	lp_sum_add(sum, row->figure, MAX_WAIT_TB);
-	sum[MAX_WAIT_TB] = max(sum[MAX_WAIT_TB], READ_ONCE(row->figure[MAX_WAIT_TB]));
+	sum[MAX_WAIT_TB] = max_t(u64, sum[MAX_WAIT_TB], READ_ONCE(row->figure[MAX_WAIT_TB]));
 }
 
-static void sum_rows(struct lp_sums *sums, u64 *other)
+static void sum_rows(struct lp_sums *sums, u128 *other)
 {
 	unsigned int cpu;
 
@@ -36,7 +35,7 @@ static void sum_rows(struct lp_sums *sums, u64 *other)
 int lockprof_contention_show(struct seq_file *m)
 {
 	struct lp_sums by_address = {}, by_name = {};
-	u64 other[WAIT_FIGURES] = {};
+	u128 other[WAIT_FIGURES] = {};
 	struct lp_sum *sum;
 	int err = 0;
 
@@ -50,7 +49,8 @@ int lockprof_contention_show(struct seq_file *m)
 			lock = lp_address_name(&lock_names, sum->key[KEY_LOCK]);
 		if (!site || (sum->key[KEY_LOCK] && !lock))
 			err = -ENOMEM;
-		memcpy(row.figure, sum->value, sizeof(row.figure));
+		for (int i = 0; i < WAIT_FIGURES; i++)
+			row.figure[i] = sum->value[i];
 		merge(lp_sums_at(&by_name, (u64)site, (u64)lock, sum->key[KEY_FLAGS], 0), &row);
 	}
 
@@ -58,13 +58,13 @@ int lockprof_contention_show(struct seq_file *m)
 		lp_put_word(m, (const char *)sum->key[KEY_SITE]);
 		lp_put_word(m, type_word(sum->key[KEY_FLAGS]));
 		lp_put_word(m, (const char *)sum->key[KEY_LOCK]);
-		lp_put_u64s(m, sum->value, WAIT_FIGURES);
+		lp_put_sums(m, sum->value, WAIT_FIGURES);
 		lp_put_word(m, lockprof_mode_words[!!(sum->key[KEY_FLAGS] & WAIT_READ)]);
 		lp_end_row(m);
 	}
 	if (other[BLOCKS]) {
 		seq_puts(m, LP_OTHER " - -");
-		lp_put_u64s(m, other, WAIT_FIGURES);
+		lp_put_sums(m, other, WAIT_FIGURES);
 		lp_put_word(m, NULL);
 		lp_end_row(m);
 	}

@@ -3,8 +3,7 @@
  * The files of lockprof/ and their columns.  Both are public interface: a new
  * column goes at the end.
  */
-#include <lparprof/sums.h>
-
+#include "lib/sums.h"
 #include "contention.h"
 
 #define FIGURE_COLUMNS "locks hold_tb blocks wait_tb max_hold_tb max_wait_tb preempted"
@@ -29,6 +28,13 @@ static bool next_site(unsigned int *row, struct lockprof_origin *origin, u64 *fi
 	return false;
 }
 
+static void merge(u128 *sum, const u64 *figures)
+{
+	for (int i = 0; i < FIGURES; i++)
+		sum[i] = lockprof_is_maximum(i) ? max_t(u64, sum[i], figures[i]) :
+						  sum[i] + figures[i];
+}
+
 static void put_name(struct seq_file *m, const struct lockprof_label *label)
 {
 	if (label->kind == NAME_OTHER)
@@ -38,7 +44,7 @@ static void put_name(struct seq_file *m, const struct lockprof_label *label)
 }
 
 static void put_figures(struct seq_file *m, const struct lockprof_label *label,
-			enum lockprof_mode mode, const u64 *figures)
+			enum lockprof_mode mode, const u128 *figures)
 {
 	/* An rwsem's readers are many, may sleep, and need not be the ones that release it. */
 	bool timed = label->type != LOCKPROF_RWSEM || mode != LOCKPROF_READ;
@@ -85,14 +91,13 @@ static int show_locks(struct seq_file *m)
 		return -ENOMEM;
 	for (const struct lockprof_object_sum *o = objects; o < objects + count; o++)
 		if (!lockprof_is_empty(o->figure))
-			lockprof_merge(lp_sums_at(&sums, o->name_id, o->mode, o->gone,
-						  o->gone ? 0 : o->index), o->figure);
+			merge(lp_sums_at(&sums, o->name_id, o->mode, o->gone,
+					 o->gone ? 0 : o->index), o->figure);
 	kvfree(objects);
 
 	for (unsigned int row = 0; next_site(&row, &origin, figures); row++)
 		if (origin.name->label.kind != NAME_OBJECT)
-			lockprof_merge(lp_sums_at(&sums, origin.name_id, origin.mode, 0, 0),
-				       figures);
+			merge(lp_sums_at(&sums, origin.name_id, origin.mode, 0, 0), figures);
 
 	for (struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum))
 		put_lock(m, sum);
@@ -107,10 +112,10 @@ static int show_sites(struct seq_file *m)
 
 	/* One name may be known under several types of object. */
 	for (unsigned int row = 0; next_site(&row, &origin, figures); row++) {
-		u64 *value = lp_sums_at(&sums, origin.name->text_hash, origin.name->label.type,
-					origin.mode, origin.text_hash);
+		u128 *value = lp_sums_at(&sums, origin.name->text_hash, origin.name->label.type,
+					 origin.mode, origin.text_hash);
 
-		lockprof_merge(value, figures);
+		merge(value, figures);
 		value[FIGURES] = row;
 	}
 

@@ -16,8 +16,9 @@
 
 #include <linux/percpu.h>
 #include <lockprof.h>
-#include <lparprof/helpers.h>
-#include <lparprof/info.h>
+
+#include "lib/helpers.h"
+#include "lib/info.h"
 
 /* In the order of the tables' columns. */
 enum lockprof_figure {

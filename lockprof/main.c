@@ -6,9 +6,9 @@
  */
 #include <linux/module.h>
 #include <asm/firmware.h>
-#include <lparprof/life.h>
-#include <lparprof/symbol.h>
 
+#include "lib/life.h"
+#include "lib/symbol.h"
 #include "contention.h"
 
 /* Serialises every change of state, and readers against them. */

@@ -7,10 +7,8 @@
  * miss spinlocks is asked of the running kernel: powerpc's own had no tracepoints
  * at first, and the generic one before it leaves out a dedicated LPAR's first waiter.
  */
-#include <lparprof/compat.h>
-#include <lparprof/kretprobe.h>
-#include <lparprof/tracepoint.h>
-
+#include "lib/kretprobe.h"
+#include "lib/tracepoint.h"
 #include "contention.h"
 
 #define NO_KPROBE "this kernel has no tracepoint for them and allows no kprobe"

@@ -6,7 +6,6 @@
 #include <linux/moduleparam.h>
 #include <linux/slab.h>
 #include <linux/sysrq.h>
-#include <lparprof/compat.h>
 
 #include "contention.h"
 

@@ -5,8 +5,7 @@
 #ifndef _LOCKPROF_WAITS_H
 #define _LOCKPROF_WAITS_H
 
-#include <lparprof/keyed.h>
-
+#include "lib/keyed.h"
 #include "contention.h"
 
 #define ROWS		1024

@@ -4,8 +4,8 @@
  */
 #include <linux/rculist.h>
 #include <linux/slab.h>
-#include <lparprof/symbol.h>
 
+#include "lib/symbol.h"
 #include "state.h"
 
 /* The hotplug callbacks walk it under RCU. */

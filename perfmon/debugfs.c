@@ -99,13 +99,13 @@ static void show_counter(struct seq_file *m, const struct perfmon_event *event,
 	lp_put_known(m, number < nr_cpu_ids, number);
 	lp_put_known(m, !READ_ONCE(counter->failed),
 		     READ_ONCE(counter->count) - counter->reset_count);
-	lp_put_u64(m, READ_ONCE(counter->tally.enabled_ns));
-	lp_put_u64(m, READ_ONCE(counter->tally.running_ns));
+	lp_put_sum(m, READ_ONCE(counter->tally.enabled_ns));
+	lp_put_sum(m, READ_ONCE(counter->tally.running_ns));
 	lp_put_word(m, state_of(event->ctx, counter, number));
 	lp_put_known(m, sampling, READ_ONCE(counter->tally.samples));
 	lp_put_known(m, sampling, READ_ONCE(counter->tally.dropped));
 	lp_put_known(m, sampling, READ_ONCE(counter->tally.throttled));
-	lp_put_u64(m, event->since_tb);
+	lp_put_sum(m, event->since_tb);
 	lp_end_row(m);
 }
 

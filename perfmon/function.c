@@ -3,8 +3,8 @@
  * The parameter "functions": a region around each, by way of a kretprobe.
  */
 #include <linux/slab.h>
-#include <lparprof/preemptible.h>
 
+#include "lib/preemptible.h"
 #include "state.h"
 
 #ifdef CONFIG_KRETPROBES

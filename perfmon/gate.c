@@ -12,8 +12,7 @@
  * in pages that sample.c bolts, all its data is in the linear map, and it leaves
  * the sample for an ordinary interrupt to deliver.
  */
-#include <lparprof/bolt.h>
-
+#include "lib/bolt.h"
 #include "state.h"
 
 LP_BOLTED_SECTION(perfmon_gate);

@@ -5,8 +5,8 @@
  * This file has the parameters, and the order in which things start and stop.
  */
 #include <linux/module.h>
-#include <lparprof/life.h>
 
+#include "lib/life.h"
 #include "state.h"
 
 #define MAX_LIST	2047

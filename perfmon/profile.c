@@ -7,10 +7,10 @@
  * full a work item moves the counts to the event's table of names.
  */
 #include <linux/workqueue.h>
-#include <lparprof/keyed.h>
-#include <lparprof/sums.h>
-#include <lparprof/symbol.h>
 
+#include "lib/keyed.h"
+#include "lib/sums.h"
+#include "lib/symbol.h"
 #include "state.h"
 
 #define ADDRESS_ROWS	512
@@ -34,7 +34,7 @@ struct perfmon_profile {
 	struct lp_names names;
 	struct lp_sums sums;	/* by name, and whether that is a command */
 	unsigned int rows;
-	u64 unnamed;
+	u128 unnamed;
 };
 
 /* A CPU's table on its way to the work item.  Under perfmon_mutex. */
@@ -107,12 +107,12 @@ static void take(void *data)
 }
 
 /* The count that a row adds to; without room or memory for its name, the unnamed. */
-static u64 *count_of(struct perfmon_profile *profile, const struct address_row *row)
+static u128 *count_of(struct perfmon_profile *profile, const struct address_row *row)
 {
 	bool user = row->key[0] == USER_KEY;
 	char text[MODULE_NAME_LEN + 256];
 	const char *name;
-	u64 *count;
+	u128 *count;
 
 	if (user)
 		snprintf(text, sizeof(text), "%.*s", TASK_COMM_LEN - 1, (const char *)&row->key[1]);
@@ -207,12 +207,12 @@ static void show_row(struct seq_file *m, const struct perfmon_event *event, cons
 	lp_put_text(m, event->ctx->name);
 	lp_put_text(m, event->string);
 	lp_put_word(m, symbol);
-	lp_put_u64(m, samples);
+	lp_put_sum(m, samples);
 	if (comm)
 		lp_put_text(m, comm);
 	else
 		lp_put_word(m, NULL);
-	lp_put_u64(m, event->since_tb);
+	lp_put_sum(m, event->since_tb);
 	lp_end_row(m);
 }
 

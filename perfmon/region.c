@@ -7,8 +7,8 @@
  */
 #include <linux/cpu.h>
 #include <linux/slab.h>
-#include <lparprof/helpers.h>
 
+#include "lib/helpers.h"
 #include "state.h"
 
 #define CALIBRATION_PASSES 8
@@ -305,12 +305,12 @@ static void show_row(struct seq_file *m, const struct perfmon_region *region,
 	}
 	lp_put_text(m, region->name);
 	lp_put_text(m, event->string);
-	lp_put_u64(m, sum.calls);
+	lp_put_sum(m, sum.calls);
 	lp_put_known(m, sum.calls || !sum.lost, sum.count);
 	lp_put_text(m, event->ctx->name);
-	lp_put_u64(m, sum.lost);
+	lp_put_sum(m, sum.lost);
 	lp_put_known(m, event->overhead != PERFMON_UNKNOWN, event->overhead);
-	lp_put_u64(m, max(region->since_tb, event->since_tb));
+	lp_put_sum(m, max(region->since_tb, event->since_tb));
 	lp_end_row(m);
 }
 

@@ -3,8 +3,8 @@
  * Takes samples from gate.c to their handlers.
  */
 #include <linux/slab.h>
-#include <lparprof/bolt.h>
 
+#include "lib/bolt.h"
 #include "state.h"
 
 /* With ELFv1 a function pointer leads to a descriptor, which must not fault either. */

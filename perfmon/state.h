@@ -15,9 +15,9 @@
 #include <linux/irq_work.h>
 #include <linux/perf_event.h>
 #include <linux/smp.h>
-#include <lparprof/info.h>
 #include <perfmon.h>
 
+#include "lib/info.h"
 #include "spec.h"
 
 #define PERFMON_ERROR_SIZE	400

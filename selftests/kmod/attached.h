@@ -6,7 +6,7 @@
 #ifndef _SELFTESTS_ATTACHED_H
 #define _SELFTESTS_ATTACHED_H
 
-#include <lparprof/tracepoint.h>
+#include "lib/tracepoint.h"
 
 /* The probes that are attached to a tracepoint, up to one whose func is NULL. */
 static inline const struct tracepoint_func *attached(const struct lp_probe *probe)

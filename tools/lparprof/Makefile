@@ -39,7 +39,7 @@ LIBRARY_LDLIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lpfm -lm
 
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow \
 	    -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes -Wundef -Wvla -Wwrite-strings
-OWN_CPPFLAGS := $(TARGET) -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -iquote $(TOP)/include \
+OWN_CPPFLAGS := $(TARGET) -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -iquote $(TOP) \
 		$(LIBRARY_CFLAGS)
 COMPILE := $(CC) -std=gnu11 $(WARNINGS) $(OWN_CPPFLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(TARGET) $(CFLAGS) $(TARGET_LDFLAGS) -Wl,--as-needed $(LDFLAGS)

@@ -50,7 +50,7 @@ const struct module hcall_module = {
 
 const struct hcall hcall_list[] = {
 #define HCALL(opcode, name, kind) { opcode, name, HCALL_##kind },
-#include "lparprof/hcall_list.h"
+#include "lib/hcall_list.h"
 	{}
 };
 

@@ -103,7 +103,7 @@ install_sources()
 	cd "$TOP"
 	rm -rf "$SOURCES"
 	mkdir -p "$SOURCES"
-	cp -r --parents -t "$SOURCES" Kbuild Kconfig Makefile VERSION include \
+	cp -r --parents -t "$SOURCES" Kbuild Kconfig Makefile VERSION include lib \
 		tools/scripts/{lib,modules}.sh tools/packaging/dkms-symvers.sh
 	for module in $(kconfig_symbols); do
 		cp -r "${module,,}" "$SOURCES/"

@@ -20,10 +20,14 @@ link_sources()
 
 	mkdir -p "$build"
 	find "$build" -xtype l -delete
-	for path in Kbuild hcall_inst lockprof perfmon include selftests/kmod; do
+	for path in Kbuild hcall_inst lockprof perfmon include lib selftests/kmod; do
 		[ -e "$TOP/$path" ] || continue
 		mkdir -p "$(dirname "$build/$path")"
 		cp -rsfT --no-preserve=mode "$TOP/$path" "$build/$path"
+	done
+	# kbuild compiles an object for one module only, so each gets a lib/ of its own.
+	for path in "$build"/{*,selftests/kmod/*}/Kbuild; do
+		[ ! -e "$path" ] || cp -rsfT --no-preserve=mode "$TOP/lib" "${path%/*}/lib"
 	done
 }
 

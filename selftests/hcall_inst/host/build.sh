@@ -47,7 +47,7 @@ expect_listed()
 {
 	local number name count=0
 
-	sed -En 's/^HCALL(_RC)?\((\S+), "(\w+)".*/\2 \3/p' "$TOP/include/lparprof/$1" |
+	sed -En 's/^HCALL(_RC)?\((\S+), "(\w+)".*/\2 \3/p' "$TOP/lib/$1" |
 		while read -r number name; do echo "$((number)) $name"; done >ours
 	while read -r number name; do
 		grep -qx -- "$((number)) $name" ours || fail "$1 lacks $name ($number)"

@@ -5,6 +5,7 @@
  * allocates nothing, so that tests of failing allocations do not see it, and it cannot
  * be unloaded.  See selftests/coverage/gcov.sh.
  */
+#undef pr_fmt
 #define pr_fmt(fmt) "gcov: " fmt
 
 #include <linux/kexec.h>

@@ -5,7 +5,6 @@
 #include <linux/delay.h>
 #include <linux/spinlock.h>
 #include <linux/timer.h>
-#include <lparprof/compat.h>
 
 #include "load.h"
 

@@ -7,7 +7,6 @@
 #include <linux/module.h>
 #include <linux/printk.h>
 #include <linux/sched.h>
-#include <lparprof/compat.h>
 
 #include "load.h"
 #include "state.h"

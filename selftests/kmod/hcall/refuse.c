@@ -5,8 +5,8 @@
  * one that does not exist.  That probe must not fault, any more than hcall_inst's.
  */
 #include <linux/slab.h>
-#include <lparprof/bolt.h>
 
+#include "lib/bolt.h"
 #include "load.h"
 
 LP_BOLTED_SECTION(refusal);

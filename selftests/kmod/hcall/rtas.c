@@ -8,7 +8,6 @@
 #include <linux/sched/task_stack.h>
 #include <asm/rtas.h>
 #include <asm/time.h>
-#include <lparprof/compat.h>
 
 #include "load.h"
 #include "state.h"

@@ -4,7 +4,6 @@
  * -icount are thousandths of an instruction.
  */
 #include <lockprof.h>
-#include <lparprof/compat.h>
 
 #include "load.h"
 

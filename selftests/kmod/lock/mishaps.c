@@ -6,7 +6,6 @@
 #include <linux/kprobes.h>
 #include <asm/paravirt.h>
 #include <lockprof.h>
-#include <lparprof/compat.h>
 
 #include "../../../lockprof/wait_flags.h"
 #include "attached.h"

@@ -5,7 +5,6 @@
 #include <linux/hrtimer.h>
 #include <linux/slab.h>
 #include <lockprof.h>
-#include <lparprof/compat.h>
 
 #include "load.h"
 

@@ -7,7 +7,6 @@
 
 #include <linux/kprobes.h>
 #include <linux/mm.h>
-#include <lparprof/compat.h>
 
 /* Count a call that a module makes.  Return: whether it has brought @left down to 0. */
 static inline bool is_nth_call(const struct pt_regs *regs, unsigned int *left)

@@ -199,7 +199,7 @@ test_sort_top_and_output()
 test_the_list_needs_no_machine()
 {
 	expect_eq names "$(query '.hcalls | length' hcalls --list)" \
-		"$(grep -c '^HCALL(' "$TOP/include/lparprof/hcall_list.h")"
+		"$(grep -c '^HCALL(' "$TOP/lib/hcall_list.h")"
 	expect_eq 744 "$(query '.hcalls[].name' hcalls --list -c 744)" '"H_SEND_SUB_CRQ_INDIRECT"'
 	expect_eq rtas "$(rows .token rtas --list)" '[8202,8210,8211]'
 }

@@ -1,35 +1,14 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * For readers: adds up the rows of many CPUs by key, in the order of the keys.
- */
-#ifndef _LPARPROF_SUMS_H
-#define _LPARPROF_SUMS_H
-
-#include <linux/rbtree.h>
+// SPDX-License-Identifier: GPL-2.0-only
 #include <linux/slab.h>
 
-#define LP_SUM_KEYS	4
-#define LP_SUM_VALUES	8
+#include "sums.h"
 
-struct lp_sum {
-	struct rb_node node;
-	u64 key[LP_SUM_KEYS];
-	u64 value[LP_SUM_VALUES];
-};
-
-/* Starts out zeroed. */
-struct lp_sums {
-	struct rb_root root;
-	int err;
-	u64 discard[LP_SUM_VALUES];
-};
-
-static inline struct lp_sum *lp_sum_of(const struct rb_node *node)
+static struct lp_sum *lp_sum_of(const struct rb_node *node)
 {
 	return rb_entry_safe(node, struct lp_sum, node);
 }
 
-static inline int lp_sum_compare(const void *data, const struct rb_node *node)
+static int lp_sum_compare(const void *data, const struct rb_node *node)
 {
 	const u64 *key = data, *other = lp_sum_of(node)->key;
 
@@ -39,7 +18,7 @@ static inline int lp_sum_compare(const void *data, const struct rb_node *node)
 	return 0;
 }
 
-static inline bool lp_sum_less(struct rb_node *a, const struct rb_node *b)
+static bool lp_sum_less(struct rb_node *a, const struct rb_node *b)
 {
 	return lp_sum_compare(lp_sum_of(a)->key, b) < 0;
 }
@@ -48,7 +27,7 @@ static inline bool lp_sum_less(struct rb_node *a, const struct rb_node *b)
  * The values of a key, zero at first.  May sleep.  Never NULL: a lack of memory
  * is reported once, by lp_sums_free().
  */
-static inline u64 *lp_sums_at(struct lp_sums *sums, u64 k0, u64 k1, u64 k2, u64 k3)
+u128 *lp_sums_at(struct lp_sums *sums, u64 k0, u64 k1, u64 k2, u64 k3)
 {
 	const u64 key[LP_SUM_KEYS] = { k0, k1, k2, k3 };
 	struct lp_sum *sum = lp_sum_of(rb_find(key, &sums->root, lp_sum_compare));
@@ -66,24 +45,24 @@ static inline u64 *lp_sums_at(struct lp_sums *sums, u64 k0, u64 k1, u64 k2, u64 
 }
 
 /* Add @count counters, which their CPU may be writing. */
-static inline void lp_sum_add(u64 *value, const u64 *counters, size_t count)
+void lp_sum_add(u128 *value, const u64 *counters, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		value[i] += READ_ONCE(counters[i]);
 }
 
-static inline struct lp_sum *lp_sums_first(const struct lp_sums *sums)
+struct lp_sum *lp_sums_first(const struct lp_sums *sums)
 {
 	return lp_sum_of(rb_first(&sums->root));
 }
 
-static inline struct lp_sum *lp_sums_next(const struct lp_sum *sum)
+struct lp_sum *lp_sums_next(const struct lp_sum *sum)
 {
 	return lp_sum_of(rb_next(&sum->node));
 }
 
 /* Return: 0, or -ENOMEM if the sums were incomplete and must not be shown. */
-static inline int __must_check lp_sums_free(struct lp_sums *sums)
+int __must_check lp_sums_free(struct lp_sums *sums)
 {
 	struct lp_sum *sum, *next;
 
@@ -91,5 +70,3 @@ static inline int __must_check lp_sums_free(struct lp_sums *sums)
 		kfree(sum);
 	return sums->err;
 }
-
-#endif /* _LPARPROF_SUMS_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Every difference between the kernels that we build for.  compat.mk, beside this
- * file, defines the LP_HAVE_* macros.
+ * Every difference between the kernels that we build for.  It is included ahead of
+ * every source file.  compat.mk, beside it, defines the LP_HAVE_* macros.
  */
 #ifndef _LPARPROF_COMPAT_H
 #define _LPARPROF_COMPAT_H
@@ -11,6 +11,10 @@
 #include <linux/spinlock.h>
 #include <linux/tracepoint.h>
 #include <linux/version.h>
+
+#ifndef LP_HAVE_U128
+#define u128 unsigned __int128
+#endif
 
 /* ppc_function_entry() */
 #ifdef LP_HAVE_TEXT_PATCHING_H

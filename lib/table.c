@@ -1,78 +1,64 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * The one format of our debugfs tables, which docs/debugfs.md describes.
- */
-#ifndef _LPARPROF_TABLE_H
-#define _LPARPROF_TABLE_H
-
+// SPDX-License-Identifier: GPL-2.0-only
 #include <linux/ctype.h>
-#include <linux/debugfs.h>
 #include <linux/module.h>
-#include <linux/mutex.h>
-#include <linux/seq_file.h>
 
-/* The key of the row that sums what a full table could not tell apart. */
-#define LP_OTHER "(other)"
+#include "histogram.h"
+#include "table.h"
 
-/**
- * struct lp_table - a debugfs file
- * @name: of the file
- * @columns: its first line
- * @show: prints all rows with lp_put_*() and lp_end_row(); 0 or an errno
- * @lock: held around @show
- * @size: a buffer size that sufficed, which spares seq_file its retries
- *
- * A read from offset 0 prints the whole table, and later reads continue in that
- * text, so a slow reader sees one moment and holds up nobody.
- */
-struct lp_table {
-	const char *name;
-	const char *columns;
-	int (*show)(struct seq_file *m);
-	struct mutex *lock;	/* the module's own */
-	size_t size;
-};
-
-static inline void lp_begin_field(struct seq_file *m)
+static void lp_begin_field(struct seq_file *m)
 {
 	if (m->count && !seq_has_overflowed(m) && m->buf[m->count - 1] != '\n')
 		seq_putc(m, ' ');
 }
 
-static inline void lp_end_row(struct seq_file *m)
+void lp_end_row(struct seq_file *m)
 {
 	seq_putc(m, '\n');
 }
 
-static inline void lp_put_u64(struct seq_file *m, u64 value)
+/* The kernel can neither print nor divide 128 bits.  @value is below 2^96. */
+static void put_digits(struct seq_file *m, u128 value)
+{
+	const u64 billion = 1000000000;
+	u64 high = value >> 32, low = (high % billion) << 32 | (u32)value;
+
+	if (value <= U64_MAX) {
+		seq_put_decimal_ull(m, "", value);
+		return;
+	}
+	put_digits(m, (u128)(high / billion) << 32 | low / billion);
+	seq_printf(m, "%09llu", low % billion);
+}
+
+void lp_put_sum(struct seq_file *m, u128 value)
 {
 	lp_begin_field(m);
-	seq_put_decimal_ull(m, "", value);
+	put_digits(m, value);
 }
 
-static inline void lp_put_u64s(struct seq_file *m, const u64 *values, size_t count)
+void lp_put_sums(struct seq_file *m, const u128 *values, size_t count)
 {
 	while (count--)
-		lp_put_u64(m, *values++);
+		lp_put_sum(m, *values++);
 }
 
-static inline void lp_put_s64(struct seq_file *m, s64 value)
+void lp_put_s64(struct seq_file *m, s64 value)
 {
 	lp_begin_field(m);
 	seq_put_decimal_ll(m, "", value);
 }
 
 /* A word of ours, such as LP_OTHER or a symbol's name.  NULL is "not known". */
-static inline void lp_put_word(struct seq_file *m, const char *word)
+void lp_put_word(struct seq_file *m, const char *word)
 {
 	lp_begin_field(m);
 	seq_puts(m, word ?: "-");
 }
 
-static inline void lp_put_known(struct seq_file *m, bool known, u64 value)
+void lp_put_known(struct seq_file *m, bool known, u128 value)
 {
 	if (known)
-		lp_put_u64(m, value);
+		lp_put_sum(m, value);
 	else
 		lp_put_word(m, NULL);
 }
@@ -81,7 +67,7 @@ static inline void lp_put_known(struct seq_file *m, bool known, u64 value)
  * Anybody's text, of @size bytes at most.  It comes out as one field that is
  * safe on a terminal and cannot pass for "-" or for a word in parentheses.
  */
-static inline void lp_put_bytes(struct seq_file *m, const char *text, size_t size)
+void lp_put_bytes(struct seq_file *m, const char *text, size_t size)
 {
 	size_t length = strnlen(text, size);
 
@@ -99,12 +85,26 @@ static inline void lp_put_bytes(struct seq_file *m, const char *text, size_t siz
 	}
 }
 
-static inline void lp_put_text(struct seq_file *m, const char *text)
+void lp_put_text(struct seq_file *m, const char *text)
 {
 	lp_put_bytes(m, text, strlen(text));
 }
 
-static inline int lp_table_show(struct seq_file *m, void *unused)
+static u64 lp_histogram_from_tb(unsigned int bucket)
+{
+	return bucket < 4 ? bucket : (u64)(4 + bucket % 4) << (bucket / 4 - 1);
+}
+
+/* End a row with the columns "from_tb to_tb calls". */
+void lp_put_bucket(struct seq_file *m, unsigned int bucket, u128 calls)
+{
+	lp_put_sum(m, lp_histogram_from_tb(bucket));
+	lp_put_known(m, bucket + 1 < LP_HISTOGRAM_BUCKETS, lp_histogram_from_tb(bucket + 1));
+	lp_put_sum(m, calls);
+	lp_end_row(m);
+}
+
+static int lp_table_show(struct seq_file *m, void *unused)
 {
 	struct lp_table *table = m->private;
 	int err;
@@ -118,7 +118,7 @@ static inline int lp_table_show(struct seq_file *m, void *unused)
 	return err;
 }
 
-static inline int lp_table_open(struct inode *inode, struct file *file)
+static int lp_table_open(struct inode *inode, struct file *file)
 {
 	struct lp_table *table = inode->i_private;
 
@@ -135,8 +135,8 @@ static inline int lp_table_open(struct inode *inode, struct file *file)
  *
  * Return: the directory, or an ERR_PTR() whose cause has been logged.
  */
-static inline struct dentry *lp_tables_create(const char *name, struct lp_table *tables,
-					      size_t count, struct mutex *lock)
+struct dentry *lp_tables_create(const char *name, struct lp_table *tables,
+				size_t count, struct mutex *lock)
 {
 	static const struct file_operations fops = {
 		.owner = THIS_MODULE,
@@ -159,5 +159,3 @@ static inline struct dentry *lp_tables_create(const char *name, struct lp_table 
 	debugfs_remove(dir);
 	return last;
 }
-
-#endif /* _LPARPROF_TABLE_H */

@@ -11,4 +11,5 @@ compat-flags := \
 	$(call have,SYSRQ_U8,include/linux/sysrq.h,u8 key) \
 	$(call have,TEXT_PATCHING_H,arch/powerpc/include/asm/text-patching.h,ppc_function_entry) \
 	$(call have,TIMER_DESTROY,include/linux/timer.h,timer_destroy_on_stack) \
-	$(call have,TRACEPOINT_EXT,include/linux/tracepoint-defs.h,struct tracepoint_ext)
+	$(call have,TRACEPOINT_EXT,include/linux/tracepoint-defs.h,struct tracepoint_ext) \
+	$(call have,U128,include/linux/types.h,u128)

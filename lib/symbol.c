@@ -1,52 +1,26 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * Names for the addresses that hot paths record: "symbol" in the kernel proper,
- * "module:symbol" in a module, "(unknown)" otherwise; never the address itself.
- *
- * A module's addresses lose their meaning when it goes, and may then fall into
- * another module.  So a module notifier passes every recorded address to
- * lp_address_retire(), which swaps it for its name.
- */
-#ifndef _LPARPROF_SYMBOL_H
-#define _LPARPROF_SYMBOL_H
-
+// SPDX-License-Identifier: GPL-2.0-only
 #include <linux/kallsyms.h>
-#include <linux/module.h>
-#include <linux/rbtree.h>
 #include <linux/slab.h>
 
-#define LP_UNKNOWN_SYMBOL "(unknown)"
-
-/*
- * A retired address is a pointer to a name, less this bit.  Kernel addresses have the top
- * two bits set, and real-mode and user ones neither, so none of those looks like one.
- */
-#define LP_ADDRESS_LIVE BIT_ULL(63)
-
-/* One copy of each name, so that equal names are equal pointers.  Needs a lock. */
-struct lp_names {
-	struct rb_root root;
-	size_t bytes;
-	bool offsets;	/* name the place in the function too: "symbol+0x1c" */
-};
+#include "symbol.h"
 
 struct lp_name {
 	struct rb_node node;
 	char text[];
 };
 
-static inline int lp_name_compare(const void *text, const struct rb_node *node)
+int lp_name_compare(const void *text, const struct rb_node *node)
 {
 	return strcmp(text, rb_entry(node, struct lp_name, node)->text);
 }
 
-static inline bool lp_name_less(struct rb_node *a, const struct rb_node *b)
+static bool lp_name_less(struct rb_node *a, const struct rb_node *b)
 {
 	return lp_name_compare(rb_entry(a, struct lp_name, node)->text, b) < 0;
 }
 
 /* The one copy of @text, or NULL without memory.  May sleep. */
-static inline const char *lp_names_intern(struct lp_names *names, const char *text)
+const char *lp_names_intern(struct lp_names *names, const char *text)
 {
 	struct rb_node *node = rb_find(text, &names->root, lp_name_compare);
 	size_t size = strlen(text) + 1;
@@ -64,7 +38,7 @@ static inline const char *lp_names_intern(struct lp_names *names, const char *te
 }
 
 /* Only once no row holds a retired address. */
-static inline void lp_names_clear(struct lp_names *names)
+void lp_names_clear(struct lp_names *names)
 {
 	struct lp_name *name, *next;
 
@@ -75,7 +49,7 @@ static inline void lp_names_clear(struct lp_names *names)
 }
 
 /* Write the name of a live address.  Safe in any context. */
-static inline void lp_symbol_format(char *text, size_t size, unsigned long address, bool offset)
+void lp_symbol_format(char *text, size_t size, unsigned long address, bool offset)
 {
 	char symbol[KSYM_SYMBOL_LEN];
 	const char *module;
@@ -93,7 +67,7 @@ static inline void lp_symbol_format(char *text, size_t size, unsigned long addre
 }
 
 /* The name that lp_address_retire() put in an address's place, or NULL. */
-static inline const char *lp_retired_name(u64 address)
+const char *lp_retired_name(u64 address)
 {
 	if (address >> 62 != 1)
 		return NULL;
@@ -101,7 +75,7 @@ static inline const char *lp_retired_name(u64 address)
 }
 
 /* The name of a recorded address, live or retired; NULL without memory.  May sleep. */
-static inline const char *lp_address_name(struct lp_names *names, u64 address)
+const char *lp_address_name(struct lp_names *names, u64 address)
 {
 	char text[MODULE_NAME_LEN + 256];
 
@@ -112,7 +86,7 @@ static inline const char *lp_address_name(struct lp_names *names, u64 address)
 }
 
 /* Whether a module notifier's call means that some of a module's addresses go. */
-static inline bool lp_module_retires(unsigned long state)
+bool lp_module_retires(unsigned long state)
 {
 	return state == MODULE_STATE_LIVE || state == MODULE_STATE_GOING;
 }
@@ -124,8 +98,8 @@ static inline bool lp_module_retires(unsigned long state)
  * @mod: from a module notifier for which lp_module_retires()
  * @state: likewise; a module that goes live loses its init sections
  */
-static inline void lp_address_retire(struct lp_names *names, u64 *address,
-				     const struct module *mod, unsigned long state)
+void lp_address_retire(struct lp_names *names, u64 *address,
+		       const struct module *mod, unsigned long state)
 {
 	u64 value = READ_ONCE(*address);
 
@@ -136,5 +110,3 @@ static inline void lp_address_retire(struct lp_names *names, u64 *address,
 		WRITE_ONCE(*address, value ?: 1);
 	}
 }
-
-#endif /* _LPARPROF_SYMBOL_H */

@@ -5,7 +5,8 @@
  * A table is a zeroed array of a power of two of structures, each of which
  * starts with "u64 key[N]", N from 1 to 3.  key[0] is never 0 in a row that is
  * in use.  A table has one writer at a time, and readers that do not stop it.
- * Rows are never evicted, so no figure runs backwards.
+ * The writer never evicts a row, so no figure runs backwards.  After a release a key
+ * may have more than one row, so readers add rows up by key.
  */
 #ifndef _LPARPROF_KEYED_H
 #define _LPARPROF_KEYED_H
@@ -13,6 +14,7 @@
 #include <linux/compiler.h>
 #include <linux/hash.h>
 #include <linux/log2.h>
+#include <linux/string.h>
 #include <asm/barrier.h>
 
 /* A key that finds this many rows taken gets none; that bounds a miss's cost. */
@@ -37,8 +39,8 @@ static __always_inline void *__lp_keyed_row(void *rows, size_t bytes, size_t row
 				key[1] = k1;
 			if (words > 2)
 				key[2] = k2;
-			/* Pairs with lp_keyed_used(). */
-			smp_wmb();
+			/* Pairs with lp_keyed_used() and with lp_keyed_release(). */
+			smp_mb();
 			WRITE_ONCE(key[0], k0);
 			return key;
 		}
@@ -64,5 +66,15 @@ static inline bool lp_keyed_used(const u64 *key)
 	/* Pairs with the barrier in __lp_keyed_row(). */
 	return smp_load_acquire(key);
 }
+
+/* Free a row whose key cannot occur any more.  The table's writer may be running. */
+#define lp_keyed_release(row)								\
+({											\
+	typeof(row) __row = (row);							\
+											\
+	memset((u64 *)__row + 1, 0, sizeof(*__row) - sizeof(u64));			\
+	/* The writer that claims the row next must find its figures zeroed. */		\
+	smp_store_release(&__row->key[0], 0);						\
+})
 
 #endif /* _LPARPROF_KEYED_H */

@@ -7,7 +7,7 @@
 #define _LPARPROF_HISTOGRAM_H
 
 #include <linux/bitops.h>
-#include <lparprof/table.h>
+#include <linux/kernel.h>
 
 /* The last bucket takes all from here up: nine minutes of a 512 MHz timebase. */
 #define LP_HISTOGRAM_LIMIT_SHIFT	38
@@ -32,20 +32,6 @@ static __always_inline unsigned long lp_histogram_bucket_below_limit(u64 tb)
 static __always_inline unsigned long lp_histogram_bucket(u64 tb)
 {
 	return lp_histogram_bucket_below_limit(min(tb, LP_HISTOGRAM_LIMIT_TB));
-}
-
-static inline u64 lp_histogram_from_tb(unsigned int bucket)
-{
-	return bucket < 4 ? bucket : (u64)(4 + bucket % 4) << (bucket / 4 - 1);
-}
-
-/* End a row with the columns "from_tb to_tb calls". */
-static inline void lp_put_bucket(struct seq_file *m, unsigned int bucket, u64 calls)
-{
-	lp_put_u64(m, lp_histogram_from_tb(bucket));
-	lp_put_known(m, bucket + 1 < LP_HISTOGRAM_BUCKETS, lp_histogram_from_tb(bucket + 1));
-	lp_put_u64(m, calls);
-	lp_end_row(m);
 }
 
 #endif /* _LPARPROF_HISTOGRAM_H */

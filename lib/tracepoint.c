@@ -1,29 +1,10 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * The kernel's tracepoints by name: those that we need are not exported.
- */
-#ifndef _LPARPROF_TRACEPOINT_H
-#define _LPARPROF_TRACEPOINT_H
-
+// SPDX-License-Identifier: GPL-2.0-only
 #include <linux/errno.h>
 #include <linux/string.h>
-#include <linux/tracepoint.h>
 
-/**
- * struct lp_probe - a function to attach to a tracepoint
- * @name: of the tracepoint
- * @func: takes @data, then the tracepoint's arguments
- * @data: for @func
- * @tp: set by lp_probes_find()
- */
-struct lp_probe {
-	const char *name;
-	void *func;
-	void *data;
-	struct tracepoint *tp;
-};
+#include "tracepoint.h"
 
-static inline void lp_probe_match(struct tracepoint *tp, void *data)
+static void lp_probe_match(struct tracepoint *tp, void *data)
 {
 	struct lp_probe *probe = data;
 
@@ -32,7 +13,7 @@ static inline void lp_probe_match(struct tracepoint *tp, void *data)
 }
 
 /* Whether this kernel has the tracepoints of all @count probes. */
-static inline bool lp_probes_find(struct lp_probe *probes, size_t count)
+bool lp_probes_find(struct lp_probe *probes, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		if (IS_ENABLED(CONFIG_TRACEPOINTS))
@@ -44,7 +25,7 @@ static inline bool lp_probes_find(struct lp_probe *probes, size_t count)
 }
 
 /* Detach, last one first.  On return no CPU is inside any of them. */
-static inline void lp_probes_detach(const struct lp_probe *probes, size_t count)
+void lp_probes_detach(const struct lp_probe *probes, size_t count)
 {
 	while (IS_ENABLED(CONFIG_TRACEPOINTS) && count--)
 		tracepoint_probe_unregister(probes[count].tp, probes[count].func,
@@ -53,7 +34,7 @@ static inline void lp_probes_detach(const struct lp_probe *probes, size_t count)
 }
 
 /* Attach all in order, or none. */
-static inline int lp_probes_attach(const struct lp_probe *probes, size_t count)
+int lp_probes_attach(const struct lp_probe *probes, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		int err = -ENODEV;
@@ -68,5 +49,3 @@ static inline int lp_probes_attach(const struct lp_probe *probes, size_t count)
 	}
 	return 0;
 }
-
-#endif /* _LPARPROF_TRACEPOINT_H */

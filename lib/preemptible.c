@@ -1,33 +1,14 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * A kretprobe on a function that may be preempted.  Its owner's lock protects it.
- *
- * An optimized kprobe saves and restores every register, with preemption on.  A task
- * that is moved to another CPU in between gets back the r13 of the old one, and the two
- * CPUs then share a paca.  Every kretprobe returns through such a kprobe, and may enter
- * through another.  A trap does not have this fault, and the core falls back to one
- * wherever a kprobe has a post_handler, even a disabled kprobe.
- *
- * ftrace_regs_caller, the other way in, has the same fault in older kernels.  There is
- * no way around that one.
- */
-#ifndef _LPARPROF_PREEMPTIBLE_H
-#define _LPARPROF_PREEMPTIBLE_H
-
+// SPDX-License-Identifier: GPL-2.0-only
 #include <linux/sched.h>
 #include <asm/ppc-opcode.h>
-#include <lparprof/kretprobe.h>
+
+#include "preemptible.h"
 
 #define LP_TRAMPOLINE (IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) ? \
 		       "arch_rethook_trampoline" : "__kretprobe_trampoline")
 
-struct lp_preemptible {
-	struct lp_kretprobe ret;
-	struct kprobe entry_trap, return_trap;	/* registered if they have an address */
-};
-
 /* Set @code to the address of @name, unless an earlier call has. */
-static inline int lp_find_code(kprobe_opcode_t **code, const char *name)
+static int lp_find_code(kprobe_opcode_t **code, const char *name)
 {
 	/* With no offset the core would move on to the nearest ftrace site. */
 	struct kprobe probe = {
@@ -48,7 +29,7 @@ static inline int lp_find_code(kprobe_opcode_t **code, const char *name)
 }
 
 /* Distributions backport the fix, so only the code itself tells. */
-static inline int lp_check_ftrace(void)
+int lp_check_ftrace(void)
 {
 	static kprobe_opcode_t *start, *end;
 	int err;
@@ -62,11 +43,11 @@ static inline int lp_check_ftrace(void)
 	return err;
 }
 
-static inline void lp_never_called(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
+static void lp_never_called(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
 {
 }
 
-static inline int lp_force_trap(struct kprobe *trap, kprobe_opcode_t *addr)
+static int lp_force_trap(struct kprobe *trap, kprobe_opcode_t *addr)
 {
 	int err;
 
@@ -81,14 +62,14 @@ static inline int lp_force_trap(struct kprobe *trap, kprobe_opcode_t *addr)
 	return err;
 }
 
-static inline void lp_release_trap(struct kprobe *trap)
+static void lp_release_trap(struct kprobe *trap)
 {
 	if (IS_ENABLED(CONFIG_KRETPROBES) && trap->addr)
 		unregister_kprobe(trap);
 	trap->addr = NULL;
 }
 
-static inline void lp_preemptible_detach(struct lp_preemptible *probe)
+void lp_preemptible_detach(struct lp_preemptible *probe)
 {
 	lp_kretprobe_detach(&probe->ret);
 	lp_release_trap(&probe->entry_trap);
@@ -96,8 +77,7 @@ static inline void lp_preemptible_detach(struct lp_preemptible *probe)
 }
 
 /* -EOPNOTSUPP if this kernel has no kretprobes, or none that are safe. */
-static inline int lp_preemptible_attach(struct lp_preemptible *probe,
-					const struct kretprobe *settings)
+int lp_preemptible_attach(struct lp_preemptible *probe, const struct kretprobe *settings)
 {
 	static kprobe_opcode_t *trampoline;
 	struct kprobe *entry = &probe->ret.probe.kp;
@@ -117,5 +97,3 @@ static inline int lp_preemptible_attach(struct lp_preemptible *probe,
 		lp_preemptible_detach(probe);
 	return err;
 }
-
-#endif /* _LPARPROF_PREEMPTIBLE_H */

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Memory for each CPU, allocated before the CPU first comes online and kept when it
+ * leaves.  An LPAR can have many more possible CPUs than it ever gets, and
+ * alloc_percpu() would pay for them all.
+ */
+#ifndef _LPARPROF_AREA_H
+#define _LPARPROF_AREA_H
+
+#include <linux/cpumask.h>
+#include <linux/list.h>
+
+/**
+ * struct lp_area - zeroed memory for each CPU that has been online
+ * @what: names it in the message about a lack of memory
+ * @bytes: for each CPU
+ * @bolted: touching it, or @memory, must never cause a hash fault
+ * @prepare: optional.  Fills in a CPU's new memory before anyone else can find it.
+ *	Runs under the hotplug lock, on any CPU
+ * @memory: by CPU number; NULL for a CPU that has none
+ * @cpus: the CPUs that have it; empty while the area is not allocated
+ * @node: for the hotplug core
+ *
+ * The owner fills in the first four, and zeroes the rest.
+ */
+struct lp_area {
+	const char *what;
+	size_t bytes;
+	bool bolted;
+	void (*prepare)(struct lp_area *area, void *memory, unsigned int cpu);
+	void **memory;
+	struct cpumask cpus;
+	struct hlist_node node;
+};
+
+/* A CPU's memory in an allocated area, or NULL.  Any context. */
+static __always_inline void *lp_area_of(const struct lp_area *area, unsigned int cpu)
+{
+	/* A reader that found the CPU in the mask must find its memory; see add_cpu_memory(). */
+	smp_rmb();
+	return READ_ONCE(area->memory[cpu]);
+}
+
+int lp_area_alloc(struct lp_area *area);
+void lp_area_free(struct lp_area *area);
+size_t lp_area_bytes(const struct lp_area *area);
+
+#endif /* _LPARPROF_AREA_H */

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Names for the addresses that hot paths record: "symbol" in the kernel proper,
+ * "module:symbol" in a module, "(unknown)" otherwise; never the address itself.
+ *
+ * A module's addresses lose their meaning when it goes, and may then fall into
+ * another module.  So a module notifier passes every recorded address to
+ * lp_address_retire(), which swaps it for its name.
+ */
+#ifndef _LPARPROF_SYMBOL_H
+#define _LPARPROF_SYMBOL_H
+
+#include <linux/module.h>
+#include <linux/rbtree.h>
+
+#define LP_UNKNOWN_SYMBOL "(unknown)"
+
+/*
+ * A retired address is a pointer to a name, less this bit.  Kernel addresses have the top
+ * two bits set, and real-mode and user ones neither, so none of those looks like one.
+ */
+#define LP_ADDRESS_LIVE BIT_ULL(63)
+
+/* One copy of each name, so that equal names are equal pointers.  Needs a lock. */
+struct lp_names {
+	struct rb_root root;
+	size_t bytes;
+	bool offsets;	/* name the place in the function too: "symbol+0x1c" */
+};
+
+int lp_name_compare(const void *text, const struct rb_node *node);
+const char *lp_names_intern(struct lp_names *names, const char *text);
+void lp_names_clear(struct lp_names *names);
+void lp_symbol_format(char *text, size_t size, unsigned long address, bool offset);
+const char *lp_retired_name(u64 address);
+const char *lp_address_name(struct lp_names *names, u64 address);
+bool lp_module_retires(unsigned long state);
+void lp_address_retire(struct lp_names *names, u64 *address,
+		       const struct module *mod, unsigned long state);
+
+#endif /* _LPARPROF_SYMBOL_H */

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The one format of our debugfs tables, which docs/debugfs.md describes.
+ */
+#ifndef _LPARPROF_TABLE_H
+#define _LPARPROF_TABLE_H
+
+#include <linux/debugfs.h>
+#include <linux/mutex.h>
+#include <linux/seq_file.h>
+
+/* The key of the row that sums what a full table could not tell apart. */
+#define LP_OTHER "(other)"
+
+/**
+ * struct lp_table - a debugfs file
+ * @name: of the file
+ * @columns: its first line
+ * @show: prints all rows with lp_put_*() and lp_end_row(); 0 or an errno
+ * @lock: held around @show
+ * @size: a buffer size that sufficed, which spares seq_file its retries
+ *
+ * A read from offset 0 prints the whole table, and later reads continue in that
+ * text, so a slow reader sees one moment and holds up nobody.
+ */
+struct lp_table {
+	const char *name;
+	const char *columns;
+	int (*show)(struct seq_file *m);
+	struct mutex *lock;	/* the module's own */
+	size_t size;
+};
+
+void lp_end_row(struct seq_file *m);
+void lp_put_sum(struct seq_file *m, u128 value);
+void lp_put_sums(struct seq_file *m, const u128 *values, size_t count);
+void lp_put_s64(struct seq_file *m, s64 value);
+void lp_put_word(struct seq_file *m, const char *word);
+void lp_put_known(struct seq_file *m, bool known, u128 value);
+void lp_put_bytes(struct seq_file *m, const char *text, size_t size);
+void lp_put_text(struct seq_file *m, const char *text);
+void lp_put_bucket(struct seq_file *m, unsigned int bucket, u128 calls);
+struct dentry *lp_tables_create(const char *name, struct lp_table *tables,
+				size_t count, struct mutex *lock);
+
+#endif /* _LPARPROF_TABLE_H */
