@@ -5,10 +5,11 @@
 #include <linux/utsname.h>
 #include <linux/version.h>
 #include <asm/hvcall.h>
+#include <asm/irq_regs.h>
 
 #include "lib/bolt.h"
 #include "lib/tracepoint.h"
-#include "hcall_inst.h"
+#include "attach.h"
 #include "probe.h"
 
 /* No hypervisor implements this opcode, so a call has no effect. */
@@ -19,8 +20,6 @@ static struct lp_probe probes[] = {
 	{ .name = "hcall_exit" },
 	{ .name = "hcall_entry" },
 };
-
-static const char *no_callers;
 
 /* Whether @args is where the probes expect it, in a call from check_stack(). */
 static __always_inline bool args_lead_here(const unsigned long *args, unsigned long first_arg,
@@ -44,7 +43,7 @@ static noinline bool check_stack(void)
 	bool known;
 
 	local_irq_disable();
-	state = this_cpu_read(hcall_cpus);
+	state = hcall_cpu(smp_processor_id());
 	plpar_hcall_norets(H_UNASSIGNED, 1UL);
 	known = args_lead_here(READ_ONCE(state->paused_args), 1, here);
 	plpar_hcall(H_UNASSIGNED, results, 2UL);
@@ -72,8 +71,7 @@ int hcall_attach(void)
 	/* A hash fault's own hcall can get between a trial and its reading. */
 	for (int attempt = 0; attempt < 8 && !known; attempt++)
 		known = check_stack();
-	no_callers = known ? NULL : "this kernel's hcall stack frames have an unknown layout";
-	hcall_state_trust_stack(known);
+	hcall_shared->stack_known = known;
 	return 0;
 }
 
@@ -94,7 +92,8 @@ void hcall_detach_in_crash(void)
 void hcall_attach_info(struct seq_file *m)
 {
 	lp_info_source(m, "source.hcall", NULL);
-	lp_info_source(m, "source.callers", no_callers);
+	lp_info_source(m, "source.callers", hcall_shared->stack_known || !hcall_span.running ?
+		       NULL : "this kernel's hcall stack frames have an unknown layout");
 }
 
 /* Between these releases, tracing an hcall overwrites its caller's stack. */
@@ -110,8 +109,6 @@ static bool tracing_corrupts_stack(void)
 
 int hcall_attach_init(bool force)
 {
-	bool purr = hcall_has_purr();
-
 	if (!lp_probes_find(probes, ARRAY_SIZE(probes))) {
 		pr_err("this kernel has no hcall tracepoints; it needs CONFIG_TRACEPOINTS\n");
 		return -ENODEV;
@@ -121,14 +118,15 @@ int hcall_attach_init(bool force)
 		       init_utsname()->release);
 		return -EOPNOTSUPP;
 	}
-	if (!radix_enabled() && is_vmalloc_addr(raw_cpu_ptr(&hcall_cpus))) {
+	/* The tracing code uses per-CPU variables of the kernel's own, which lie beside this. */
+	if (!radix_enabled() && is_vmalloc_addr(raw_cpu_ptr(&__irq_regs))) {
 		pr_err("per-CPU data can fault on this kernel, so tracing hcalls could hang it; boot without percpu_alloc=page\n");
 		return -EOPNOTSUPP;
 	}
 
-	probes[0].func = purr ? hcall_probe_exit : hcall_probe_exit_no_purr;
-	probes[1].func = purr ? hcall_probe_entry : hcall_probe_entry_no_purr;
+	probes[0].func = hcall_has_purr ? hcall_probe_exit : hcall_probe_exit_no_purr;
+	probes[1].func = hcall_has_purr ? hcall_probe_entry : hcall_probe_entry_no_purr;
 	for (int i = 0; i < ARRAY_SIZE(probes); i++)
-		probes[i].data = (void __force *)&hcall_cpus;
+		probes[i].data = hcall_states.memory;
 	return 0;
 }

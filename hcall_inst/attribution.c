@@ -4,7 +4,7 @@
  */
 #include "lib/keyed.h"
 #include "lib/symbol.h"
-#include "hcall_inst.h"
+#include "tables.h"
 
 /* In place of a key, for a table's "(other)" rows; it sorts last. */
 #define OTHER_KEY U64_MAX
@@ -14,15 +14,14 @@
 
 static struct lp_names names;
 
-typedef void sum_fn(struct lp_sums *sums, const struct hcall_cpu *state);
+typedef void sum_fn(struct lp_sums *sums, const struct hcall_cpu *state, const void *tables);
 
-static void sum_cpus(struct lp_sums *sums, sum_fn *sum_cpu)
+static void sum_cpus(struct lp_sums *sums, const struct lp_area *area, sum_fn *sum_cpu)
 {
 	unsigned int cpu;
 
-	for_each_cpu(cpu, &hcall_seen_cpus) {
-		if (hcall_cpu(cpu)->who)
-			sum_cpu(sums, hcall_cpu(cpu));
+	for_each_cpu_and(cpu, &area->cpus, &hcall_states.cpus) {
+		sum_cpu(sums, hcall_cpu(cpu), lp_area_of(area, cpu));
 		cond_resched();
 	}
 }
@@ -48,16 +47,18 @@ static void put_cost(struct seq_file *m, const struct lp_sum *sum, size_t count)
 	lp_end_row(m);
 }
 
-static void sum_callers(struct lp_sums *sums, const struct hcall_cpu *state)
+static void sum_callers(struct lp_sums *sums, const struct hcall_cpu *state, const void *memory)
 {
+	const struct hcall_callers_tasks *tables = memory;
+
 	for (unsigned int i = 0; i < HCALL_CALLERS; i++) {
-		const struct hcall_caller *row = &state->who->callers[i];
+		const struct hcall_caller *row = &tables->callers[i];
 
 		if (lp_keyed_used(row->key))
 			sum_row(sums, state, row->key[0] - 1, row->key[1], row->key[2], &row->cost,
 				COST_VALUES);
 	}
-	sum_others(sums, state, state->who->other_callers);
+	sum_others(sums, state, tables->other_callers);
 }
 
 /* Turn a key that is an address into one that is its function's name. */
@@ -84,7 +85,7 @@ int hcall_show_callers(struct seq_file *m)
 	struct lp_sums places = {}, functions = {};
 	const struct lp_sum *sum;
 
-	sum_cpus(&places, sum_callers);
+	sum_cpus(&places, &hcall_callers_tasks, sum_callers);
 	for (sum = lp_sums_first(&places); sum; sum = lp_sums_next(sum)) {
 		u128 *value = lp_sums_at(&functions, sum->key[0], sum->key[1],
 					 name_key(&places, sum->key[2]),
@@ -104,10 +105,12 @@ int hcall_show_callers(struct seq_file *m)
 }
 
 /* A task needs three words of key, so its pid goes beside the "(other)" flag. */
-static void sum_tasks(struct lp_sums *sums, const struct hcall_cpu *state)
+static void sum_tasks(struct lp_sums *sums, const struct hcall_cpu *state, const void *memory)
 {
+	const struct hcall_callers_tasks *tables = memory;
+
 	for (unsigned int i = 0; i < HCALL_TASKS; i++) {
-		const struct hcall_task *row = &state->who->tasks[i];
+		const struct hcall_task *row = &tables->tasks[i];
 		unsigned int slot;
 
 		if (!lp_keyed_used(row->key) || !READ_ONCE(row->cost.calls))
@@ -117,17 +120,17 @@ static void sum_tasks(struct lp_sums *sums, const struct hcall_cpu *state)
 				      state->slots[slot].opcode, row->key[1], row->key[2]),
 			   (const u64 *)&row->cost, COST_VALUES);
 	}
-	sum_others(sums, state, state->who->other_tasks);
+	sum_others(sums, state, tables->other_tasks);
 }
 
 int hcall_show_tasks(struct seq_file *m)
 {
 	struct lp_sums sums = {};
 
-	sum_cpus(&sums, sum_tasks);
+	sum_cpus(&sums, &hcall_callers_tasks, sum_tasks);
 	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
 		hcall_put_opcode(m, sum);
-		/* No comm is like that: its last byte is NUL. */
+		/* A real comm ends in a NUL, so it cannot equal OTHER_KEY. */
 		if (sum->key[3] == OTHER_KEY) {
 			lp_put_word(m, NULL);
 			lp_put_word(m, LP_OTHER);
@@ -139,23 +142,25 @@ int hcall_show_tasks(struct seq_file *m)
 	return lp_sums_free(&sums);
 }
 
-static void sum_syscalls(struct lp_sums *sums, const struct hcall_cpu *state)
+static void sum_syscalls(struct lp_sums *sums, const struct hcall_cpu *state, const void *memory)
 {
+	const struct hcall_syscalls_devices *tables = memory;
+
 	for (unsigned int i = 0; i < HCALL_SYSCALLS; i++) {
-		const struct hcall_syscall *row = &state->why->syscalls[i];
+		const struct hcall_syscall *row = &tables->syscalls[i];
 
 		if (lp_keyed_used(row->key))
 			sum_row(sums, state, lower_32_bits(row->key[0]) - 1,
 				upper_32_bits(row->key[0]), 0, &row->cost, COST_VALUES);
 	}
-	sum_others(sums, state, state->why->other_syscalls);
+	sum_others(sums, state, tables->other_syscalls);
 }
 
 int hcall_show_syscalls(struct seq_file *m)
 {
 	struct lp_sums sums = {};
 
-	sum_cpus(&sums, sum_syscalls);
+	sum_cpus(&sums, &hcall_syscalls_devices, sum_syscalls);
 	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
 		const char *name = hcall_syscall_name(sum->key[2]);
 
@@ -171,17 +176,19 @@ int hcall_show_syscalls(struct seq_file *m)
 	return lp_sums_free(&sums);
 }
 
-static void sum_devices(struct lp_sums *sums, const struct hcall_cpu *state)
+static void sum_devices(struct lp_sums *sums, const struct hcall_cpu *state, const void *memory)
 {
+	const struct hcall_syscalls_devices *tables = memory;
+
 	for (unsigned int i = 0; i < HCALL_DEVICES; i++) {
-		const struct hcall_device *row = &state->why->devices[i];
+		const struct hcall_device *row = &tables->devices[i];
 
 		if (lp_keyed_used(row->key))
 			sum_row(sums, state, row->key[0] - 1, false, row->key[1], &row->cost.cost,
 				DEVICE_COST_VALUES);
 	}
 	for (unsigned int i = 0; i < HCALL_SLOTS; i++)
-		sum_row(sums, state, i, true, 0, &state->why->other_devices[i].cost,
+		sum_row(sums, state, i, true, 0, &tables->other_devices[i].cost,
 			DEVICE_COST_VALUES);
 }
 
@@ -189,7 +196,7 @@ int hcall_show_devices(struct seq_file *m)
 {
 	struct lp_sums sums = {};
 
-	sum_cpus(&sums, sum_devices);
+	sum_cpus(&sums, &hcall_syscalls_devices, sum_devices);
 	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
 		hcall_put_opcode(m, sum);
 		if (sum->key[2])
@@ -201,10 +208,13 @@ int hcall_show_devices(struct seq_file *m)
 	return lp_sums_free(&sums);
 }
 
-static void sum_device_latency(struct lp_sums *sums, const struct hcall_cpu *state)
+static void sum_device_latency(struct lp_sums *sums, const struct hcall_cpu *state,
+			       const void *memory)
 {
+	const struct hcall_syscalls_devices *tables = memory;
+
 	for (unsigned int i = 0; i < HCALL_DEVICES; i++) {
-		const struct hcall_device *row = &state->why->devices[i];
+		const struct hcall_device *row = &tables->devices[i];
 
 		if (lp_keyed_used(row->key) && READ_ONCE(row->histogram))
 			hcall_sum_histogram(sums, false, state->slots[row->key[0] - 1].opcode,
@@ -216,7 +226,7 @@ int hcall_show_device_latency(struct seq_file *m)
 {
 	struct lp_sums sums = {};
 
-	sum_cpus(&sums, sum_device_latency);
+	sum_cpus(&sums, &hcall_syscalls_devices, sum_device_latency);
 	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
 		hcall_put_opcode(m, sum);
 		lp_put_sum(m, sum->key[2]);
@@ -230,18 +240,19 @@ void hcall_attribution_info(struct seq_file *m)
 	u64 callers = 0, tasks = 0, syscalls = 0, devices = 0, histograms = 0;
 	unsigned int cpu;
 
-	for_each_cpu(cpu, &hcall_seen_cpus) {
-		const struct hcall_cpu *state = hcall_cpu(cpu);
+	for_each_cpu_and(cpu, &hcall_callers_tasks.cpus, &hcall_syscalls_devices.cpus) {
+		const struct hcall_callers_tasks *first = lp_area_of(&hcall_callers_tasks, cpu);
+		const struct hcall_syscalls_devices *second =
+			lp_area_of(&hcall_syscalls_devices, cpu);
 
-		if (!state->who)
-			continue;
 		for (unsigned int i = 0; i <= HCALL_SLOTS; i++) {
-			callers += READ_ONCE(state->who->other_callers[i].calls);
-			tasks += READ_ONCE(state->who->other_tasks[i].calls);
-			syscalls += READ_ONCE(state->why->other_syscalls[i].calls);
-			devices += READ_ONCE(state->why->other_devices[i].cost.calls);
+			callers += READ_ONCE(first->other_callers[i].calls);
+			tasks += READ_ONCE(first->other_tasks[i].calls);
+			syscalls += READ_ONCE(second->other_syscalls[i].calls);
+			devices += READ_ONCE(second->other_devices[i].cost.calls);
 		}
-		histograms += READ_ONCE(state->why->lost_histograms);
+		histograms += READ_ONCE(second->lost_histograms);
+		cond_resched();
 	}
 	lp_info_u64(m, "attribution_generation", hcall_attribution_span.generation);
 	lp_info_u64(m, "attribution_elapsed_tb", lp_span_elapsed_tb(&hcall_attribution_span));
@@ -278,12 +289,12 @@ static int on_module(struct notifier_block *nb, unsigned long state, void *mod)
 		return NOTIFY_DONE;
 
 	mutex_lock(&hcall_mutex);
-	for_each_cpu(cpu, &hcall_seen_cpus) {
-		struct hcall_who *who = hcall_cpu(cpu)->who;
+	for_each_cpu(cpu, &hcall_callers_tasks.cpus) {
+		struct hcall_callers_tasks *tables = lp_area_of(&hcall_callers_tasks, cpu);
 
-		for (unsigned int i = 0; who && i < HCALL_CALLERS; i++) {
-			lp_address_retire(&names, &who->callers[i].key[1], mod, state);
-			lp_address_retire(&names, &who->callers[i].key[2], mod, state);
+		for (unsigned int i = 0; i < HCALL_CALLERS; i++) {
+			lp_address_retire(&names, &tables->callers[i].key[1], mod, state);
+			lp_address_retire(&names, &tables->callers[i].key[2], mod, state);
 		}
 		cond_resched();
 	}

@@ -1,43 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The tables by opcode: calls, percpu, latency, returns and mainline's cpuN.
- *
- * Every sum of this module has the same first two keys: whether it is the
- * "(other)" opcode, which therefore comes last, and the opcode.
  */
 #include "lib/keyed.h"
-#include "hcall_inst.h"
-#include "rtas.h"
+#include "tables.h"
 
 enum { CALLS, TB, PURR, MIN_TB, MAX_TB, ERRORS, RETRIES, DETAILED_CALLS };
-
-u128 *hcall_sum_at(struct lp_sums *sums, const struct hcall_cpu *state, unsigned int slot,
-		   u64 k2, u64 k3)
-{
-	bool other = slot == HCALL_OTHER_SLOT;
-
-	return lp_sums_at(sums, other, other ? 0 : state->slots[slot].opcode, k2, k3);
-}
-
-void hcall_put_opcode(struct seq_file *m, const struct lp_sum *sum)
-{
-	if (lower_32_bits(sum->key[0]))
-		lp_put_word(m, LP_OTHER);
-	else
-		lp_put_sum(m, sum->key[1]);
-}
-
-/* The bucket becomes the last key. */
-void hcall_sum_histogram(struct lp_sums *sums, u64 k0, u64 k1, u64 k2,
-			 const struct lp_histogram *histogram)
-{
-	for (unsigned int i = 0; i < LP_HISTOGRAM_BUCKETS; i++) {
-		u64 calls = READ_ONCE(histogram->calls[i]);
-
-		if (calls)
-			*lp_sums_at(sums, k0, k1, k2, i) += calls;
-	}
-}
 
 static void sum_slot(u128 *value, const struct hcall_slot *slot,
 		     const struct hcall_outcomes *outcomes)
@@ -77,7 +45,7 @@ static void put_totals(struct seq_file *m, const u128 *value)
 {
 	lp_put_sum(m, value[CALLS]);
 	lp_put_sum(m, value[TB]);
-	lp_put_known(m, hcall_has_purr(), value[PURR]);
+	lp_put_known(m, hcall_has_purr, value[PURR]);
 }
 
 /* The values from @first to @last, which only calls seen in detail have. */
@@ -92,7 +60,7 @@ int hcall_show_calls(struct seq_file *m)
 	struct lp_sums sums = {};
 	unsigned int cpu;
 
-	for_each_cpu(cpu, &hcall_seen_cpus)
+	for_each_cpu(cpu, &hcall_states.cpus)
 		sum_calls(&sums, hcall_cpu(cpu));
 
 	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
@@ -113,7 +81,7 @@ int hcall_show_percpu(struct seq_file *m)
 	unsigned int cpu;
 	int err = 0;
 
-	for_each_cpu(cpu, &hcall_seen_cpus) {
+	for_each_cpu(cpu, &hcall_states.cpus) {
 		struct lp_sums sums = {};
 		const struct lp_sum *sum;
 
@@ -143,7 +111,7 @@ int hcall_show_mainline(struct seq_file *m, const struct hcall_cpu *state)
 	sum_calls(&sums, state);
 	for (sum = lp_sums_first(&sums); sum && !sum->key[0]; sum = lp_sums_next(sum)) {
 		lp_put_sum(m, sum->key[1]);
-		lp_put_sums(m, sum->value, hcall_has_purr() ? PURR + 1 : TB + 1);
+		lp_put_sums(m, sum->value, hcall_has_purr ? PURR + 1 : TB + 1);
 		lp_end_row(m);
 	}
 	return lp_sums_free(&sums);
@@ -178,7 +146,7 @@ int hcall_show_latency(struct seq_file *m)
 	unsigned int cpu;
 	int err;
 
-	for_each_cpu(cpu, &hcall_seen_cpus)
+	for_each_cpu(cpu, &hcall_states.cpus)
 		sum_latency(&hcalls, hcall_cpu(cpu));
 	err = put_latency(m, "hcall", &hcalls);
 	if (err)
@@ -220,7 +188,7 @@ int hcall_show_returns(struct seq_file *m)
 	struct lp_sums sums = {};
 	unsigned int cpu;
 
-	for_each_cpu(cpu, &hcall_seen_cpus)
+	for_each_cpu(cpu, &hcall_states.cpus)
 		sum_returns(&sums, hcall_cpu(cpu));
 
 	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
@@ -245,7 +213,7 @@ void hcall_calls_info(struct seq_file *m)
 	u128 lost[HCALL_LOSSES] = {}, opcodes = 0, histograms = 0, returns = 0;
 	unsigned int cpu;
 
-	for_each_cpu(cpu, &hcall_seen_cpus) {
+	for_each_cpu(cpu, &hcall_states.cpus) {
 		const struct hcall_cpu *state = hcall_cpu(cpu);
 
 		lp_sum_add(lost, state->lost, HCALL_LOSSES);

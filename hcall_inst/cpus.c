@@ -14,7 +14,8 @@
 #include <asm/paca.h>
 
 #include "lib/tracepoint.h"
-#include "hcall_inst.h"
+#include "cpus.h"
+#include "state.h"
 
 /* The VPA counts dispatches in 32 bits, which must not wrap between two looks. */
 #define SAMPLE_PERIOD	(600 * HZ)
@@ -110,7 +111,7 @@ static void sample_all(void)
 {
 	unsigned int cpu;
 
-	for_each_cpu(cpu, &hcall_seen_cpus)
+	for_each_cpu(cpu, &hcall_states.cpus)
 		sample(cpu);
 }
 
@@ -164,7 +165,7 @@ void hcall_cpus_clear(void)
 	unsigned int cpu;
 
 	mutex_lock(&vpa_lock);
-	for_each_cpu(cpu, &hcall_seen_cpus) {
+	for_each_cpu(cpu, &hcall_states.cpus) {
 		struct idle_time *idle = per_cpu_ptr(&idle_times, cpu);
 		struct vpa_time *time = per_cpu_ptr(&vpa_times, cpu);
 
@@ -188,7 +189,7 @@ static void put_hcall_time(struct seq_file *m, const struct hcall_cpu *state)
 		}
 	}
 	lp_put_sum(m, tb);
-	lp_put_known(m, hcall_has_purr(), purr);
+	lp_put_known(m, hcall_has_purr, purr);
 }
 
 /* A cede that is still going on counts up to now. */
@@ -218,7 +219,7 @@ int hcall_show_cpus(struct seq_file *m)
 	unsigned int cpu;
 
 	mutex_lock(&vpa_lock);
-	for_each_cpu(cpu, &hcall_seen_cpus) {
+	for_each_cpu(cpu, &hcall_states.cpus) {
 		const struct vpa_time *time = per_cpu_ptr(&vpa_times, cpu);
 
 		lp_put_sum(m, cpu);

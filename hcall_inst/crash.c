@@ -5,14 +5,18 @@
  * The old kernel's last hcalls are made with the MMU off and the per-CPU offset
  * poisoned.  Its tracing code cannot run like that, whatever the probe, so by
  * then hcalls must not be traced at all.  An orderly kexec stops the module first:
- * see lparprof/life.h.
+ * see lib/life.h.
  */
 #include <linux/cpu.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
 #include <asm/hvcall.h>
 #include <asm/kexec.h>
 #include <asm/ppc-opcode.h>
 
-#include "hcall_inst.h"
+#include "lib/helpers.h"
+#include "attach.h"
+#include "crash.h"
 
 #define INSTRUCTION_HVSC	0x44000022	/* sc 1 */
 #define BRANCH_OFFSET		0x000003fc	/* the traced variants lie within 1 KiB */

@@ -1,22 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The files of hcall_prof/ and their columns.  Both are public interface: a new
- * column goes at the end.
+ * column goes at the end.  hcall_inst/cpuN are the files of a kernel with
+ * CONFIG_HCALL_STATS, for the scripts that read those.
  */
-#include "hcall_inst.h"
+#include "attach.h"
+#include "cpus.h"
+#include "debugfs.h"
 #include "rtas.h"
+#include "tables.h"
 
-static struct dentry *directory;
+#define MAINLINE "hcall_inst"
+
+static struct dentry *directory, *mainline;
 
 static int show_info(struct seq_file *m)
 {
 	lp_info_common(m, &hcall_span,
 		       hcall_state_bytes() + hcall_rtas_bytes() + hcall_attribution_bytes());
-	lp_info_u64(m, "detail", hcall_detail());
+	lp_info_u64(m, "detail", hcall_detail);
 	hcall_attach_info(m);
 	lp_info_source(m, "source.purr",
-		       hcall_has_purr() ? NULL : "this CPU has no PURR, or purr=0 was given");
-	hcall_mainline_info(m);
+		       hcall_has_purr ? NULL : "this CPU has no PURR, or purr=0 was given");
+	lp_info_source(m, "source.cpu_files",
+		       mainline ? NULL : "the kernel has its own " MAINLINE "/");
 	hcall_cpus_info(m);
 	hcall_calls_info(m);
 	hcall_rtas_info(m);
@@ -45,20 +52,65 @@ static struct lp_table tables[] = {
 	  hcall_show_cpus },
 };
 
+static int cpu_show(struct seq_file *m, void *unused)
+{
+	const struct hcall_cpu *state = hcall_cpu((unsigned long)m->private);
+	int err;
+
+	if (!state)
+		return 0;
+	if (mutex_lock_killable(&hcall_mutex))
+		return -EINTR;
+	err = hcall_show_mainline(m, state);
+	mutex_unlock(&hcall_mutex);
+	return err;
+}
+DEFINE_SHOW_ATTRIBUTE(cpu);
+
+static int create_mainline(void)
+{
+	struct dentry *last = debugfs_lookup(MAINLINE, NULL);
+	unsigned int cpu;
+
+	if (last) {
+		dput(last);
+		pr_info("the kernel has its own " MAINLINE "/; our figures are in hcall_prof/\n");
+		return 0;
+	}
+
+	mainline = debugfs_create_dir(MAINLINE, NULL);
+	last = mainline;
+	for_each_possible_cpu(cpu) {
+		char name[sizeof("cpu4294967295")];
+
+		if (IS_ERR(last))
+			break;
+		snprintf(name, sizeof(name), "cpu%u", cpu);
+		last = debugfs_create_file(name, 0444, mainline, (void *)(unsigned long)cpu,
+					   &cpu_fops);
+	}
+	if (!IS_ERR(last))
+		return 0;
+
+	pr_err("cannot create " MAINLINE "/ in debugfs: %pe\n", last);
+	debugfs_remove(mainline);
+	return PTR_ERR(last);
+}
+
 int hcall_debugfs_init(void)
 {
-	int err = hcall_mainline_init();
+	int err = create_mainline();
 
 	if (err)
 		return err;
 	directory = lp_tables_create("hcall_prof", tables, ARRAY_SIZE(tables), &hcall_mutex);
 	if (IS_ERR(directory))
-		hcall_mainline_exit();
+		debugfs_remove(mainline);
 	return PTR_ERR_OR_ZERO(directory);
 }
 
 void hcall_debugfs_exit(void)
 {
 	debugfs_remove(directory);
-	hcall_mainline_exit();
+	debugfs_remove(mainline);
 }

@@ -9,13 +9,13 @@
 #include <asm/firmware.h>
 
 #include "lib/life.h"
-#include "hcall_inst.h"
+#include "attach.h"
+#include "cpus.h"
+#include "crash.h"
+#include "debugfs.h"
 #include "rtas.h"
-
-/* Serialises every change of state, and readers against them. */
-DEFINE_MUTEX(hcall_mutex);
-
-struct lp_span hcall_span, hcall_attribution_span;
+#include "rtas_probe.h"
+#include "tables.h"
 
 static int apply_detail(struct lp_param *param, unsigned int value);
 
@@ -34,20 +34,10 @@ static struct lp_param force = { .max = 1, .lock = &hcall_mutex };
 module_param_cb(force, &lp_param_ops, &force, 0444);
 MODULE_PARM_DESC(force, "1 vouches that a kernel from 6.2 to 6.5.7 has commit 3b678768c045");
 
-unsigned int hcall_detail(void)
-{
-	return READ_ONCE(detail.value);
-}
-
-bool hcall_has_purr(void)
-{
-	return purr.value && cpu_has_feature(CPU_FTR_PURR);
-}
-
 /* With the probes attached, have them record or not. */
 static void run(bool running)
 {
-	/* The span takes in every call that is counted. */
+	/* The span starts first and stops last, so that it covers every call that is counted. */
 	if (running) {
 		lp_span_run(&hcall_span, true);
 		lp_span_run(&hcall_attribution_span, detail.value == 2);
@@ -100,6 +90,7 @@ static void clear(void)
 	hcall_state_clear();
 	hcall_attribution_clear();
 	hcall_rtas_clear();
+	hcall_rtas_clear_missed();
 	hcall_cpus_clear();
 	lp_span_reset(&hcall_span);
 	run(running);
@@ -159,15 +150,13 @@ static int __init hcall_inst_init(void)
 		pr_err("this machine is not an LPAR, so it makes no hypervisor calls\n");
 		return -ENODEV;
 	}
-	err = hcall_attach_init(force.value);
-	if (err)
-		return err;
+	hcall_has_purr = purr.value && cpu_has_feature(CPU_FTR_PURR);
 	lp_span_init(&hcall_span);
 
 	err = hcall_state_init();
 	if (err)
 		return err;
-	err = hcall_cpus_init();
+	err = hcall_attach_init(force.value) ?: hcall_cpus_init();
 	if (err)
 		goto exit_state;
 	hcall_attribution_init();

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Names for numbers.  A lookup returns NULL for a number that has none.
- */
 #include <linux/of.h>
 
-#include "hcall_inst.h"
+#include "names.h"
 
 /* A list ends with an entry without a name, whose class is that of all others. */
 struct named_number {
@@ -121,23 +118,4 @@ const char *hcall_rtas_name(u32 token)
 			name = property->name;
 	of_node_put(node);
 	return name;
-}
-
-/* A call without a name goes by its number, in hex as in the specifications. */
-void hcall_put_name(struct seq_file *m, const char *name, u64 number)
-{
-	char hex[sizeof("0x") + 16];
-
-	snprintf(hex, sizeof(hex), "0x%llx", number);
-	lp_put_word(m, name ?: hex);
-}
-
-/* The columns "pid comm". */
-void hcall_put_task(struct seq_file *m, s32 pid, const char *comm)
-{
-	lp_put_known(m, pid != HCALL_PID_INTERRUPT, pid);
-	if (pid == HCALL_PID_INTERRUPT)
-		lp_put_word(m, "(interrupt)");
-	else
-		lp_put_bytes(m, comm, TASK_COMM_LEN);
 }

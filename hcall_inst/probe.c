@@ -9,7 +9,8 @@
  *  - their code is alone in whole pages, which attach.c bolts into the hash table;
  *  - they call nothing and have no TOC, constants or globals, which
  *    self-contained.sh proves at each build;
- *  - their data is in the linear map, as stacks and task_structs are.
+ *  - their data is bolted too, or in the linear map like stacks and task_structs.
+ *    A module's per-CPU variables are neither, once the first chunk is full.
  *
  * They run with interrupts off.  Between a call's entry and its exit, interrupts
  * may make calls of their own, but the task cannot be switched.
@@ -90,7 +91,8 @@ static __always_inline struct hcall_slot *find_slot(struct hcall_cpu *cpu, u64 o
 		if (!slot->used) {
 			slot->used = true;
 			slot->opcode = opcode;
-			slot->kind = hcall_class_of(cpu->classes.kinds, opcode, HCALL_PLAIN);
+			slot->kind = hcall_class_of(cpu->shared->classes.kinds, opcode,
+						    HCALL_PLAIN);
 			/* Pairs with hcall_slot_counted(). */
 			smp_wmb();
 		}
@@ -110,7 +112,7 @@ static __always_inline struct lp_histogram *new_histogram(struct hcall_cpu *cpu,
 	cpu->histograms_used++;
 	if (used < HCALL_NEAR_HISTOGRAMS)
 		return &cpu->near_histograms[used];
-	return &cpu->far_histograms[used - HCALL_NEAR_HISTOGRAMS];
+	return &cpu->shared->far_histograms[cpu->number][used - HCALL_NEAR_HISTOGRAMS];
 }
 
 /* A call that may be the first, the shortest, the longest or among the slowest. */
@@ -137,7 +139,7 @@ static __always_inline enum hcall_outcome note_return(struct hcall_cpu *cpu,
 {
 	u64 index = slot - cpu->slots;
 	struct hcall_return *row = lp_keyed_row(cpu->returns, index + 1, rc, 0);
-	enum hcall_outcome outcome = hcall_class_of(cpu->classes.outcomes, rc, HCALL_ERROR);
+	enum hcall_outcome outcome = hcall_class_of(cpu->shared->classes.outcomes, rc, HCALL_ERROR);
 
 	cpu->outcomes[index].calls[outcome]++;
 	if (row)
@@ -214,42 +216,45 @@ static __always_inline void slow_exit(struct hcall_cpu *cpu, struct hcall_slot *
 	}
 }
 
-static __always_inline void on_exit(struct hcall_cpu *__percpu *cpus, u64 opcode, long rc,
+static __always_inline void on_exit(struct hcall_cpu *const *cpus, u64 opcode, long rc,
 				    bool purr)
 {
 	u64 now_tb = mfspr(SPRN_TBRL);
 	u64 now_purr = purr ? mfspr(SPRN_PURR) : 0;
-	struct hcall_cpu *cpu = *raw_cpu_ptr(cpus);
+	struct hcall_cpu *cpu = cpus[local_paca->paca_index];
 	u64 gate;
 	struct hcall_slot *home = find_home(cpu, opcode, &gate);
 
-	if (unlikely(gate != ~opcode)) {
-		OPTIMIZER_HIDE_VAR(opcode);
-		slow_exit(cpu, home, opcode, rc, now_tb, now_purr, purr);
-		return;
-	}
+	/* "if (gate != ~opcode) goto slow", in one instruction less than GCC needs. */
+	asm goto("eqv. 11,%0,%1\n\tbne- %l[slow]"
+		 : : "r" (gate), "r" (opcode) : "r11", "cr0" : slow);
 	home->gate = opcode;
 	account(cpu, home, opcode, rc, &home->start, now_tb, now_purr, purr);
+	return;
+
+slow:
+	OPTIMIZER_HIDE_VAR(opcode);
+	slow_exit(cpu, home, opcode, rc, now_tb, now_purr, purr);
 }
 
-void __probe hcall_probe_entry(struct hcall_cpu *__percpu *cpus, u64 opcode,
+void __probe hcall_probe_entry(struct hcall_cpu *const *cpus, u64 opcode,
 			       const unsigned long *args)
 {
-	on_entry(*raw_cpu_ptr(cpus), opcode, args, true);
+	on_entry(cpus[local_paca->paca_index], opcode, args, true);
 }
 
-void __probe hcall_probe_exit(struct hcall_cpu *__percpu *cpus, u64 opcode, long rc)
+void __probe hcall_probe_exit(struct hcall_cpu *const *cpus, u64 opcode, long rc)
 {
 	on_exit(cpus, opcode, rc, true);
 }
 
-void __probe hcall_probe_entry_no_purr(struct hcall_cpu *__percpu *cpus, u64 opcode,
+void __probe hcall_probe_entry_no_purr(struct hcall_cpu *const *cpus, u64 opcode,
 				       const unsigned long *args)
 {
-	on_entry(*raw_cpu_ptr(cpus), opcode, args, false);
+	on_entry(cpus[local_paca->paca_index], opcode, args, false);
 }
 
-void __probe hcall_probe_exit_no_purr(struct hcall_cpu *__percpu *cpus, u64 opcode, long rc)
+void __probe hcall_probe_exit_no_purr(struct hcall_cpu *const *cpus, u64 opcode, long rc)
 {
 	on_exit(cpus, opcode, rc, false);
 }

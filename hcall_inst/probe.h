@@ -2,19 +2,17 @@
 #ifndef _HCALL_INST_PROBE_H
 #define _HCALL_INST_PROBE_H
 
-#include <linux/percpu.h>
-
 #include "state.h"
 
 /* Whole pages that hold the probes and nothing else. */
 extern const char hcall_probe_start[], hcall_probe_end[];
 
-/* @cpus is &hcall_cpus, which the probes cannot name for themselves. */
-void hcall_probe_entry(struct hcall_cpu *__percpu *cpus, u64 opcode, const unsigned long *args);
-void hcall_probe_exit(struct hcall_cpu *__percpu *cpus, u64 opcode, long rc);
-void hcall_probe_entry_no_purr(struct hcall_cpu *__percpu *cpus, u64 opcode,
+/* @cpus is hcall_states.memory, which the probes cannot name for themselves. */
+void hcall_probe_entry(struct hcall_cpu *const *cpus, u64 opcode, const unsigned long *args);
+void hcall_probe_exit(struct hcall_cpu *const *cpus, u64 opcode, long rc);
+void hcall_probe_entry_no_purr(struct hcall_cpu *const *cpus, u64 opcode,
 			       const unsigned long *args);
-void hcall_probe_exit_no_purr(struct hcall_cpu *__percpu *cpus, u64 opcode, long rc);
+void hcall_probe_exit_no_purr(struct hcall_cpu *const *cpus, u64 opcode, long rc);
 
 /*
  * The stack frame of the function that makes an hcall.  plpar_hcall*() spill the

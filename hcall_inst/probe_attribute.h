@@ -44,7 +44,7 @@ static __always_inline u64 find_origin(const struct hcall_cpu *cpu, const unsign
 				   STACK_FRAME_MIN_SIZE;
 
 	for (int i = 0; i < HCALL_ORIGIN_FRAMES; i++) {
-		if (frame[STACK_FRAME_LR_SAVE] >= cpu->modules_start)
+		if (frame[STACK_FRAME_LR_SAVE] >= cpu->shared->modules_start)
 			return frame[STACK_FRAME_LR_SAVE];
 		if (frame[0] <= (unsigned long)frame || frame[0] > last ||
 		    ends_interrupt(cpu, frame))
@@ -54,20 +54,20 @@ static __always_inline u64 find_origin(const struct hcall_cpu *cpu, const unsign
 	return 0;
 }
 
-static __always_inline void charge_caller(struct hcall_cpu *cpu, u64 row, u64 tb,
+static __always_inline void charge_caller(const struct hcall_cpu *cpu,
+					  struct hcall_callers_tasks *tables, u64 row, u64 tb,
 					  const unsigned long *args)
 {
 	const unsigned long *frame = hcall_caller_frame(args);
-	struct hcall_who *who = cpu->who;
 	struct hcall_caller *caller = NULL;
 
-	if (likely(cpu->stack_known))
-		caller = lp_keyed_row(who->callers, row, frame[STACK_FRAME_LR_SAVE],
+	if (likely(cpu->shared->stack_known))
+		caller = lp_keyed_row(tables->callers, row, frame[STACK_FRAME_LR_SAVE],
 				      find_origin(cpu, frame));
-	charge(likely(caller) ? &caller->cost : &who->other_callers[row - 1], tb);
+	charge(likely(caller) ? &caller->cost : &tables->other_callers[row - 1], tb);
 }
 
-static __always_inline void charge_task(struct hcall_who *who, u64 row, u64 tb)
+static __always_inline void charge_task(struct hcall_callers_tasks *tables, u64 row, u64 tb)
 {
 	u64 pid = (u32)HCALL_PID_INTERRUPT, comm0 = 0, comm1 = 0;
 	struct hcall_task *task;
@@ -77,8 +77,8 @@ static __always_inline void charge_task(struct hcall_who *who, u64 row, u64 tb)
 		comm0 = hcall_comm_word(current, 0);
 		comm1 = hcall_comm_word(current, 1);
 	}
-	task = lp_keyed_row(who->tasks, pid << 32 | row, comm0, comm1);
-	charge(likely(task) ? &task->cost : &who->other_tasks[row - 1], tb);
+	task = lp_keyed_row(tables->tasks, pid << 32 | row, comm0, comm1);
+	charge(likely(task) ? &task->cost : &tables->other_tasks[row - 1], tb);
 }
 
 /* The number of the system call under way, or an enum hcall_context. */
@@ -105,30 +105,30 @@ static __always_inline u64 find_syscall(void)
 	}
 }
 
-static __always_inline void charge_syscall(struct hcall_why *why, u64 row, u64 tb)
+static __always_inline void charge_syscall(struct hcall_syscalls_devices *tables, u64 row, u64 tb)
 {
 	struct hcall_syscall *syscall;
 
-	syscall = lp_keyed_row(why->syscalls, find_syscall() << 32 | row, 0, 0);
-	charge(likely(syscall) ? &syscall->cost : &why->other_syscalls[row - 1], tb);
+	syscall = lp_keyed_row(tables->syscalls, find_syscall() << 32 | row, 0, 0);
+	charge(likely(syscall) ? &syscall->cost : &tables->other_syscalls[row - 1], tb);
 }
 
-static __always_inline void charge_device(struct hcall_why *why, u64 row, u64 tb, u64 unit,
-					  enum hcall_outcome outcome)
+static __always_inline void charge_device(struct hcall_syscalls_devices *tables, u64 row, u64 tb,
+					  u64 unit, enum hcall_outcome outcome)
 {
-	struct hcall_device *device = lp_keyed_row(why->devices, row, unit, 0);
-	struct hcall_device_cost *cost = device ? &device->cost : &why->other_devices[row - 1];
+	struct hcall_device *device = lp_keyed_row(tables->devices, row, unit, 0);
+	struct hcall_device_cost *cost = device ? &device->cost : &tables->other_devices[row - 1];
 
 	charge(&cost->cost, tb);
 	cost->errors += outcome == HCALL_ERROR;
 	cost->retries += outcome == HCALL_RETRY;
 
-	if (device && !device->histogram && why->histograms_used < HCALL_DEVICE_HISTOGRAMS)
-		device->histogram = &why->histograms[why->histograms_used++];
+	if (device && !device->histogram && tables->histograms_used < HCALL_DEVICE_HISTOGRAMS)
+		device->histogram = &tables->histograms[tables->histograms_used++];
 	if (device && device->histogram)
 		device->histogram->calls[lp_histogram_bucket(tb)]++;
 	else
-		why->lost_histograms++;
+		tables->lost_histograms++;
 }
 
 /* The caller's frame, and the arguments in it, are still there when a call exits. */
@@ -136,13 +136,16 @@ static __always_inline void attribute(struct hcall_cpu *cpu, const struct hcall_
 				      const unsigned long *args, u64 tb,
 				      enum hcall_outcome outcome)
 {
+	struct hcall_syscalls_devices *syscalls_devices =
+		cpu->shared->syscalls_devices[cpu->number];
+	struct hcall_callers_tasks *callers_tasks = cpu->shared->callers_tasks[cpu->number];
 	u64 row = slot - cpu->slots + 1;
 
 	if (slot->kind == HCALL_UNIT || slot->kind == HCALL_LIOBN)
-		charge_device(cpu->why, row, tb, args[0], outcome);
-	charge_caller(cpu, row, tb, args);
-	charge_task(cpu->who, row, tb);
-	charge_syscall(cpu->why, row, tb);
+		charge_device(syscalls_devices, row, tb, args[0], outcome);
+	charge_caller(cpu, callers_tasks, row, tb, args);
+	charge_task(callers_tasks, row, tb);
+	charge_syscall(syscalls_devices, row, tb);
 }
 
 #endif /* _HCALL_INST_PROBE_ATTRIBUTE_H */

@@ -2,10 +2,13 @@
 #ifndef _HCALL_INST_RTAS_H
 #define _HCALL_INST_RTAS_H
 
-#include "lib/sums.h"
+#include <linux/atomic.h>
+
 #include "state.h"
 
-#define RTAS_FLIGHTS 32
+#define RTAS_FLIGHTS	32
+#define RTAS_TOKENS	64
+#define RTAS_HISTOGRAMS	17
 
 enum rtas_loss {
 	RTAS_LOST_IN_FLIGHT,
@@ -15,26 +18,46 @@ enum rtas_loss {
 	RTAS_LOSSES
 };
 
-/* rtas.c, for the probes: in any context, with preemption off. */
+enum rtas_value {
+	RTAS_CALLS, RTAS_TB, RTAS_MIN_TB, RTAS_MAX_TB, RTAS_ERRORS, RTAS_RETRIES,
+	RTAS_DETAILED_CALLS, RTAS_VALUES
+};
+
+struct rtas_row {
+	atomic64_t key;		/* token + 1 */
+	atomic64_t value[RTAS_VALUES];	/* RTAS_MIN_TB is kept as its complement */
+	atomic_t histogram;	/* index + 1 */
+};
+
+struct rtas_histogram {
+	atomic64_t calls[LP_HISTOGRAM_BUCKETS];
+};
+
+/* The last row and the last histogram sum what found no other. */
+struct rtas_figures {
+	struct rtas_row rows[RTAS_TOKENS + 1];
+	struct rtas_histogram histograms[RTAS_HISTOGRAMS + 1];
+	atomic_t histograms_used;
+	atomic64_t lost[RTAS_LOSSES];
+	unsigned long slowest_busy;
+	struct hcall_slowest slowest;
+};
+
+/* With one CPU's figures, this stays below 128 KiB. */
+static_assert(sizeof(struct rtas_figures) <= SZ_32K - SZ_2K);
+
+extern struct rtas_figures hcall_rtas;
+
+/* For the probes: in any context, with preemption off. */
 void hcall_rtas_begin(const void *call, u32 token);
 void hcall_rtas_end(const void *call, u32 token, s32 status);
 void hcall_rtas_cancel(const void *call);
 void hcall_rtas_lose(enum rtas_loss loss);
 
-/* rtas.c, under hcall_mutex */
+/* Under hcall_mutex. */
 void hcall_rtas_run(bool running);
 void hcall_rtas_clear(void);
 size_t hcall_rtas_bytes(void);
-int hcall_show_rtas(struct seq_file *m);
-void hcall_rtas_sum_latency(struct lp_sums *sums);
-const struct hcall_slowest *hcall_rtas_slowest(void);
 bool hcall_rtas_in_flight(unsigned int flight, struct hcall_record *record);
-void hcall_rtas_info(struct seq_file *m);
-
-/* rtas_probe.c, under hcall_mutex */
-int hcall_rtas_attach(void);
-void hcall_rtas_detach(void);
-const char *hcall_rtas_why_not(void);
-u64 hcall_rtas_missed(void);
 
 #endif /* _HCALL_INST_RTAS_H */

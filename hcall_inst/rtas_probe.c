@@ -8,10 +8,11 @@
 #include <linux/uaccess.h>
 #include <asm/rtas.h>
 
+#include "lib/helpers.h"
 #include "lib/preemptible.h"
 #include "lib/tracepoint.h"
-#include "hcall_inst.h"
 #include "rtas.h"
+#include "rtas_probe.h"
 
 static const char *why_not;
 
@@ -37,6 +38,7 @@ static struct lp_probe tracepoints[] = {
 
 static bool uses_tracepoints;
 static struct lp_preemptible kernel_probe, user_probe;
+static u64 missed_before_reset;
 static u32 suspend_token;
 
 static int on_kernel_entry(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -132,10 +134,16 @@ static int attach_kretprobes(void)
 	return err;
 }
 
-/* Calls that the kprobes core did not show us, since the module was loaded. */
+/* Calls that the kprobes core did not show us, since the last reset. */
 u64 hcall_rtas_missed(void)
 {
-	return lp_kretprobe_missed(&kernel_probe.ret) + lp_kretprobe_missed(&user_probe.ret);
+	return lp_kretprobe_missed(&kernel_probe.ret) + lp_kretprobe_missed(&user_probe.ret) -
+	       missed_before_reset;
+}
+
+void hcall_rtas_clear_missed(void)
+{
+	missed_before_reset += hcall_rtas_missed();
 }
 
 /* A kernel that cannot show RTAS calls is no error; a lack of memory is. */

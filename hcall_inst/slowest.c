@@ -7,8 +7,8 @@
 #include <linux/sort.h>
 #include <asm/paca.h>
 
-#include "hcall_inst.h"
 #include "rtas.h"
+#include "tables.h"
 
 static void put_record(struct seq_file *m, bool rtas, const struct hcall_record *record)
 {
@@ -60,9 +60,9 @@ int hcall_show_slowest(struct seq_file *m)
 		return -ENOMEM;
 	rtas = hcalls + 2 * HCALL_SLOWEST;
 
-	for_each_cpu(cpu, &hcall_seen_cpus)
+	for_each_cpu(cpu, &hcall_states.cpus)
 		merge_slowest(hcalls, &hcall_cpu(cpu)->slowest);
-	merge_slowest(rtas, hcall_rtas_slowest());
+	merge_slowest(rtas, &hcall_rtas.slowest);
 
 	hcalls[HCALL_SLOWEST].tb = 0;
 	rtas[HCALL_SLOWEST].tb = 0;
@@ -143,7 +143,7 @@ int hcall_show_inflight(struct seq_file *m)
 	struct hcall_record record;
 	unsigned int cpu;
 
-	for_each_cpu(cpu, &hcall_seen_cpus) {
+	for_each_cpu(cpu, &hcall_states.cpus) {
 		show_cpu_in_flight(m, hcall_cpu(cpu));
 		cond_resched();
 	}

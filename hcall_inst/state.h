@@ -4,17 +4,18 @@
  * off, and the kernel never enters the probes twice at once.  Readers hold
  * hcall_mutex, which keeps resets away but not the writers.
  *
- * All of it is in the linear map, and must stay there: see probe.c.
+ * None of it may cause a hash fault: see probe.c.
  */
 #ifndef _HCALL_INST_STATE_H
 #define _HCALL_INST_STATE_H
 
-#include <linux/cpumask.h>
-#include <linux/percpu.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>
 
+#include "lib/area.h"
 #include "lib/histogram.h"
+#include "lib/info.h"
+#include "names.h"
 
 #define HCALL_SLOTS		256
 #define HCALL_OTHER_SLOT	HCALL_SLOTS	/* sums the opcodes that found no slot */
@@ -30,32 +31,6 @@
 #define HCALL_SYSCALLS		1024
 #define HCALL_DEVICES		256
 #define HCALL_DEVICE_HISTOGRAMS	64
-
-enum hcall_kind { HCALL_PLAIN, HCALL_UNIT, HCALL_LIOBN, HCALL_AWAY };
-enum hcall_outcome { HCALL_SUCCESS, HCALL_RETRY, HCALL_ERROR };
-
-/*
- * The probes' copy of the two lists: the opcodes that are not plain and the return
- * codes that are not errors.  Each ends at the number 0.
- */
-struct hcall_class {
-	u16 number;
-	u16 class;
-};
-
-struct hcall_classes {
-	struct hcall_class kinds[48];
-	struct hcall_class outcomes[24];
-};
-
-static __always_inline unsigned int hcall_class_of(const struct hcall_class *list, u64 number,
-						   unsigned int otherwise)
-{
-	for (; number <= U16_MAX && list->number; list++)
-		if (list->number == number)
-			return list->class;
-	return otherwise;
-}
 
 /* A call in flight. */
 struct hcall_start {
@@ -159,14 +134,6 @@ struct hcall_syscall {
 	struct hcall_cost cost;
 };
 
-/* What a CPU was doing, if not a system call. */
-enum hcall_context {
-	HCALL_IN_INTERRUPT = 0x10000,
-	HCALL_IN_KTHREAD,
-	HCALL_IN_FAULT,
-	HCALL_IN_EXCEPTION,
-};
-
 struct hcall_device_cost {
 	struct hcall_cost cost;
 	u64 errors;
@@ -179,15 +146,15 @@ struct hcall_device {
 	struct lp_histogram *histogram;
 };
 
-/* Attribution comes in two parts, each just short of a power of two. */
-struct hcall_who {
+/* The tables of detail=2 come in two parts, since kmalloc() rounds up to a power of two. */
+struct hcall_callers_tasks {
 	struct hcall_caller callers[HCALL_CALLERS];
 	struct hcall_task tasks[HCALL_TASKS];
 	struct hcall_cost other_callers[HCALL_SLOTS + 1];
 	struct hcall_cost other_tasks[HCALL_SLOTS + 1];
 };
 
-struct hcall_why {
+struct hcall_syscalls_devices {
 	struct hcall_syscall syscalls[HCALL_SYSCALLS];
 	struct hcall_device devices[HCALL_DEVICES];
 	struct hcall_cost other_syscalls[HCALL_SLOTS + 1];
@@ -197,22 +164,27 @@ struct hcall_why {
 	struct lp_histogram histograms[HCALL_DEVICE_HISTOGRAMS];
 };
 
+/* What the probes of all CPUs read.  The arrays are indexed by CPU number. */
+struct hcall_shared {
+	bool stack_known;	/* the caller is where hcall_caller_frame() says */
+	unsigned long modules_start;
+	struct lp_histogram **far_histograms;
+	struct hcall_callers_tasks **callers_tasks;
+	struct hcall_syscalls_devices **syscalls_devices;
+	struct hcall_classes classes;
+};
+
 struct hcall_cpu {
 	/* First, where the probes can address them with the least work. */
 	struct hcall_slot slots[HCALL_SLOTS + 1];
 
 	bool paused;
-	bool stack_known;	/* the caller is where hcall_caller_frame() says */
 	unsigned int number;
-	unsigned long modules_start;
+	const struct hcall_shared *shared;
 	struct pt_regs *const *irq_regs;	/* what get_irq_regs() reads */
-	struct hcall_who *who;
-	struct hcall_why *why;
-	struct lp_histogram *far_histograms;
 	const unsigned long *paused_args;	/* of the last call while paused */
 	unsigned int depth;	/* slow calls in flight; may exceed HCALL_NESTING */
 	struct hcall_frame frames[HCALL_NESTING];
-	struct hcall_classes classes;
 
 	/* A reset clears from here on. */
 	u64 lost[HCALL_LOSSES];
@@ -229,21 +201,22 @@ static __always_inline unsigned long hcall_home(u64 opcode)
 	return opcode / 4 % HCALL_SLOTS;
 }
 
-/* It equals neither an opcode of this home nor the complement of one. */
+/* A closed gate equals neither an opcode of this home nor the complement of one. */
 static __always_inline u64 hcall_closed_gate(unsigned long home)
 {
 	return (home ^ 1) * 4;
 }
 
-DECLARE_PER_CPU(struct hcall_cpu *, hcall_cpus);
-
-/* The CPUs that have been online since the module was loaded. */
-extern struct cpumask hcall_seen_cpus;
+extern struct mutex hcall_mutex;
+extern struct lp_span hcall_span, hcall_attribution_span;
+extern struct lp_area hcall_states, hcall_callers_tasks, hcall_syscalls_devices;
+extern struct hcall_shared *hcall_shared;
+extern unsigned int hcall_detail;
+extern bool hcall_has_purr;
 
 static inline struct hcall_cpu *hcall_cpu(unsigned int cpu)
 {
-	/* Pairs with hcall_cpu_prepare(). */
-	return smp_load_acquire(per_cpu_ptr(&hcall_cpus, cpu));
+	return lp_area_of(&hcall_states, cpu);
 }
 
 /* Whether a reader has anything to show for @slot. */
@@ -253,8 +226,6 @@ static inline bool hcall_slot_counted(const struct hcall_slot *slot)
 	return smp_load_acquire(&slot->calls);
 }
 
-void hcall_list_classes(struct hcall_classes *classes);
-
 int hcall_state_init(void);
 void hcall_state_exit(void);
 void hcall_state_run(bool running);
@@ -262,7 +233,6 @@ void hcall_state_clear(void);
 void hcall_state_clear_attribution(void);
 int hcall_state_reserve(unsigned int detail);
 void hcall_state_set_detail(unsigned int detail);
-void hcall_state_trust_stack(bool known);
 size_t hcall_state_bytes(void);
 
 #endif /* _HCALL_INST_STATE_H */

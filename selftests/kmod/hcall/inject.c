@@ -43,7 +43,7 @@ static void backdate(u64 opcode, s64 tb, s64 purr)
 
 	if (!probe->data || !(tb || purr))
 		return;
-	state = *this_cpu_ptr((struct hcall_cpu *__percpu __force *)probe->data);
+	state = ((struct hcall_cpu **)probe->data)[smp_processor_id()];
 	start = &state->slots[hcall_home(opcode)].start;
 	if (state->slots[hcall_home(opcode)].gate != ~opcode)
 		start = &state->frames[(state->depth - 1) % HCALL_NESTING].start;

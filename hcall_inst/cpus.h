@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _HCALL_INST_CPUS_H
+#define _HCALL_INST_CPUS_H
+
+#include <linux/seq_file.h>
+
+/* Under hcall_mutex, or from the module's init and exit. */
+int hcall_cpus_init(void);
+void hcall_cpus_exit(void);
+int hcall_cpus_attach(void);
+void hcall_cpus_detach(void);
+void hcall_cpus_run(bool running);
+void hcall_cpus_clear(void);
+int hcall_show_cpus(struct seq_file *m);
+void hcall_cpus_info(struct seq_file *m);
+
+#endif /* _HCALL_INST_CPUS_H */
