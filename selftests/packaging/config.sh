@@ -56,26 +56,24 @@ test_as_editors_save_it()
 {
 	local text
 
-	for text in 'CONFIG_PERFMON=n' '\xef\xbb\xbfCONFIG_PERFMON=n\r\n\r\n' \
-		'# CONFIG_PERFMON is not set \n' ' \t\n# no PMU\n\tCONFIG_PERFMON=n\n'; do
+	for text in 'CONFIG_PERFMON=n' '# no PMU\r\nCONFIG_PERFMON=n\r\n\r\n'; do
 		printf '%b' "$text" >config
 		expect_modules 'HCALL_INST LOCKPROF'
 	done
 }
 
-test_doubtful_line_is_refused()
+test_warning_from_kconfig_stops_the_build()
 {
-	local line
+	local kernel line
 
-	for line in CONFIG_PERFMOM=n 'CONFIG_PERFMON = n' PERFMON=n CONFIG_PERFMON=m \
-		CONFIG_PERFMON= '#CONFIG_PERFMON=y' '#CONFIG_PERFMON is not set' \
-		$'#\xc2\xa0CONFIG_PERFMON is not set' $'CONFIG_PERFMON=y\rCONFIG_HCALL_INST=n'; do
-		printf 'CONFIG_LOCKPROF=y\n\n%s\n' "$line" >config
-		expect_failure 1 'config:3: .*PERFMO.* is not CONFIG_NAME=y or CONFIG_NAME=n' \
-			configure "${KERNELS[0]}"
+	for kernel in "${KERNELS[@]}"; do
+		for line in CONFIG_PERFMOM=n 'CONFIG_PERFMON = n' PERFMON=n CONFIG_PERFMON=m \
+			$'\xef\xbb\xbfCONFIG_PERFMON=n' CONFIG_LOCKPROF=n; do
+			printf 'CONFIG_LOCKPROF=y\n\n%s\n' "$line" >config
+			expect_failure 1 "$PWD/config: .*:3:warning: .*(PERFMO|LOCKPROF)" \
+				configure "$kernel"
+		done
 	done
-	printf 'CONFIG_PERFMON=n\nCONFIG_PERFMON=y\n' >config
-	expect_failure 1 ':2:.*reassigning to symbol PERFMON' configure "${KERNELS[0]}"
 	[ ! -e build/generated/lparprof/config.h ] || fail 'a refused choice was applied'
 }
 

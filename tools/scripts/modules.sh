@@ -31,26 +31,6 @@ link_sources()
 	done
 }
 
-# Kconfig passes over a line that it does not understand, and would then build a
-# module that the user meant to switch off.
-read_config()
-{
-	local LC_ALL=C names line number=0
-
-	names=$(kconfig_symbols | paste -sd '|')
-	sed -E '1s/^\xef\xbb\xbf//; s/^\s+|\s+$//g' "$1" | while read -r line || [ -n "$line" ]; do
-		((++number))
-		if [[ $line =~ ^(CONFIG_($names)=[yn]|'# 'CONFIG_($names)' is not set')$ ]]; then
-			echo "$line"
-		elif [[ $line =~ ^[^#]|CONFIG_ ]]; then
-			die "$1:$number: ${line@Q} is not CONFIG_NAME=y or CONFIG_NAME=n," \
-				"where NAME is one of ${names//|/, }"
-		else
-			echo
-		fi
-	done
-}
-
 # Kconfig runs on a copy of .config: the source tree may be read-only.
 configure()
 (
@@ -58,11 +38,10 @@ configure()
 	cd "$build/generated"
 	# After "sudo make install" these belong to root.
 	rm -f .config config.new
-	if [ -e "${LPARPROF_CONFIG:=$TOP/.config}" ]; then
-		read_config "$LPARPROF_CONFIG"
-	fi >.config
-	export KCONFIG_CONFIG=.config KCONFIG_AUTOCONFIG=auto.conf
+	[ ! -e "${LPARPROF_CONFIG:=$TOP/.config}" ] || cat "$LPARPROF_CONFIG" >.config
+	export KCONFIG_CONFIG=.config KCONFIG_AUTOCONFIG=auto.conf KCONFIG_WARN_UNKNOWN_SYMBOLS=1
 	export KCONFIG_AUTOHEADER=autoconf.h KCONFIG_RUSTCCFG=rustc_cfg
+	# kconfig only warns of a line that it cannot use, and leaves that module switched on.
 	complaints=$("$kdir/scripts/kconfig/conf" -s --olddefconfig "$TOP/Kconfig" 2>&1)
 	[ -z "$complaints" ] || die "$LPARPROF_CONFIG: $complaints"
 	"$kdir/scripts/kconfig/conf" -s --syncconfig "$TOP/Kconfig"
