@@ -95,7 +95,7 @@ test_each_module_alone()
 
 test_install_and_uninstall()
 {
-	local path header
+	local path
 
 	only hcall_inst
 	mkdir -p stage/opt/x/bin
@@ -111,9 +111,9 @@ test_install_and_uninstall()
 	expect_match version "$(stage/opt/x/bin/lparprof --version)" "^lparprof.* $VERSION\$"
 	expect_eq 'outside the prefix' "$(list_files stage | grep -v -e ^opt/x/ -e "^$MODULES/")" ''
 	expect_eq 'not readable by all' "$(find stage ! -perm -444)" ''
-	while read -r header; do
-		[ -e "stage/opt/x/include/lparprof/$header" ] || fail "$header was not installed"
-	done < <(grep -rhoP '^#include <\Klparprof/[^>]*' stage/opt/x/include)
+	expect_eq 'headers that differ from include/' \
+		"$(diff -r "$TREE/include" stage/opt/x/include/lparprof || true)" \
+		'Only in stage/opt/x/include/lparprof/lparprof: config.h'
 
 	# Modules for a kernel that has since been removed go too.
 	mkdir -p stage/lib/modules/5.0/extra

@@ -22,8 +22,8 @@ once "$OPENSSL" 1 debian_download host ppc64el "$OPENSSL" openssl
 
 product_key()
 {
-	(cd "$TOP" && find Kbuild Kconfig Makefile VERSION hcall_inst include lockprof perfmon \
-		tools -type f -print0 | sort -z | xargs -0 cksum) | cksum
+	(cd "$TOP" && find Kbuild Kconfig Makefile VERSION hcall_inst include lib lockprof \
+		perfmon tools -type f -print0 | sort -z | xargs -0 cksum) | cksum
 }
 
 # What every guest gets, in ./given.

@@ -24,6 +24,15 @@ put()
 	install -D -m 644 -t "$@"
 }
 
+# put_tree FROM TO: replace the directory TO with a copy of FROM.
+put_tree()
+{
+	rm -rf "$2"
+	mkdir -p "$2"
+	cp -rT --no-preserve=mode "$1" "$2"
+	say INSTALL "$2"
+}
+
 # modules_dir RELEASE: dkms-symvers.sh uses the same directory.
 modules_dir()
 {
@@ -35,50 +44,11 @@ update_module_index()
 	[ -n "$DESTDIR" ] || PATH=$PATH:/usr/sbin:/sbin depmod "$1"
 }
 
-# with_includes HEADER...: these headers of include/, and those that they need.
-with_includes()
-{
-	local header name
-
-	for header; do
-		[ -f "$TOP/include/$header" ] || continue
-		echo "$header"
-		sed -n 's/^# *include *[<"]\(.*\)[>"].*/\1/p' "$TOP/include/$header" |
-			while read -r name; do
-				with_includes "$name"
-			done
-	done
-}
-
-# The headers at the top of include/ are public.  config.h comes on standard input.
+# The generated config.h comes on standard input.
 install_headers()
 {
-	local public=("$TOP"/include/*.h) header
-
-	rm -rf "$INCLUDE"
-	for header in $(with_includes "${public[@]##*/}" | sort -u); do
-		put "$(dirname "$INCLUDE/$header")" "$TOP/include/$header"
-	done
-	mkdir -p "$INCLUDE/lparprof"
+	put_tree "$TOP/include" "$INCLUDE"
 	cat >"$INCLUDE/lparprof/config.h"
-	say INSTALL "$INCLUDE"
-}
-
-install_manual()
-{
-	rm -rf "$DOC"
-	mkdir -p "$DOC"
-	cp -r --no-preserve=mode "$TOP/docs" "$DOC/"
-	[ ! -e "$TOP/README.md" ] || put "$DOC" "$TOP/README.md"
-	say INSTALL "$DOC"
-}
-
-install_tapset()
-{
-	rm -rf "$TAPSET"
-	put "$TAPSET" "$TOP"/tools/systemtap/*.stp*
-	put "$DOC/examples" "$TOP"/tools/systemtap/examples/*
-	say INSTALL "$TAPSET"
 }
 
 install_modules()
@@ -153,5 +123,8 @@ remove)
 	die "usage: install.sh built BUILD RELEASE | dkms | remove"
 	;;
 esac
-install_manual
-install_tapset
+put_tree "$TOP/tools/systemtap" "$TAPSET"
+rm -rf "$DOC"
+put_tree "$TOP/docs" "$DOC/docs"
+put "$DOC" "$TOP/README.md"
+mv "$TAPSET/examples" "$DOC/"
