@@ -34,7 +34,8 @@ link_sources()
 # Kconfig runs on a copy of .config: the source tree may be read-only.
 configure()
 (
-	mkdir -p "$build/generated/lparprof"
+	# The kconfig of Linux 4.18 writes into include/config/, but does not create it.
+	mkdir -p "$build"/generated/{lparprof,include/config}
 	cd "$build/generated"
 	# After "sudo make install" these belong to root.
 	rm -f .config config.new
