@@ -1,7 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
+# source.sh MODULE...
+#
 # The source tarball, and building and installing from it into a staging directory.
+# Compiling takes nearly all of the time, so only the given modules are built.
 
 # shellcheck source=selftests/packaging/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -9,8 +12,11 @@
 host_packages git libjson-c-dev libkmod-dev libncurses-dev libpfm4-dev pkgconf
 KERNEL=$("$TOP/tools/scripts/kernel.sh" 6.1)
 MODULES=lib/modules/$(cat "$KERNEL/release")/extra/lparprof
-# Debugging information would only make the tests slower.
+CHOICES=("${@:?name the modules to build}")
+MODULE=$1
+# Debugging information and an optimized command would only make the tests slower.
 FOR_POWER=(ARCH=powerpc "CROSS_COMPILE=$CROSS" KCFLAGS=-g0 "-j$(nproc)")
+export CFLAGS=-O0
 
 # One tree serves all tests, so that the command is compiled once.
 mkdir -p "$CACHE/run"
@@ -40,7 +46,7 @@ test_tarball_is_reproducible()
 {
 	make -C "$TOP" dist "CACHE=$PWD/first"
 	# Again from the unpacked tarball, which has no git, and has been built in.
-	only perfmon
+	only "$MODULE"
 	in_tree "$TREE" dist
 	cmp "first/dist/lparprof-$VERSION.tar.gz" "$TREE/.cache/dist/lparprof-$VERSION.tar.gz"
 	expect_eq 'top directories' "$(tar -tf first/dist/*.gz | cut -d/ -f1 | sort -u)" \
@@ -64,31 +70,33 @@ test_modules_need_no_root_or_network()
 	local confined=(unshare --map-user=65534 --map-group=65534 --net)
 
 	"${confined[@]}" true || skip 'user namespaces are not allowed here'
-	only perfmon
+	only "$MODULE"
 	find "$TREE" -name .cache -prune -o -exec chmod a-w {} +
 	trap 'chmod -R u+w "$TREE"' EXIT
 	! "${confined[@]}" touch "$TREE/file" || fail 'the build would have privileges'
 	"${confined[@]}" env -u CACHE make -C "$TREE" modules "${FOR_POWER[@]}" "KDIR=$KERNEL/build"
 	expect_eq version "$(PATH=$PATH:/sbin modinfo -F version \
-		"$TREE"/.cache/build/*/perfmon/perfmon.ko)" "$VERSION"
+		"$TREE"/.cache/build/*/"$MODULE/$MODULE.ko")" "$VERSION"
 }
 
-# Each install replaces the last, and an outside module sees the same choice.
-test_each_module_alone()
+# An install replaces the last one, and an outside module sees the same choice.
+test_chosen_module_alone()
 {
 	local module needs
 
-	for module in perfmon lockprof hcall_inst; do
-		only $module
+	for module in "${CHOICES[@]}"; do
+		only "$module"
+		mkdir -p "stage/$MODULES"
+		touch "stage/$MODULES/switched_off.ko"
 		staged install
 		expect_eq installed "$(list_files "stage/$MODULES" | xargs)" \
 			"Module.symvers $module.ko"
 
-		outside_module $module
+		outside_module "$module"
 		make -C "$KERNEL/build" "${FOR_POWER[@]}" "M=$PWD/$module" \
 			"LPARPROF_PREFIX=$PWD/stage/usr/local" \
 			"KBUILD_EXTRA_SYMBOLS=$PWD/stage/$MODULES/Module.symvers"
-		needs=$(PATH=$PATH:/sbin modinfo -F depends $module/outside.ko)
+		needs=$(PATH=$PATH:/sbin modinfo -F depends "$module/outside.ko")
 		expect_eq 'an outside module depends on' "$needs" "${module#hcall_inst}"
 	done
 }
@@ -97,7 +105,7 @@ test_install_and_uninstall()
 {
 	local path
 
-	only hcall_inst
+	only "$MODULE"
 	mkdir -p stage/opt/x/bin
 	touch stage/opt/x/bin/other
 	(umask 077 && staged install PREFIX=/opt/x)
@@ -128,7 +136,7 @@ test_install_dkms()
 	local sources=stage/usr/src/lparprof-$VERSION
 
 	# DKMS builds all three, so the header must not follow .config.
-	only perfmon
+	only "$MODULE"
 	staged install-dkms
 	grep -qx "PACKAGE_VERSION=\"$VERSION\"" "$sources/dkms.conf"
 	[ ! -e stage/lib/modules ] || fail 'modules were installed'
@@ -145,7 +153,7 @@ test_install_dkms()
 
 test_install_refuses()
 {
-	only hcall_inst
+	only "$MODULE"
 	expect_failure 2 'PREFIX must be an absolute path' staged install PREFIX=usr
 	expect_failure 2 'may hold a space' staged uninstall "DESTDIR=$PWD/stage two"
 	[ ! -e stage ] || fail "a refused install left $(find stage)"
