@@ -253,7 +253,7 @@ void perfmon_sample_hook(void);
  * @ctx: whose events it is measured with, and with which it is freed
  * @name: copied
  *
- * Context: may sleep.
+ * Context: may sleep; not in a CPU hotplug callback.
  * Return: the region, or an ERR_PTR(): -EINVAL for a name that is empty or longer
  * than PERFMON_MAX_NAME, -EEXIST if @ctx has a region of that name, or -ENOMEM.
  */
@@ -369,7 +369,7 @@ static inline void perfmon_region_end(struct perfmon_region *region,
  * If the calling module unloads first, the context is destroyed with it, and its
  * handlers are not called from the moment that unloading begins.
  *
- * Context: may sleep.
+ * Context: may sleep; not in a CPU hotplug callback.
  * Return: the context, or an ERR_PTR(): -EINVAL for a name that is empty or longer
  * than PERFMON_MAX_NAME, -EEXIST if a context has that name, or -ENOMEM.
  */

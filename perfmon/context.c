@@ -6,28 +6,9 @@
 #include <linux/slab.h>
 
 #include "lib/symbol.h"
-#include "state.h"
-
-/* The hotplug callbacks walk it under RCU. */
-LIST_HEAD(perfmon_contexts);
-
-/* That of the parameters "events" and "functions". */
-struct perfmon_context *perfmon_default;
-
-int perfmon_check_name(const char *kind, const char *name)
-{
-	if (name && *name && strnlen(name, PERFMON_MAX_NAME + 1) <= PERFMON_MAX_NAME)
-		return 0;
-	return perfmon_fail(-EINVAL, "a %s needs a name of 1 to %d bytes", kind, PERFMON_MAX_NAME);
-}
-
-/* End a call on @ctx, which keeps the message if it failed. */
-void perfmon_unlock(struct perfmon_context *ctx, int err)
-{
-	if (err)
-		strscpy(ctx->error, perfmon_error, sizeof(ctx->error));
-	mutex_unlock(&perfmon_mutex);
-}
+#include "function.h"
+#include "readings.h"
+#include "region.h"
 
 const char *perfmon_last_error(const struct perfmon_context *ctx)
 {
@@ -44,8 +25,17 @@ EXPORT_SYMBOL_GPL(perfmon_defer_samples);
 static void free_context(struct perfmon_context *ctx)
 {
 	free_percpu(ctx->locals);
-	free_percpu(ctx->cpus);
+	lp_area_free(&ctx->cpus);
 	kfree(ctx);
+}
+
+static void prepare_cpu(struct lp_area *area, void *memory, unsigned int number)
+{
+	struct perfmon_cpu *cpu = memory;
+
+	cpu->number = number;
+	cpu->ctx = container_of(area, struct perfmon_context, cpus);
+	INIT_CSD(&cpu->csd, perfmon_update_here, cpu->ctx);
 }
 
 static struct perfmon_context *create(const char *name, struct module *owner)
@@ -63,12 +53,16 @@ static struct perfmon_context *create(const char *name, struct module *owner)
 	ctx = kzalloc(sizeof(*ctx), GFP_KERNEL | __GFP_NOWARN);
 	if (!ctx)
 		return ERR_PTR(perfmon_no_memory("a context"));
-	ctx->cpus = alloc_percpu_gfp(struct perfmon_cpu *, GFP_KERNEL | __GFP_NOWARN);
+	ctx->cpus.what = "a context";
+	ctx->cpus.bytes = sizeof(struct perfmon_cpu);
+	ctx->cpus.bolted = true;
+	ctx->cpus.prepare = prepare_cpu;
 	ctx->locals = __alloc_percpu_gfp(PERFMON_MAX_EVENTS * sizeof(struct perfmon_local),
 					 SMP_CACHE_BYTES, GFP_KERNEL | __GFP_NOWARN);
-	if (!ctx->cpus || !ctx->locals) {
+	err = ctx->locals ? lp_area_alloc(&ctx->cpus) : perfmon_no_memory("a context");
+	if (err) {
 		free_context(ctx);
-		return ERR_PTR(perfmon_no_memory("a context"));
+		return ERR_PTR(err);
 	}
 	ctx->owner = owner;
 	INIT_LIST_HEAD(&ctx->regions);
@@ -93,20 +87,17 @@ EXPORT_SYMBOL_GPL(__perfmon_create_context);
 static void destroy(struct perfmon_context *ctx)
 {
 	struct perfmon_region *region, *next;
-	unsigned int number;
 
 	list_del_rcu(&ctx->node);
 	perfmon_events_remove(ctx, ~0UL);
 
-	/* After the stop each CPU has at least begun on its csd, with interrupts off. */
+	/* After the stop, a CPU can only be in the middle of its csd, which RCU waits for. */
 	irq_work_sync(&ctx->announce);
 	perfmon_stop(ctx);
 	synchronize_rcu();
 
 	list_for_each_entry_safe(region, next, &ctx->regions, node)
 		perfmon_region_remove(region);
-	for_each_possible_cpu(number)
-		kfree(perfmon_cpu_of(ctx, number));
 	free_context(ctx);
 }
 
@@ -128,7 +119,7 @@ static int on_module(struct notifier_block *nb, unsigned long state, void *modul
 		return NOTIFY_DONE;
 
 	mutex_lock(&perfmon_mutex);
-	/* Name the samples in its code while that is still there. */
+	/* Name the samples in the module's code while its symbols are still there. */
 	perfmon_profiles_collect();
 	if (state == MODULE_STATE_LIVE)
 		perfmon_functions_revive();

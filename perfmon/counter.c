@@ -2,42 +2,29 @@
 /*
  * Keeps a perf counter open for each event on each of its CPUs.
  *
- * perf drops a CPU's counters when it goes offline, so they are made anew when it
- * returns.  A work item does that: opening a counter can take the hotplug lock.
+ * perf drops a CPU's counters when it goes offline, so they are opened again when it
+ * returns.  A work item does that, since opening a counter can take the hotplug lock.
  */
 #include <linux/cpu.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
-#include "state.h"
+#include "names.h"
+#include "readings.h"
+#include "sampler.h"
 
-/* Raised when a CPU comes and when it goes; odd while it is online. */
-DEFINE_PER_CPU(unsigned int, perfmon_boot);
-
-/* The boot of a counter that is closed on purpose. */
-#define NO_BOOT UINT_MAX
+/* The seq of a counter that was closed on purpose. */
+#define CLOSED UINT_MAX
 
 static enum cpuhp_state hotplug_state;
 
-/* Counters that change hands between a task and their CPU, all in one step. */
+/* Counters that a task passes to their CPU, or takes from it, in one IPI. */
 struct handover {
 	struct perfmon_cpu *cpu;
 	unsigned long slots;
-	unsigned int boot;
+	unsigned int seq;
 	struct perf_event *perf[PERFMON_MAX_EVENTS];	/* or why there is none */
 };
-
-/* Run @func with interrupts off: on that CPU, or here while that one stays offline. */
-void perfmon_on_cpu(unsigned int number, smp_call_func_t func, void *data)
-{
-	cpus_read_lock();
-	if (smp_call_function_single(number, func, data, true)) {
-		local_irq_disable();
-		func(data);
-		local_irq_enable();
-	}
-	cpus_read_unlock();
-}
 
 static void install(void *data)
 {
@@ -47,12 +34,12 @@ static void install(void *data)
 	unsigned int slot;
 
 	powerpc_local_irq_pmu_save(flags);
-	perfmon_fold(cpu);
+	perfmon_update(cpu);
 	for_each_set_bit(slot, &new->slots, PERFMON_MAX_EVENTS) {
 		struct perfmon_counter *counter = &cpu->counters[slot];
 		struct perf_event *perf = new->perf[slot];
 
-		counter->boot = new->boot;
+		counter->seq = new->seq;
 		if (IS_ERR(perf)) {
 			counter->exited = PTR_ERR(perf) == -ESRCH;
 			counter->failed = !counter->exited;
@@ -76,14 +63,14 @@ static void uninstall(void *data)
 	unsigned int slot;
 
 	powerpc_local_irq_pmu_save(flags);
-	perfmon_fold(cpu);
+	perfmon_update(cpu);
 	for_each_set_bit(slot, &old->slots, PERFMON_MAX_EVENTS) {
 		struct perfmon_counter *counter = &cpu->counters[slot];
 
 		old->perf[slot] = counter->perf;
 		counter->perf = NULL;
 		counter->base = 0;
-		counter->boot = NO_BOOT;
+		counter->seq = CLOSED;
 	}
 	cpu->epoch++;
 	perfmon_publish(cpu);
@@ -104,15 +91,15 @@ static bool is_wanted(const struct perfmon_event *event)
 
 static void close_cpu(struct perfmon_cpu *cpu, bool failed_too)
 {
-	unsigned int boot = READ_ONCE(per_cpu(perfmon_boot, cpu->number)), slot;
+	unsigned int seq = READ_ONCE(per_cpu(perfmon_hotplug_seq, cpu->number)), slot;
 	struct handover old = { .cpu = cpu };
 
 	for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS) {
 		const struct perfmon_counter *counter = &cpu->counters[slot];
 
-		if (counter->boot == NO_BOOT)
+		if (counter->seq == CLOSED)
 			continue;
-		if (counter->boot != boot || !is_wanted(cpu->ctx->events[slot]) ||
+		if (counter->seq != seq || !is_wanted(cpu->ctx->events[slot]) ||
 		    (failed_too && counter->failed))
 			old.slots |= BIT(slot);
 	}
@@ -127,9 +114,8 @@ void perfmon_counters_close(struct perfmon_context *ctx)
 {
 	unsigned int number;
 
-	for_each_possible_cpu(number)
-		if (perfmon_cpu_of(ctx, number))
-			close_cpu(perfmon_cpu_of(ctx, number), false);
+	for_each_cpu(number, &ctx->cpus.cpus)
+		close_cpu(lp_area_of(&ctx->cpus, number), false);
 }
 
 static struct perf_event *open_counter(struct perfmon_event *event, struct perfmon_cpu *cpu)
@@ -142,7 +128,7 @@ static struct perf_event *open_counter(struct perfmon_event *event, struct perfm
 		.config = spec->config,
 		.sample_period = spec->period ?: spec->freq,
 		.freq = !!spec->freq,
-		/* Never multiplexed: a count is whole, or it is an error. */
+		/* A pinned event is never multiplexed, so its count is exact or an error. */
 		.pinned = true,
 		.exclude_user = !(spec->domains & PERFMON_USER),
 		.exclude_kernel = !(spec->domains & PERFMON_KERNEL),
@@ -188,59 +174,37 @@ static int explain(const struct perfmon_event *event, unsigned int number, int e
 	return perfmon_fail(err, "event \"%s\": CPU %u: %s", event->string, number, why);
 }
 
-static struct perfmon_cpu *get_cpu_state(struct perfmon_context *ctx, unsigned int number)
-{
-	struct perfmon_cpu *cpu = perfmon_cpu_of(ctx, number);
-
-	if (cpu)
-		return cpu;
-	cpu = kzalloc_node(sizeof(*cpu), GFP_KERNEL | __GFP_NOWARN, cpu_to_node(number));
-	if (!cpu)
-		return NULL;
-	cpu->number = number;
-	cpu->ctx = ctx;
-	INIT_CSD(&cpu->csd, perfmon_fold_here, ctx);
-	/* Hot paths reach it through this pointer alone. */
-	smp_store_release(per_cpu_ptr(ctx->cpus, number), cpu);
-	return cpu;
-}
-
 static bool lacks_counter(const struct perfmon_event *event, unsigned int number)
 {
 	const struct perfmon_counter *counter = perfmon_counter_of(event, number);
 
-	if (!is_wanted(event) || !perfmon_spec_has_cpu(&event->spec, number))
+	if (!is_wanted(event) || !cpumask_test_cpu(number, &event->cpus))
 		return false;
-	return !counter || (counter->boot == NO_BOOT && !counter->exited);
+	return !counter || (counter->seq == CLOSED && !counter->exited);
 }
 
 static int open_cpu(struct perfmon_context *ctx, unsigned int number, unsigned long needed)
 {
-	struct handover new = { .boot = READ_ONCE(per_cpu(perfmon_boot, number)) };
+	struct handover new = {
+		.cpu = lp_area_of(&ctx->cpus, number),
+		.seq = READ_ONCE(per_cpu(perfmon_hotplug_seq, number)),
+	};
+	struct perfmon_event *event;
 
-	if (!(new.boot & 1))
+	if (!(new.seq & 1))
 		return 0;
-	for (unsigned int slot = 0; slot < PERFMON_MAX_EVENTS; slot++) {
-		struct perfmon_event *event = ctx->events[slot];
+	for_each_event(event, ctx) {
+		unsigned int slot = event->slot;
 		int err;
 
-		if (!event || !lacks_counter(event, number))
+		if (!lacks_counter(event, number))
 			continue;
-		new.cpu = get_cpu_state(ctx, number);
-		if (!new.cpu) {
-			err = explain(event, number, -ENOMEM);
-			if (needed & BIT(slot))
-				return err;
-			WRITE_ONCE(event->incomplete, true);
-			continue;
-		}
-
-		/* One that has failed stays so until a reset, and needs no counter. */
+		/* A counter that has failed stays so until a reset, and is not opened. */
 		new.perf[slot] = new.cpu->counters[slot].failed ? ERR_PTR(-ENODATA) :
 								  open_counter(event, new.cpu);
 		err = PTR_ERR_OR_ZERO(new.perf[slot]);
 		/* The CPU has gone offline meanwhile.  A PMU's own -ENODEV is a failure. */
-		if (err == -ENODEV && new.boot != READ_ONCE(per_cpu(perfmon_boot, number)))
+		if (err == -ENODEV && new.seq != READ_ONCE(per_cpu(perfmon_hotplug_seq, number)))
 			continue;
 		if (err && err != -ESRCH && err != -ENODATA) {
 			err = explain(event, number, err);
@@ -269,7 +233,7 @@ int perfmon_counters_open(struct perfmon_context *ctx, unsigned long needed)
 	int err = 0;
 
 	perfmon_counters_close(ctx);
-	for_each_possible_cpu(number)
+	for_each_cpu(number, &ctx->cpus.cpus)
 		err = err ?: open_cpu(ctx, number, needed);
 	return err;
 }
@@ -282,16 +246,14 @@ static void forget(void *data)
 	old->cpu->epoch++;
 }
 
-/* Make the slots of closed events as good as new. */
+/* Clear the slots of events whose counters are closed, for other events to use. */
 void perfmon_counters_forget(struct perfmon_context *ctx, unsigned long slots)
 {
 	unsigned int number, slot;
 
-	for_each_possible_cpu(number) {
-		struct handover old = { .cpu = perfmon_cpu_of(ctx, number), .slots = slots };
+	for_each_cpu(number, &ctx->cpus.cpus) {
+		struct handover old = { .cpu = lp_area_of(&ctx->cpus, number), .slots = slots };
 
-		if (!old.cpu)
-			continue;
 		perfmon_on_cpu(number, forget, &old);
 		for_each_set_bit(slot, &slots, PERFMON_MAX_EVENTS) {
 			perfmon_sampler_free(old.cpu->counters[slot].sampler);
@@ -307,7 +269,7 @@ static void reset_cpu(void *data)
 	unsigned int slot;
 
 	powerpc_local_irq_pmu_save(flags);
-	perfmon_fold(cpu);
+	perfmon_update(cpu);
 	for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS) {
 		struct perfmon_counter *counter = &cpu->counters[slot];
 
@@ -328,24 +290,14 @@ void perfmon_counters_reset(struct perfmon_context *ctx)
 {
 	unsigned int number, slot;
 
-	for_each_possible_cpu(number) {
-		struct perfmon_cpu *cpu = perfmon_cpu_of(ctx, number);
+	for_each_cpu(number, &ctx->cpus.cpus) {
+		struct perfmon_cpu *cpu = lp_area_of(&ctx->cpus, number);
 
-		if (!cpu)
-			continue;
 		perfmon_on_cpu(number, reset_cpu, cpu);
 		close_cpu(cpu, true);
 		for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS)
-			if (cpu->counters[slot].boot == NO_BOOT)
+			if (cpu->counters[slot].seq == CLOSED)
 				WRITE_ONCE(cpu->counters[slot].failed, false);
-	}
-	for (slot = 0; slot < PERFMON_MAX_EVENTS; slot++) {
-		struct perfmon_event *event = ctx->events[slot];
-
-		if (event && event->incomplete) {
-			WRITE_ONCE(event->gap, true);
-			WRITE_ONCE(event->incomplete, false);
-		}
 	}
 	perfmon_counters_open(ctx, 0);
 }
@@ -362,30 +314,30 @@ static void reopen(struct work_struct *work)
 
 static DECLARE_WORK(reopen_work, reopen);
 
-static void next_boot(void)
+static void note_hotplug(void)
 {
 	struct perfmon_context *ctx;
 
 	rcu_read_lock();
 	local_irq_disable();
 	list_for_each_entry_rcu(ctx, &perfmon_contexts, node)
-		perfmon_fold_here(ctx);
-	__this_cpu_inc(perfmon_boot);
+		perfmon_update_here(ctx);
+	__this_cpu_inc(perfmon_hotplug_seq);
 	local_irq_enable();
 	rcu_read_unlock();
 }
 
 static int cpu_comes(unsigned int number)
 {
-	next_boot();
-	/* There it gets ahead of whatever is about to be run on the new CPU. */
+	note_hotplug();
+	/* At high priority on the new CPU, the work runs before the tasks that move there. */
 	queue_work_on(number, system_highpri_wq, &reopen_work);
 	return 0;
 }
 
 static int cpu_goes(unsigned int number)
 {
-	next_boot();
+	note_hotplug();
 	return 0;
 }
 

@@ -3,7 +3,12 @@
  * The files of perfmon/ and their columns.  Both are public interface: a new
  * column goes at the end.
  */
-#include "state.h"
+#include "debugfs.h"
+#include "function.h"
+#include "names.h"
+#include "readings.h"
+#include "region.h"
+#include "sampler.h"
 
 static struct dentry *directory;
 
@@ -20,28 +25,23 @@ static const char *const loss_keys[PERFMON_LOSSES] = {
 /* Add a context's losses to @losses.  Return: its memory. */
 static size_t survey(struct perfmon_context *ctx, u64 *losses)
 {
-	size_t bytes = sizeof(*ctx);
+	size_t bytes = sizeof(*ctx) + lp_area_bytes(&ctx->cpus);
+	const struct perfmon_counter *counter;
 	struct perfmon_region *region;
+	struct perfmon_event *event;
 	unsigned int number;
 
-	on_each_cpu(perfmon_fold_here, ctx, true);
-	for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++) {
-		if (ctx->events[slot]) {
-			perfmon_event_losses(ctx->events[slot], losses);
-			bytes += perfmon_profile_bytes(ctx->events[slot]->profile);
-		}
+	on_each_cpu(perfmon_update_here, ctx, true);
+	for_each_event(event, ctx) {
+		perfmon_event_losses(event, losses);
+		bytes += event->profile.bytes;
+		for_each_counter(counter, number, event)
+			bytes += perfmon_sampler_bytes(counter->sampler) +
+				 (counter->perf ? sizeof(struct perf_event) : 0);
 	}
 	list_for_each_entry(region, &ctx->regions, node) {
 		perfmon_region_losses(region, losses);
-		bytes += num_possible_cpus() * sizeof(struct perfmon_region_cpu);
-	}
-	for_each_possible_cpu(number) {
-		const struct perfmon_cpu *cpu = perfmon_cpu_of(ctx, number);
-
-		bytes += cpu ? sizeof(*cpu) : 0;
-		for (int slot = 0; cpu && slot < PERFMON_MAX_EVENTS; slot++)
-			bytes += perfmon_sampler_bytes(cpu->counters[slot].sampler) +
-				 (cpu->counters[slot].perf ? sizeof(struct perf_event) : 0);
+		bytes += lp_area_bytes(&region->figures);
 	}
 	return bytes;
 }
@@ -83,12 +83,11 @@ static const char *state_of(const struct perfmon_context *ctx,
 		return "exited";
 	if (!perfmon_span.running)
 		return "disabled";
-	if (counter->boot != READ_ONCE(per_cpu(perfmon_boot, number)))
+	if (counter->seq != READ_ONCE(per_cpu(perfmon_hotplug_seq, number)))
 		return "offline";
 	return READ_ONCE(ctx->running) ? "counting" : "stopped";
 }
 
-/* A @number of nr_cpu_ids stands for CPUs that are not known. */
 static void show_counter(struct seq_file *m, const struct perfmon_event *event,
 			 const struct perfmon_counter *counter, unsigned int number)
 {
@@ -96,7 +95,7 @@ static void show_counter(struct seq_file *m, const struct perfmon_event *event,
 
 	lp_put_text(m, event->ctx->name);
 	lp_put_text(m, event->string);
-	lp_put_known(m, number < nr_cpu_ids, number);
+	lp_put_sum(m, number);
 	lp_put_known(m, !READ_ONCE(counter->failed),
 		     READ_ONCE(counter->count) - counter->reset_count);
 	lp_put_sum(m, READ_ONCE(counter->tally.enabled_ns));
@@ -109,28 +108,58 @@ static void show_counter(struct seq_file *m, const struct perfmon_event *event,
 	lp_end_row(m);
 }
 
-static void show_event(struct seq_file *m, const struct perfmon_event *event)
-{
-	static const struct perfmon_counter unknown = { .failed = true };
-	unsigned int number;
-
-	for_each_possible_cpu(number)
-		if (perfmon_counter_of(event, number))
-			show_counter(m, event, perfmon_counter_of(event, number), number);
-	if (event->incomplete)
-		show_counter(m, event, &unknown, nr_cpu_ids);
-}
-
 static int show_counters(struct seq_file *m)
 {
+	const struct perfmon_counter *counter;
 	struct perfmon_context *ctx;
+	struct perfmon_event *event;
+	unsigned int number;
 
 	list_for_each_entry(ctx, &perfmon_contexts, node) {
-		on_each_cpu(perfmon_fold_here, ctx, true);
-		for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
-			if (ctx->events[slot])
-				show_event(m, ctx->events[slot]);
+		on_each_cpu(perfmon_update_here, ctx, true);
+		for_each_event(event, ctx)
+			for_each_counter(counter, number, event)
+				show_counter(m, event, counter, number);
 	}
+	return 0;
+}
+
+static void show_region(struct seq_file *m, const struct perfmon_region *region,
+			const struct perfmon_event *event)
+{
+	struct perfmon_passages sum = { .lost = region->missed };
+	unsigned int number;
+
+	for_each_cpu(number, &region->figures.cpus) {
+		const struct perfmon_region_cpu *figures = lp_area_of(&region->figures, number);
+		const struct perfmon_passages *passages = &figures->events[event->slot];
+
+		sum.calls += READ_ONCE(passages->calls);
+		sum.count += READ_ONCE(passages->count);
+		sum.lost += READ_ONCE(passages->lost);
+	}
+	lp_put_text(m, region->name);
+	lp_put_text(m, event->string);
+	lp_put_sum(m, sum.calls);
+	lp_put_known(m, sum.calls || !sum.lost, sum.count);
+	lp_put_text(m, event->ctx->name);
+	lp_put_sum(m, sum.lost);
+	lp_put_known(m, event->overhead != PERFMON_UNKNOWN, event->overhead);
+	lp_put_sum(m, max(region->since_tb, event->since_tb));
+	lp_end_row(m);
+}
+
+static int show_regions(struct seq_file *m)
+{
+	struct perfmon_context *ctx;
+	struct perfmon_region *region;
+	struct perfmon_event *event;
+
+	perfmon_functions_poll();
+	list_for_each_entry(ctx, &perfmon_contexts, node)
+		list_for_each_entry(region, &ctx->regions, node)
+			for_each_event(event, ctx)
+				show_region(m, region, event);
 	return 0;
 }
 
@@ -140,8 +169,7 @@ static struct lp_table tables[] = {
 	  "context event cpu count enabled_ns running_ns state samples dropped throttled since_tb",
 	  show_counters },
 	{ "samples", "context event symbol samples comm since_tb", perfmon_show_samples },
-	{ "regions", "region event calls count context lost overhead since_tb",
-	  perfmon_show_regions },
+	{ "regions", "region event calls count context lost overhead since_tb", show_regions },
 	{ "names", "name kind code", perfmon_show_names },
 };
 

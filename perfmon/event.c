@@ -6,19 +6,25 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
-#include "state.h"
+#include "names.h"
+#include "readings.h"
+#include "region.h"
+#include "sampler.h"
 
 /* How much of a bad string a message shows. */
-static int shown(struct perfmon_text text)
+static int shown(const char *text)
 {
-	return min_t(size_t, text.length, 80);
+	return strnlen(text, 80);
 }
+
+/* Room for one byte more than a string may have, so that parse() notices the excess. */
+#define ITEM_SIZE (PERFMON_MAX_STRING + 2)
 
 static void free_event(struct perfmon_event *event)
 {
 	if (event->task)
 		put_task_struct(event->task);
-	perfmon_profile_free(event->profile);
+	perfmon_profile_clear(&event->profile);
 	kfree(event);
 }
 
@@ -34,52 +40,49 @@ static int find_task(struct perfmon_event *event)
 			    event->spec.pid);
 }
 
-static int parse(struct perfmon_spec *spec, struct perfmon_text string)
+static int parse(struct perfmon_event *event)
 {
 	const struct perfmon_machine machine = { nr_cpu_ids, perfmon_find_native };
+	char copy[ITEM_SIZE];
 	int err;
 
-	if (string.length > PERFMON_MAX_STRING)
+	if (strscpy(copy, event->string, sizeof(copy)) > PERFMON_MAX_STRING)
 		return perfmon_fail(-E2BIG, "event \"%*pE...\": longer than %d bytes",
-				    shown(string), string.at, PERFMON_MAX_STRING);
-	err = perfmon_spec_parse(spec, string, &machine);
+				    shown(event->string), event->string, PERFMON_MAX_STRING);
+	err = perfmon_spec_parse(&event->spec, cpumask_bits(&event->cpus), copy, &machine);
 	if (err)
-		return perfmon_fail(err, "event \"%*pE\": %s \"%*pE\"", shown(string), string.at,
-				    spec->why, shown(spec->bad), spec->bad.at);
+		return perfmon_fail(err, "event \"%*pE\": %s \"%*pE\"", shown(event->string),
+				    event->string, event->spec.why, shown(event->spec.bad),
+				    event->spec.bad);
 	return 0;
 }
 
-static struct perfmon_event *find_event(const struct perfmon_context *ctx,
-					struct perfmon_text string)
+static struct perfmon_event *find_event(const struct perfmon_context *ctx, const char *string)
 {
-	for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++) {
-		struct perfmon_event *event = ctx->events[slot];
+	struct perfmon_event *event;
 
-		if (event && strlen(event->string) == string.length &&
-		    !memcmp(event->string, string.at, string.length))
+	for_each_event(event, ctx)
+		if (!strcmp(event->string, string))
 			return event;
-	}
 	return NULL;
 }
 
-/* Put an event, as yet without counters, into a free slot, which joins @slots. */
-static int create_event(struct perfmon_context *ctx, struct perfmon_text string,
+/* Put an event without counters into a free slot, and add that slot to @slots. */
+static int create_event(struct perfmon_context *ctx, const char *string,
 			perfmon_handler_t handler, void *data, unsigned long *slots)
 {
 	struct perfmon_event *event;
 	unsigned int slot = 0;
 	int err;
 
-	event = kzalloc(sizeof(*event) + PERFMON_MAX_STRING + 2, GFP_KERNEL | __GFP_NOWARN);
+	event = kzalloc(struct_size(event, string, ITEM_SIZE), GFP_KERNEL | __GFP_NOWARN);
 	if (!event)
 		return perfmon_no_memory("an event");
-	/* One byte too many is enough for parse() to object. */
-	string.length = min_t(size_t, string.length, PERFMON_MAX_STRING + 1);
-	string.at = memcpy(event->string, string.at, string.length);
+	strscpy(event->string, string, ITEM_SIZE);
 
 	while (slot < PERFMON_MAX_EVENTS && ctx->events[slot])
 		slot++;
-	err = parse(&event->spec, string);
+	err = parse(event);
 	if (!err && find_event(ctx, string))
 		err = perfmon_fail(-EEXIST, "event \"%s\": given twice", event->string);
 	if (!err && slot == PERFMON_MAX_EVENTS)
@@ -87,10 +90,6 @@ static int create_event(struct perfmon_context *ctx, struct perfmon_text string,
 				   event->string, PERFMON_MAX_EVENTS);
 	if (!err && event->spec.pid)
 		err = find_task(event);
-	if (!err && perfmon_is_sampling(event) && !handler) {
-		event->profile = perfmon_profile_create();
-		err = event->profile ? 0 : perfmon_no_memory("a table of samples");
-	}
 	if (err) {
 		free_event(event);
 		return err;
@@ -107,33 +106,6 @@ static int create_event(struct perfmon_context *ctx, struct perfmon_text string,
 	*slots |= BIT(slot);
 	return 0;
 }
-
-void perfmon_event_losses(const struct perfmon_event *event, u64 *losses)
-{
-	unsigned int number;
-
-	losses[PERFMON_LOST_COUNTERS] += READ_ONCE(event->incomplete);
-	losses[PERFMON_LOST_SYMBOL] += perfmon_profile_unnamed(event->profile);
-	for_each_possible_cpu(number) {
-		const struct perfmon_counter *counter = perfmon_counter_of(event, number);
-
-		if (!counter)
-			continue;
-		losses[PERFMON_LOST_COUNTERS] += READ_ONCE(counter->failed);
-		losses[PERFMON_LOST_THROTTLED] += READ_ONCE(counter->tally.throttled);
-		losses[PERFMON_LOST_DEFERRED] += READ_ONCE(counter->tally.dropped);
-	}
-}
-
-void perfmon_read_losses(const struct perfmon_event *event, u64 *dropped, u64 *throttled)
-{
-	u64 losses[PERFMON_LOSSES] = { };
-
-	perfmon_event_losses(event, losses);
-	*dropped = losses[PERFMON_LOST_DEFERRED];
-	*throttled = losses[PERFMON_LOST_THROTTLED];
-}
-EXPORT_SYMBOL_GPL(perfmon_read_losses);
 
 static void park(struct perfmon_context *ctx, unsigned long slots, bool parked)
 {
@@ -169,7 +141,7 @@ void perfmon_events_remove(struct perfmon_context *ctx, unsigned long slots)
 	}
 }
 
-/* Give the events in @added their counters, unless @err says that it is too late. */
+/* Give the events in @added their counters, or remove them if that fails or @err is set. */
 static int commit(struct perfmon_context *ctx, unsigned long added, int err)
 {
 	err = err ?: perfmon_counters_open(ctx, added);
@@ -190,13 +162,12 @@ static int check_stopped(const struct perfmon_context *ctx)
 struct perfmon_event *perfmon_add_event(struct perfmon_context *ctx, const char *string,
 					perfmon_handler_t handler, void *data)
 {
-	const struct perfmon_text text = { string ?: "", string ? strlen(string) : 0 };
 	struct perfmon_event *event = NULL;
 	unsigned long added = 0;
 	int err;
 
 	mutex_lock(&perfmon_mutex);
-	err = check_stopped(ctx) ?: create_event(ctx, text, handler, data, &added);
+	err = check_stopped(ctx) ?: create_event(ctx, string ?: "", handler, data, &added);
 	if (!err) {
 		event = ctx->events[__ffs(added)];
 		if (handler && !perfmon_is_sampling(event))
@@ -212,13 +183,13 @@ EXPORT_SYMBOL_GPL(perfmon_add_event);
 int perfmon_add_events(struct perfmon_context *ctx, const char *list, perfmon_handler_t handler,
 		       void *data)
 {
-	struct perfmon_text string;
+	char string[ITEM_SIZE];
 	unsigned long added = 0;
 	int err;
 
 	mutex_lock(&perfmon_mutex);
 	err = check_stopped(ctx);
-	while (!err && list && perfmon_list_next(&list, &string))
+	while (!err && list && perfmon_list_next(&list, string, sizeof(string)))
 		err = create_event(ctx, string, handler, data, &added);
 	if (!err && !added)
 		err = perfmon_fail(-EINVAL, "context \"%s\": the list of events is empty",
@@ -233,10 +204,10 @@ EXPORT_SYMBOL_GPL(perfmon_add_events);
 int perfmon_events_replace(struct perfmon_context *ctx, const char *list)
 {
 	unsigned long added = 0, kept = 0, others;
-	struct perfmon_text string;
+	char string[ITEM_SIZE];
 	int err = 0;
 
-	while (!err && perfmon_list_next(&list, &string)) {
+	while (!err && perfmon_list_next(&list, string, sizeof(string))) {
 		const struct perfmon_event *event = find_event(ctx, string);
 
 		if (event && !((added | kept) & BIT(event->slot)))

@@ -5,12 +5,14 @@
 #include <linux/slab.h>
 
 #include "lib/preemptible.h"
-#include "state.h"
+#include "function.h"
+#include "region.h"
 
-#ifdef CONFIG_KRETPROBES
-
+#define MAX_FUNCTIONS 32
 #define MAX_FUNCTION_NAME 127
-#define UNSAFE "this kernel's kprobes can crash it under preemption"
+#define UNSAFE (IS_ENABLED(CONFIG_KRETPROBES) ? \
+		"this kernel's kprobes can crash it under preemption" : \
+		"this kernel has no kprobes")
 
 struct function {
 	struct lp_preemptible probe;
@@ -34,7 +36,11 @@ static const char *const hash_mmu_words[] = {
 
 static struct perfmon_region *region_of(struct kretprobe_instance *instance)
 {
+#ifdef CONFIG_KRETPROBES
 	struct kretprobe *probe = get_kretprobe(instance);
+#else
+	struct kretprobe *probe = NULL;
+#endif
 
 	/* The probe may have been unregistered on another CPU just now. */
 	return probe ? container_of(probe, struct function, probe.ret.probe)->region : NULL;
@@ -105,17 +111,15 @@ static int explain(const char *name, int err)
 	return perfmon_fail(err, "function \"%s\": %s", name, why);
 }
 
-static int check_name(struct perfmon_text text, char *name)
+static int check_name(const char *name)
 {
-	if (text.length > MAX_FUNCTION_NAME)
+	if (strlen(name) > MAX_FUNCTION_NAME)
 		return perfmon_fail(-E2BIG, "function \"%*pE...\": longer than %d bytes", 40,
-				    text.at, MAX_FUNCTION_NAME);
-	memcpy(name, text.at, text.length);
-	name[text.length] = '\0';
+				    name, MAX_FUNCTION_NAME);
 	for (const char *c = name; *c; c++)
 		if (!isascii(*c) || !(isalnum(*c) || strchr("_.:", *c)))
 			return perfmon_fail(-EINVAL, "function \"%*pE\": not a symbol's name",
-					    (int)text.length, name);
+					    (int)strlen(name), name);
 	/* The task's count of switches has gone up before it is entered. */
 	if (!strcmp(name, "__switch_to") || !strcmp(name, "_switch"))
 		return perfmon_fail(-EINVAL, "function \"%s\": other tasks run inside it", name);
@@ -148,11 +152,10 @@ static struct function *find(const struct list_head *list, const char *name)
 	return NULL;
 }
 
-static int add(struct list_head *added, struct perfmon_text text)
+static int add(struct list_head *added, const char *name)
 {
-	char name[MAX_FUNCTION_NAME + 1];
 	struct function *function;
-	int err = check_name(text, name);
+	int err = check_name(name);
 
 	if (err)
 		return err;
@@ -187,17 +190,16 @@ static void drop(struct function *function, void (*free)(struct perfmon_region *
 int perfmon_functions_replace(const char *list)
 {
 	struct function *function, *next;
-	struct perfmon_text name;
+	char name[MAX_FUNCTION_NAME + 2];
 	unsigned int count = 0;
 	LIST_HEAD(added);
 	int err = 0;
 
 	list_for_each_entry(function, &functions, node)
 		function->listed = false;
-	while (!err && perfmon_list_next(&list, &name)) {
-		if (++count > PERFMON_MAX_FUNCTIONS)
-			err = perfmon_fail(-ENOSPC, "functions: more than %d",
-					   PERFMON_MAX_FUNCTIONS);
+	while (!err && perfmon_list_next(&list, name, sizeof(name))) {
+		if (++count > MAX_FUNCTIONS)
+			err = perfmon_fail(-ENOSPC, "functions: more than %d", MAX_FUNCTIONS);
 		else
 			err = add(&added, name);
 	}
@@ -273,9 +275,13 @@ static noinline void perfmon_empty_function(struct perfmon_region *region)
 
 void perfmon_functions_calibrate(void)
 {
-	struct function *function = create(KBUILD_MODNAME ":perfmon_empty_function");
-	bool probed = function && !attach(function);
+	struct function *function;
+	bool probed;
 
+	if (list_empty(&functions) || !perfmon_span.running)
+		return;
+	function = create(KBUILD_MODNAME ":perfmon_empty_function");
+	probed = function && !attach(function);
 	perfmon_calibrate(perfmon_default, probed ? function->region : NULL,
 			  perfmon_empty_function);
 	if (function) {
@@ -298,44 +304,14 @@ size_t perfmon_functions_bytes(void)
 
 void perfmon_functions_info(struct seq_file *m)
 {
-	const char *why_not = lp_check_ftrace() == -EOPNOTSUPP ? UNSAFE : NULL;
+	const char *why_not = !IS_ENABLED(CONFIG_KRETPROBES) || lp_check_ftrace() == -EOPNOTSUPP ?
+			      UNSAFE : NULL;
 	struct function *function;
 
 	list_for_each_entry(function, &functions, node)
 		if (has_failed(function))
 			why_not = "a function could not be probed again; see the kernel's log";
 	lp_info_source(m, "source.functions", why_not);
-	lp_info_u64(m, "limit.functions", PERFMON_MAX_FUNCTIONS);
+	lp_info_u64(m, "limit.functions", MAX_FUNCTIONS);
 	lp_info_u64(m, "limit.function_calls", max_calls());
 }
-
-#else
-
-#define NO_KPROBES "this kernel has no kprobes"
-
-int perfmon_functions_replace(const char *list)
-{
-	return *list ? perfmon_fail(-EOPNOTSUPP, "functions: " NO_KPROBES) : 0;
-}
-
-int perfmon_functions_attach(void)
-{
-	return 0;
-}
-
-void perfmon_functions_detach(void) { }
-void perfmon_functions_revive(void) { }
-void perfmon_functions_poll(void) { }
-void perfmon_functions_calibrate(void) { }
-
-size_t perfmon_functions_bytes(void)
-{
-	return 0;
-}
-
-void perfmon_functions_info(struct seq_file *m)
-{
-	lp_info_source(m, "source.functions", NO_KPROBES);
-}
-
-#endif /* CONFIG_KRETPROBES */

@@ -7,38 +7,14 @@
 #include <linux/module.h>
 
 #include "lib/life.h"
-#include "state.h"
+#include "debugfs.h"
+#include "function.h"
+#include "names.h"
+#include "region.h"
+#include "sampler.h"
 
 #define MAX_LIST	2047
 #define EMPTY_LIST	"none"
-
-/* Serialises every change of state, and readers against them. */
-DEFINE_MUTEX(perfmon_mutex);
-
-struct lp_span perfmon_span;
-
-/* The last line that perfmon_fail() logged. */
-char perfmon_error[PERFMON_ERROR_SIZE];
-
-/* What events and regions that have gone had lost. */
-u64 perfmon_past_losses[PERFMON_LOSSES];
-
-/* Log why a call fails.  Return: @err. */
-int perfmon_fail(int err, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	vscnprintf(perfmon_error, sizeof(perfmon_error), format, args);
-	va_end(args);
-	pr_err("%s\n", perfmon_error);
-	return err;
-}
-
-int perfmon_no_memory(const char *what)
-{
-	return perfmon_fail(-ENOMEM, "out of memory for %s", what);
-}
 
 static void stop(void)
 {
@@ -64,22 +40,24 @@ static int start(void)
 		return err;
 	}
 	list_for_each_entry(ctx, &perfmon_contexts, node)
-		perfmon_regions_calibrate(ctx);
+		if (ctx != perfmon_default)
+			perfmon_regions_calibrate(ctx);
+	perfmon_functions_calibrate();
 	return 0;
 }
 
 static void clear(void)
 {
 	struct perfmon_context *ctx;
+	struct perfmon_event *event;
 
 	perfmon_functions_poll();
 	list_for_each_entry(ctx, &perfmon_contexts, node) {
-		/* This spoils the regions that are open, before their figures go. */
+		/* This comes first, so that regions that are open add nothing afterwards. */
 		perfmon_counters_reset(ctx);
 		perfmon_regions_reset(ctx);
-		for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
-			if (ctx->events[slot])
-				perfmon_profile_clear(ctx->events[slot]->profile);
+		for_each_event(event, ctx)
+			perfmon_profile_clear(&event->profile);
 	}
 	memset(perfmon_past_losses, 0, sizeof(perfmon_past_losses));
 	lp_span_reset(&perfmon_span);
@@ -114,15 +92,13 @@ struct list_param {
 
 static int change_list(struct list_param *param, const char *name, const char *text)
 {
-	const char *rest = text;
-	struct perfmon_text first;
 	int err;
 
 	if (life.phase == LP_GOING)
 		return lp_life_refuse(name);
 	if (strnlen(text, MAX_LIST + 1) > MAX_LIST)
 		return perfmon_fail(-E2BIG, "%s: longer than %d bytes", name, MAX_LIST);
-	if (!perfmon_list_next(&rest, &first))
+	if (!text[strspn(text, PERFMON_SEPARATORS)])
 		return perfmon_fail(-EINVAL, "%s: empty; write \"%s\" to clear the list", name,
 				    EMPTY_LIST);
 	if (sysfs_streq(text, EMPTY_LIST))
@@ -132,7 +108,7 @@ static int change_list(struct list_param *param, const char *name, const char *t
 		err = param->replace(text);
 		if (err)
 			return err;
-		perfmon_regions_calibrate(perfmon_default);
+		perfmon_functions_calibrate();
 	}
 	strscpy(param->text, skip_spaces(text), sizeof(param->text));
 	strim(param->text);
@@ -181,7 +157,7 @@ static int begin(bool enable)
 	if (err)
 		stop();
 	else
-		perfmon_regions_calibrate(perfmon_default);
+		perfmon_functions_calibrate();
 	return err;
 }
 
@@ -190,12 +166,12 @@ static int __init perfmon_init(void)
 	int err;
 
 	lp_span_init(&perfmon_span);
-	err = perfmon_names_init() ?: perfmon_sample_init();
+	err = perfmon_names_init() ?: perfmon_samplers_init();
 	if (err)
 		return err;
 	err = perfmon_counters_init();
 	if (err)
-		goto exit_sample;
+		goto exit_samplers;
 	err = perfmon_contexts_init();
 	if (err)
 		goto exit_counters;
@@ -214,8 +190,8 @@ exit_contexts:
 	perfmon_profiles_exit();
 exit_counters:
 	perfmon_counters_exit();
-exit_sample:
-	perfmon_sample_exit();
+exit_samplers:
+	perfmon_samplers_exit();
 	return err;
 }
 module_init(perfmon_init);
@@ -227,7 +203,7 @@ static void __exit perfmon_exit(void)
 	perfmon_contexts_exit();
 	perfmon_profiles_exit();
 	perfmon_counters_exit();
-	perfmon_sample_exit();
+	perfmon_samplers_exit();
 }
 module_exit(perfmon_exit);
 

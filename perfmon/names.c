@@ -4,11 +4,13 @@
  * kernel chose, which in a compatibility mode is not that of the CPU's model.
  */
 #include <linux/cpu.h>
-#include <linux/slab.h>
+#include <linux/perf_event.h>
 
+#include "names.h"
+#include "spec.h"
 #include "state.h"
 
-/* What every PMU since POWER8 has and no driver lists.  PMC5 and PMC6 are fixed. */
+/* Events that every PMU since POWER8 has, but that no driver lists.  PMC5 and PMC6 are fixed. */
 static const struct perfmon_name architected[] = {
 	{ "PM_RUN_CYC",		PERF_TYPE_RAW, 0x600f4 },
 	{ "PM_RUN_INST_CMPL",	PERF_TYPE_RAW, 0x500fa },
@@ -34,10 +36,10 @@ static u64 code_of(const struct attribute *attr)
 	return container_of(attr, struct perf_pmu_events_attr, attr.attr)->id;
 }
 
-static bool find_listed(struct perfmon_text name, u64 *code)
+static bool find_listed(const char *name, u64 *code)
 {
 	for (struct attribute **attr = listed; attr && *attr; attr++) {
-		if (perfmon_text_is(name, (*attr)->name)) {
+		if (!strcasecmp(name, (*attr)->name)) {
 			*code = code_of(*attr);
 			return true;
 		}
@@ -45,20 +47,15 @@ static bool find_listed(struct perfmon_text name, u64 *code)
 	return false;
 }
 
-static struct perfmon_text text_of(const char *word)
-{
-	return (struct perfmon_text){ word, strlen(word) };
-}
-
-bool perfmon_find_native(struct perfmon_text name, u64 *code)
+bool perfmon_find_native(const char *name, u64 *code)
 {
 	if (find_listed(name, code))
 		return true;
 	for (size_t i = 0; listed && i < ARRAY_SIZE(architected); i++) {
-		if (!perfmon_text_is(name, architected[i].name))
+		if (strcasecmp(name, architected[i].name))
 			continue;
 		*code = architected[i].config;
-		return !architected[i].native || find_listed(text_of(architected[i].native), code);
+		return !architected[i].native || find_listed(architected[i].native, code);
 	}
 	return false;
 }
@@ -92,7 +89,7 @@ int perfmon_show_names(struct seq_file *m)
 	for (const struct perfmon_name *known = perfmon_generic_names; known->name; known++) {
 		if (known->type == PERF_TYPE_SOFTWARE)
 			show_name(m, known->name, "software", NULL);
-		else if (find_listed(text_of(known->native ?: known->name), &code))
+		else if (find_listed(known->native ?: known->name, &code))
 			show_name(m, known->name, "generic", &code);
 	}
 	for (struct attribute **attr = listed; attr && *attr; attr++) {
@@ -101,8 +98,8 @@ int perfmon_show_names(struct seq_file *m)
 			show_name(m, (*attr)->name, "native", &code);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(architected); i++)
-		if (!find_listed(text_of(architected[i].name), &code) &&
-		    perfmon_find_native(text_of(architected[i].name), &code))
+		if (!find_listed(architected[i].name, &code) &&
+		    perfmon_find_native(architected[i].name, &code))
 			show_name(m, architected[i].name, "native", &code);
 	return 0;
 }
@@ -127,7 +124,7 @@ static int read_pmu_name(const struct pmu *pmu)
 	return 0;
 }
 
-/* Only an event leads to the PMU's driver, which is built in and never goes. */
+/* The only way to the struct pmu is through an event.  It is built in, so it stays valid. */
 int perfmon_names_init(void)
 {
 	struct perf_event_attr attr = {
@@ -145,7 +142,7 @@ int perfmon_names_init(void)
 	cpus_read_unlock();
 	if (perf == ERR_PTR(-ENOMEM))
 		return perfmon_no_memory("a counter");
-	/* Software events work all the same. */
+	/* Without a PMU driver, software events still work. */
 	if (IS_ERR(perf))
 		return 0;
 

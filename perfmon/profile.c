@@ -6,17 +6,18 @@
  * fill in the end.  So each CPU counts by address, and before its table is half
  * full a work item moves the counts to the event's table of names.
  */
+#include <linux/slab.h>
 #include <linux/workqueue.h>
 
 #include "lib/keyed.h"
-#include "lib/sums.h"
 #include "lib/symbol.h"
-#include "state.h"
+#include "readings.h"
+#include "sampler.h"
 
 #define ADDRESS_ROWS	512
 #define COLLECT_AT	192
 
-/* Stands for the address of a sample in user space; the command follows it. */
+/* The key of samples in user space, in place of an address.  The command's name follows. */
 #define USER_KEY	1
 
 struct address_row {
@@ -30,14 +31,16 @@ struct perfmon_addresses {
 	u64 unnamed;
 };
 
-struct perfmon_profile {
-	struct lp_names names;
-	struct lp_sums sums;	/* by name, and whether that is a command */
-	unsigned int rows;
-	u128 unnamed;
+/* A row of perfmon/samples. */
+struct named_row {
+	struct rb_node node;
+	u64 samples;
+	char name[];	/* a symbol, or USER_MARK and a command */
 };
 
-/* A CPU's table on its way to the work item.  Under perfmon_mutex. */
+#define USER_MARK ' '
+
+/* The copy of a CPU's table that is being named.  perfmon_mutex protects it. */
 static struct perfmon_addresses taken;
 
 static void collect_all(unsigned int least_used);
@@ -106,48 +109,66 @@ static void take(void *data)
 	powerpc_local_irq_pmu_restore(flags);
 }
 
-/* The count that a row adds to; without room or memory for its name, the unnamed. */
-static u128 *count_of(struct perfmon_profile *profile, const struct address_row *row)
+static struct named_row *row_of(const struct rb_node *node)
 {
-	bool user = row->key[0] == USER_KEY;
-	char text[MODULE_NAME_LEN + 256];
-	const char *name;
-	u128 *count;
+	return rb_entry(node, struct named_row, node);
+}
 
-	if (user)
-		snprintf(text, sizeof(text), "%.*s", TASK_COMM_LEN - 1, (const char *)&row->key[1]);
+static int compare(const void *name, const struct rb_node *node)
+{
+	return strcmp(name, row_of(node)->name);
+}
+
+static bool less(struct rb_node *a, const struct rb_node *b)
+{
+	return compare(row_of(a)->name, b) < 0;
+}
+
+/* The count of @name, or that of the unnamed samples if it gets no row. */
+static u64 *count_of(struct perfmon_profile *profile, const char *name)
+{
+	struct rb_node *node = rb_find(name, &profile->root, compare);
+	size_t bytes = sizeof(struct named_row) + strlen(name) + 1;
+	struct named_row *row = NULL;
+
+	if (node)
+		return &row_of(node)->samples;
+	if (profile->rows < PERFMON_MAX_SYMBOLS)
+		row = kzalloc(bytes, GFP_KERNEL | __GFP_NOWARN);
+	if (!row)
+		return &profile->unnamed;
+	strscpy(row->name, name, bytes - sizeof(*row));
+	rb_add(&row->node, &profile->root, less);
+	profile->rows++;
+	profile->bytes += bytes;
+	return &row->samples;
+}
+
+static void name_row(struct perfmon_profile *profile, const struct address_row *row)
+{
+	char name[MODULE_NAME_LEN + 256];
+
+	if (row->key[0] == USER_KEY)
+		snprintf(name, sizeof(name), "%c%.*s", USER_MARK, TASK_COMM_LEN - 1,
+			 (const char *)&row->key[1]);
 	else
-		lp_symbol_format(text, sizeof(text), row->key[0], false);
-	if (profile->rows >= PERFMON_MAX_SYMBOLS &&
-	    !rb_find(text, &profile->names.root, lp_name_compare))
-		return &profile->unnamed;
-	name = lp_names_intern(&profile->names, text);
-	if (!name)
-		return &profile->unnamed;
-
-	count = lp_sums_at(&profile->sums, (u64)name, user, 0, 0);
-	if (count == profile->sums.discard)
-		return &profile->unnamed;
-	profile->rows += !*count;
-	return count;
+		lp_symbol_format(name, sizeof(name), row->key[0], false);
+	*count_of(profile, name) += row->samples;
 }
 
 static void collect(struct perfmon_event *event, unsigned int least_used)
 {
+	const struct perfmon_counter *counter;
 	unsigned int number;
 
-	for_each_possible_cpu(number) {
-		const struct perfmon_counter *counter = perfmon_counter_of(event, number);
-
-		if (!counter || !counter->sampler ||
-		    READ_ONCE(counter->sampler->addresses->used) < least_used)
+	for_each_counter(counter, number, event) {
+		if (!counter->sampler || READ_ONCE(counter->sampler->addresses->used) < least_used)
 			continue;
 		perfmon_on_cpu(number, take, counter->sampler->addresses);
-		event->profile->unnamed += taken.unnamed;
-		for (const struct address_row *row = taken.rows; row < taken.rows + ADDRESS_ROWS;
-		     row++)
-			if (row->samples)
-				*count_of(event->profile, row) += row->samples;
+		event->profile.unnamed += taken.unnamed;
+		for (int i = 0; i < ADDRESS_ROWS; i++)
+			if (taken.rows[i].samples)
+				name_row(&event->profile, &taken.rows[i]);
 		cond_resched();
 	}
 }
@@ -155,11 +176,12 @@ static void collect(struct perfmon_event *event, unsigned int least_used)
 static void collect_all(unsigned int least_used)
 {
 	struct perfmon_context *ctx;
+	struct perfmon_event *event;
 
 	list_for_each_entry(ctx, &perfmon_contexts, node)
-		for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
-			if (ctx->events[slot] && ctx->events[slot]->profile)
-				collect(ctx->events[slot], least_used);
+		for_each_event(event, ctx)
+			if (!event->handler)
+				collect(event, least_used);
 }
 
 /* Name every sample taken so far. */
@@ -168,37 +190,14 @@ void perfmon_profiles_collect(void)
 	collect_all(1);
 }
 
-struct perfmon_profile *perfmon_profile_create(void)
-{
-	return kzalloc(sizeof(struct perfmon_profile), GFP_KERNEL | __GFP_NOWARN);
-}
-
 /* Forget the samples that have been named; perfmon_sampler_reset() drops the others. */
 void perfmon_profile_clear(struct perfmon_profile *profile)
 {
-	if (!profile)
-		return;
-	/* Whatever found no memory is among the unnamed. */
-	if (lp_sums_free(&profile->sums))
-		pr_debug("some samples had no name for lack of memory\n");
-	lp_names_clear(&profile->names);
+	struct named_row *row, *next;
+
+	rbtree_postorder_for_each_entry_safe(row, next, &profile->root, node)
+		kfree(row);
 	memset(profile, 0, sizeof(*profile));
-}
-
-void perfmon_profile_free(struct perfmon_profile *profile)
-{
-	perfmon_profile_clear(profile);
-	kfree(profile);
-}
-
-size_t perfmon_profile_bytes(const struct perfmon_profile *profile)
-{
-	return profile ? profile->names.bytes + profile->rows * sizeof(struct lp_sum) : 0;
-}
-
-u64 perfmon_profile_unnamed(const struct perfmon_profile *profile)
-{
-	return profile ? profile->unnamed : 0;
 }
 
 static void show_row(struct seq_file *m, const struct perfmon_event *event, const char *symbol,
@@ -218,14 +217,15 @@ static void show_row(struct seq_file *m, const struct perfmon_event *event, cons
 
 static void show_profile(struct seq_file *m, const struct perfmon_event *event)
 {
-	const struct perfmon_profile *profile = event->profile;
 	u64 losses[PERFMON_LOSSES] = { }, other;
 
-	for (struct lp_sum *sum = lp_sums_first(&profile->sums); sum; sum = lp_sums_next(sum)) {
-		const char *name = (const char *)sum->key[0];
+	for (struct rb_node *node = rb_first(&event->profile.root); node; node = rb_next(node)) {
+		const struct named_row *row = row_of(node);
 
-		show_row(m, event, sum->key[1] ? "(user)" : name, sum->value[0],
-			 sum->key[1] ? name : NULL);
+		if (row->name[0] == USER_MARK)
+			show_row(m, event, "(user)", row->samples, row->name + 1);
+		else
+			show_row(m, event, row->name, row->samples, NULL);
 	}
 	perfmon_event_losses(event, losses);
 	other = losses[PERFMON_LOST_SYMBOL] + losses[PERFMON_LOST_DEFERRED];
@@ -236,16 +236,17 @@ static void show_profile(struct seq_file *m, const struct perfmon_event *event)
 int perfmon_show_samples(struct seq_file *m)
 {
 	struct perfmon_context *ctx;
+	struct perfmon_event *event;
 
 	perfmon_profiles_collect();
 	list_for_each_entry(ctx, &perfmon_contexts, node)
-		for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
-			if (ctx->events[slot] && ctx->events[slot]->profile)
-				show_profile(m, ctx->events[slot]);
+		for_each_event(event, ctx)
+			if (!event->handler)
+				show_profile(m, event);
 	return 0;
 }
 
-/* Once no event is left. */
+/* Call once no event is left. */
 void perfmon_profiles_exit(void)
 {
 	irq_work_sync(&collect_soon);

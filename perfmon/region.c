@@ -9,16 +9,14 @@
 #include <linux/slab.h>
 
 #include "lib/helpers.h"
-#include "state.h"
+#include "region.h"
 
 #define CALIBRATION_PASSES 8
 
-/* This CPU's state, if the region is being measured here. */
-static __always_inline struct perfmon_cpu *measuring_cpu(const struct perfmon_region *region)
+static __always_inline bool is_measured(const struct perfmon_region *region,
+					const struct perfmon_cpu *cpu)
 {
-	struct perfmon_cpu *cpu = READ_ONCE(*raw_cpu_ptr(region->cpus));
-
-	return likely(cpu && (cpu->running || region->always)) ? cpu : NULL;
+	return likely(cpu->used && (cpu->running || region->always));
 }
 
 /* Return: a bit for each counter that gave a reading. */
@@ -45,11 +43,15 @@ void notrace perfmon_region_begin(struct perfmon_region *region, struct perfmon_
 	unsigned long flags;
 
 	powerpc_local_irq_pmu_save(flags);
-	cpu = measuring_cpu(region);
+	cpu = region->cpus[raw_smp_processor_id()];
 	mark->switches = lp_task_switches();
-	/* A CPU that has counters has an epoch above 0. */
-	mark->epoch = cpu ? cpu->epoch : 0;
-	mark->valid = cpu ? read_counters(cpu, mark->raw) : 0;
+	if (is_measured(region, cpu)) {
+		mark->epoch = cpu->epoch;
+		mark->valid = read_counters(cpu, mark->raw);
+	} else {
+		mark->epoch = 0;
+		mark->valid = 0;
+	}
 	powerpc_local_irq_pmu_restore(flags);
 }
 EXPORT_SYMBOL_GPL(perfmon_region_begin);
@@ -92,18 +94,15 @@ void notrace perfmon_region_end(struct perfmon_region *region, const struct perf
 	bool measuring;
 
 	powerpc_local_irq_pmu_save(flags);
-	cpu = READ_ONCE(*raw_cpu_ptr(region->cpus));
-	measuring = measuring_cpu(region) && READ_ONCE(perfmon_span.running);
-	if (likely(cpu && (measuring || mark->valid)))
-		account(raw_cpu_ptr(region->figures), cpu, measuring, mark);
-	else if (mark->valid)
-		/* It has moved to a CPU that none of the events is for. */
-		raw_cpu_ptr(region->figures)->switched++;
+	cpu = region->cpus[raw_smp_processor_id()];
+	measuring = is_measured(region, cpu) && READ_ONCE(perfmon_span.running);
+	if (likely(measuring || mark->valid))
+		account(perfmon_here(&region->figures), cpu, measuring, mark);
 	powerpc_local_irq_pmu_restore(flags);
 }
 EXPORT_SYMBOL_GPL(perfmon_region_end);
 
-/* A region that is in no table yet, or NULL. */
+/* Return: a region that is not yet on its context's list, or NULL without memory. */
 struct perfmon_region *perfmon_region_alloc(struct perfmon_context *ctx, const char *name)
 {
 	size_t size = strlen(name) + 1;
@@ -112,12 +111,13 @@ struct perfmon_region *perfmon_region_alloc(struct perfmon_context *ctx, const c
 	region = kzalloc(struct_size(region, name, size), GFP_KERNEL | __GFP_NOWARN);
 	if (!region)
 		return NULL;
-	region->figures = alloc_percpu_gfp(struct perfmon_region_cpu, GFP_KERNEL | __GFP_NOWARN);
-	if (!region->figures) {
+	region->figures.what = "a region";
+	region->figures.bytes = sizeof(struct perfmon_region_cpu);
+	if (lp_area_alloc(&region->figures)) {
 		kfree(region);
 		return NULL;
 	}
-	region->cpus = ctx->cpus;
+	region->cpus = ctx->cpus.memory;
 	region->since_tb = mftb();
 	INIT_LIST_HEAD(&region->node);
 	memcpy(region->name, name, size);
@@ -127,7 +127,7 @@ struct perfmon_region *perfmon_region_alloc(struct perfmon_context *ctx, const c
 void perfmon_region_free(struct perfmon_region *region)
 {
 	list_del(&region->node);
-	free_percpu(region->figures);
+	lp_area_free(&region->figures);
 	kfree(region);
 }
 
@@ -136,8 +136,8 @@ void perfmon_region_losses(const struct perfmon_region *region, u64 *losses)
 	unsigned int number;
 
 	losses[PERFMON_LOST_MISSED] += region->missed;
-	for_each_possible_cpu(number) {
-		const struct perfmon_region_cpu *figures = per_cpu_ptr(region->figures, number);
+	for_each_cpu(number, &region->figures.cpus) {
+		const struct perfmon_region_cpu *figures = lp_area_of(&region->figures, number);
 
 		losses[PERFMON_LOST_SWITCHED] += READ_ONCE(figures->switched);
 		losses[PERFMON_LOST_RESTARTED] += READ_ONCE(figures->restarted);
@@ -185,10 +185,13 @@ void perfmon_regions_forget(struct perfmon_context *ctx, unsigned int slot)
 	struct perfmon_region *region;
 	unsigned int number;
 
-	list_for_each_entry(region, &ctx->regions, node)
-		for_each_possible_cpu(number)
-			per_cpu_ptr(region->figures, number)->events[slot] =
-				(struct perfmon_passages){ };
+	list_for_each_entry(region, &ctx->regions, node) {
+		for_each_cpu(number, &region->figures.cpus) {
+			struct perfmon_region_cpu *figures = lp_area_of(&region->figures, number);
+
+			figures->events[slot] = (struct perfmon_passages){ };
+		}
+	}
 }
 
 static void zero_figures(void *figures)
@@ -207,8 +210,8 @@ void perfmon_regions_reset(struct perfmon_context *ctx)
 
 	list_for_each_entry(region, &ctx->regions, node) {
 		region->missed = 0;
-		for_each_possible_cpu(number)
-			perfmon_on_cpu(number, zero_figures, per_cpu_ptr(region->figures, number));
+		for_each_cpu(number, &region->figures.cpus)
+			perfmon_on_cpu(number, zero_figures, lp_area_of(&region->figures, number));
 	}
 }
 
@@ -218,13 +221,13 @@ struct calibration {
 	void (*pass)(struct perfmon_region *region);
 };
 
-/* Bound to a CPU.  The cheapest pass is the one that nothing disturbed. */
+/* Runs bound to one CPU.  The pass that counts least is the one that nothing disturbed. */
 static int calibrate_here(void *data)
 {
 	const struct calibration *c = data;
-	struct perfmon_passages *passages;
+	struct perfmon_region_cpu *figures = perfmon_here(&c->region->figures);
+	struct perfmon_passages *passages = &figures->events[c->event->slot];
 
-	passages = &raw_cpu_ptr(c->region->figures)->events[c->event->slot];
 	for (int i = 0; i < CALIBRATION_PASSES; i++) {
 		*passages = (struct perfmon_passages){ };
 		c->pass(c->region);
@@ -237,26 +240,26 @@ static int calibrate_here(void *data)
 /**
  * perfmon_calibrate() - find what each event counts in a passage that does nothing
  * @ctx: whose events get their overhead
- * @region: which is in no table; NULL, for want of memory, makes the overheads unknown
+ * @region: which is not on the list of @ctx; NULL makes the overheads unknown
  * @pass: goes through @region once
  */
 void perfmon_calibrate(struct perfmon_context *ctx, struct perfmon_region *region,
 		       void (*pass)(struct perfmon_region *region))
 {
-	for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++) {
-		struct calibration calibration = { ctx->events[slot], region, pass };
-		unsigned int number;
+	struct perfmon_event *event;
+	unsigned int number;
 
-		if (!calibration.event)
-			continue;
-		calibration.event->overhead = PERFMON_UNKNOWN;
-		/* Another task's counter does not see us. */
-		if (!region || calibration.event->task)
+	for_each_event(event, ctx) {
+		struct calibration calibration = { event, region, pass };
+
+		event->overhead = PERFMON_UNKNOWN;
+		/* An event with pid= does not count the worker that calibrates. */
+		if (!region || event->task)
 			continue;
 		region->always = true;
 		cpus_read_lock();
 		for_each_online_cpu(number) {
-			if (perfmon_counter_of(calibration.event, number)) {
+			if (perfmon_counter_of(event, number)) {
 				smp_call_on_cpu(number, calibrate_here, &calibration, false);
 				break;
 			}
@@ -273,57 +276,15 @@ static void empty_passage(struct perfmon_region *region)
 	perfmon_region_end(region, &mark);
 }
 
+/* For regions made by perfmon_create_region().  Probed functions cost more: see function.c. */
 void perfmon_regions_calibrate(struct perfmon_context *ctx)
 {
 	struct perfmon_region *region;
 
 	if (list_empty(&ctx->regions) || !perfmon_span.running)
 		return;
-	if (ctx == perfmon_default) {
-		perfmon_functions_calibrate();
-		return;
-	}
 	region = perfmon_region_alloc(ctx, "");
 	perfmon_calibrate(ctx, region, empty_passage);
 	if (region)
 		perfmon_region_free(region);
-}
-
-static void show_row(struct seq_file *m, const struct perfmon_region *region,
-		     const struct perfmon_event *event)
-{
-	struct perfmon_passages sum = { .lost = region->missed };
-	unsigned int number;
-
-	for_each_possible_cpu(number) {
-		const struct perfmon_passages *passages =
-			&per_cpu_ptr(region->figures, number)->events[event->slot];
-
-		sum.calls += READ_ONCE(passages->calls);
-		sum.count += READ_ONCE(passages->count);
-		sum.lost += READ_ONCE(passages->lost);
-	}
-	lp_put_text(m, region->name);
-	lp_put_text(m, event->string);
-	lp_put_sum(m, sum.calls);
-	lp_put_known(m, sum.calls || !sum.lost, sum.count);
-	lp_put_text(m, event->ctx->name);
-	lp_put_sum(m, sum.lost);
-	lp_put_known(m, event->overhead != PERFMON_UNKNOWN, event->overhead);
-	lp_put_sum(m, max(region->since_tb, event->since_tb));
-	lp_end_row(m);
-}
-
-int perfmon_show_regions(struct seq_file *m)
-{
-	struct perfmon_context *ctx;
-	struct perfmon_region *region;
-
-	perfmon_functions_poll();
-	list_for_each_entry(ctx, &perfmon_contexts, node)
-		list_for_each_entry(region, &ctx->regions, node)
-			for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
-				if (ctx->events[slot])
-					show_row(m, region, ctx->events[slot]);
-	return 0;
 }

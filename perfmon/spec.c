@@ -2,8 +2,10 @@
 /*
  * The parser of event strings.
  */
+#include <linux/bitmap.h>
 #include <linux/ctype.h>
 #include <linux/errno.h>
+#include <linux/kernel.h>
 #include <linux/limits.h>
 #include <linux/perf_event.h>
 #include <linux/string.h>
@@ -48,101 +50,46 @@ struct parser {
 	struct perfmon_spec *spec;
 	const struct perfmon_machine *machine;
 	const struct perfmon_name *generic;
+	unsigned long *cpus;
 	unsigned int keys_seen;
 };
 
-bool perfmon_text_is(struct perfmon_text text, const char *word)
+/*
+ * Copy the next item of a list to @item, cut to fit, and advance @list past it.  A comma
+ * before a digit separates nothing, since it continues a CPU list.
+ */
+bool perfmon_list_next(const char **list, char *item, size_t size)
 {
-	return strlen(word) == text.length && !strncasecmp(text.at, word, text.length);
+	const char *start = *list + strspn(*list, PERFMON_SEPARATORS), *end = start;
+
+	while (!strchr(PERFMON_SEPARATORS, *end) || (*end == ',' && isdigit(end[1])))
+		end++;
+	snprintf(item, size, "%.*s", (int)(end - start), start);
+	*list = end;
+	return *item;
 }
 
-/* Take what comes before the next @separator from @rest, whose "at" is NULL after the last. */
-static struct perfmon_text cut(struct perfmon_text *rest, char separator)
+/* Decimal, or hexadecimal after 0x.  A leading 0 does not mean octal. */
+static int parse_number(const char *text, u64 *value)
 {
-	const char *end = memchr(rest->at, separator, rest->length);
-	struct perfmon_text head = { rest->at, end ? end - rest->at : rest->length };
-
-	rest->at = end ? end + 1 : NULL;
-	rest->length = end ? rest->length - head.length - 1 : 0;
-	return head;
+	return kstrtoull(text, strncasecmp(text, "0x", 2) ? 10 : 16, value);
 }
 
-/* Take the next item of a list.  A comma before a digit continues a CPU list. */
-bool perfmon_list_next(const char **list, struct perfmon_text *item)
-{
-	const char *at = *list;
-
-	while (*at == ',' || isspace(*at))
-		at++;
-	item->at = at;
-	while (*at && !isspace(*at) && (*at != ',' || isdigit(at[1])))
-		at++;
-	item->length = at - item->at;
-	*list = at;
-	return item->length;
-}
-
-/* Digits and nothing else.  A leading 0x makes them hexadecimal. */
-static int parse_number(struct perfmon_text text, unsigned int base, u64 *value)
-{
-	bool overflow = false;
-
-	if (text.length > 2 && !strncasecmp(text.at, "0x", 2)) {
-		text.at += 2;
-		text.length -= 2;
-		base = 16;
-	}
-	*value = 0;
-	for (size_t i = 0; i < text.length; i++) {
-		unsigned char c = text.at[i];
-		unsigned int digit = isdigit(c) ? c - '0' : tolower(c) - 'a' + 10;
-
-		if (!isxdigit(c) || digit >= base)
-			return -EINVAL;
-		overflow |= *value > (U64_MAX - digit) / base;
-		*value = *value * base + digit;
-	}
-	if (!text.length)
-		return -EINVAL;
-	return overflow ? -ERANGE : 0;
-}
-
-static int parse_range(struct perfmon_text range, u64 *first, u64 *last)
-{
-	int err = parse_number(cut(&range, '-'), 10, first);
-
-	*last = *first;
-	if (!err && range.at)
-		err = parse_number(range, 10, last);
-	return !err && *last < *first ? -EINVAL : err;
-}
-
-bool perfmon_spec_has_cpu(const struct perfmon_spec *spec, unsigned int cpu)
-{
-	struct perfmon_text rest = spec->cpus;
-	u64 first, last;
-
-	while (rest.at)
-		if (!parse_range(cut(&rest, ','), &first, &last) && first <= cpu && cpu <= last)
-			return true;
-	return !spec->cpus.at;
-}
-
-static int refuse(struct parser *p, int err, const char *why, struct perfmon_text bad)
+static int refuse(struct parser *p, int err, const char *why, const char *bad)
 {
 	p->spec->why = why;
 	p->spec->bad = bad;
 	return err;
 }
 
-static int parse_name(struct parser *p, struct perfmon_text name)
+static int parse_name(struct parser *p, const char *name)
 {
 	int err = -EINVAL;
 
-	if (!name.length)
+	if (!*name)
 		return refuse(p, -EINVAL, "empty name", name);
 	for (const struct perfmon_name *known = perfmon_generic_names; known->name; known++) {
-		if (perfmon_text_is(name, known->name)) {
+		if (!strcasecmp(name, known->name)) {
 			p->generic = known;
 			p->spec->type = known->type;
 			p->spec->config = known->config;
@@ -152,22 +99,21 @@ static int parse_name(struct parser *p, struct perfmon_text name)
 	p->spec->type = PERF_TYPE_RAW;
 	if (p->machine->find_native(name, &p->spec->config))
 		return 0;
-	if (tolower(name.at[0]) == 'r')
-		err = parse_number((struct perfmon_text){ name.at + 1, name.length - 1 }, 16,
-				   &p->spec->config);
+	if (tolower(*name) == 'r')
+		err = kstrtoull(name + 1, 16, &p->spec->config);
 	if (err == -ERANGE)
 		return refuse(p, err, "more than 64 bits in", name);
 	return err ? refuse(p, -ENOENT, "unknown name", name) : 0;
 }
 
-static int parse_domains(struct parser *p, struct perfmon_text modifier)
+static int parse_domains(struct parser *p, const char *modifier)
 {
 	static const char letters[] = { 'u', 'k', 'h' };
 
-	if (!modifier.length)
+	if (!*modifier)
 		return refuse(p, -EINVAL, "empty modifier", modifier);
-	for (size_t i = 0; i < modifier.length; i++) {
-		const char *letter = memchr(letters, tolower(modifier.at[i]), sizeof(letters));
+	for (const char *c = modifier; *c; c++) {
+		const char *letter = memchr(letters, tolower(*c), sizeof(letters));
 
 		if (!letter)
 			return refuse(p, -EINVAL, "unknown modifier", modifier);
@@ -178,34 +124,35 @@ static int parse_domains(struct parser *p, struct perfmon_text modifier)
 	return 0;
 }
 
-static int parse_cpus(struct parser *p, struct perfmon_text list)
+/* cpulist_parse() takes no hexadecimal, and does not say which range is wrong. */
+static int parse_cpus(struct parser *p, char *list)
 {
-	p->spec->cpus = list;
-	while (list.at) {
-		struct perfmon_text range = cut(&list, ',');
-		u64 first, last;
-		int err = parse_range(range, &first, &last);
+	while (list) {
+		char *range = strsep(&list, ","), *end = range;
+		u64 first = 0, last = 0;
+		int err = parse_number(strsep(&end, "-"), &first);
 
-		if (err == -EINVAL)
-			return refuse(p, err, "bad CPU or range", range);
+		err = err ?: parse_number(end ?: range, &last);
+		if (end)
+			end[-1] = '-';
+		if (err == -EINVAL || (!err && last < first))
+			return refuse(p, -EINVAL, "bad CPU or range", range);
 		if (err || last >= p->machine->cpus)
 			return refuse(p, -ERANGE, "this machine cannot have CPU", range);
+		bitmap_set(p->cpus, first, last - first + 1);
 	}
 	return 0;
 }
 
 /* A generic event takes a mask by way of the code that this PMU has for it. */
-static int apply_mask(struct parser *p, u64 mask, struct perfmon_text modifier)
+static int apply_mask(struct parser *p, u64 mask, const char *modifier)
 {
 	struct perfmon_spec *spec = p->spec;
 
 	if (spec->type == PERF_TYPE_SOFTWARE)
 		return refuse(p, -EINVAL, "a software event takes no", modifier);
 	if (spec->type == PERF_TYPE_HARDWARE) {
-		const char *name = p->generic->native ?: p->generic->name;
-
-		if (!p->machine->find_native((struct perfmon_text){ name, strlen(name) },
-					     &spec->config))
+		if (!p->machine->find_native(p->generic->native ?: p->generic->name, &spec->config))
 			return refuse(p, -EOPNOTSUPP, "this PMU lists no code to take", modifier);
 		spec->type = PERF_TYPE_RAW;
 	}
@@ -213,7 +160,7 @@ static int apply_mask(struct parser *p, u64 mask, struct perfmon_text modifier)
 	return 0;
 }
 
-static int apply_number(struct parser *p, enum setting key, u64 value, struct perfmon_text modifier)
+static int apply_number(struct parser *p, enum setting key, u64 value, const char *modifier)
 {
 	struct perfmon_spec *spec = p->spec;
 	bool clock = spec->type == PERF_TYPE_SOFTWARE && spec->config <= PERF_COUNT_SW_TASK_CLOCK;
@@ -238,29 +185,28 @@ static int apply_number(struct parser *p, enum setting key, u64 value, struct pe
 }
 
 /* name= says what a raw code stands for, to whoever reads the tables. */
-static int check_label(struct parser *p, struct perfmon_text label, struct perfmon_text modifier)
+static int check_label(struct parser *p, const char *label, const char *modifier)
 {
-	for (size_t i = 0; i < label.length; i++) {
-		unsigned char c = label.at[i];
-
-		if (c > 'z' || !(isalnum(c) || c == '_' || c == '-' || c == '.'))
+	for (; *label; label++)
+		if (!isascii(*label) || !(isalnum(*label) || strchr("_-.", *label)))
 			return refuse(p, -EINVAL, "bad character in", modifier);
-	}
 	return 0;
 }
 
-static int parse_modifier(struct parser *p, struct perfmon_text modifier)
+static int parse_modifier(struct parser *p, char *modifier)
 {
-	struct perfmon_text value = modifier, name = cut(&value, '=');
+	size_t length = strcspn(modifier, "=");
+	char *value = modifier + length + !!modifier[length];
 	enum setting key = 0;
 	u64 number;
 	int err;
 
-	while (key < KEYS && !perfmon_text_is(name, key_names[key]))
+	while (key < KEYS && (strncasecmp(modifier, key_names[key], length) ||
+			      key_names[key][length]))
 		key++;
 	if (key == KEYS)
 		return parse_domains(p, modifier);
-	if (!value.length)
+	if (!*value)
 		return refuse(p, -EINVAL, "no value for", modifier);
 	if (p->keys_seen & 1U << key)
 		return refuse(p, -EINVAL, "repeated modifier", modifier);
@@ -270,24 +216,29 @@ static int parse_modifier(struct parser *p, struct perfmon_text modifier)
 		return parse_cpus(p, value);
 	if (key == KEY_NAME)
 		return check_label(p, value, modifier);
-	err = parse_number(value, 10, &number);
+	err = parse_number(value, &number);
 	if (err)
 		return refuse(p, err, err == -ERANGE ? "more than 64 bits in" : "bad number in",
 			      modifier);
 	return apply_number(p, key, number, modifier);
 }
 
-/* @spec points into @string afterwards.  Returns 0, or an errno with why and bad set. */
-int perfmon_spec_parse(struct perfmon_spec *spec, struct perfmon_text string,
+/*
+ * Parse @string, which is cut up in the process, into @spec and the zeroed bitmap @cpus.
+ * Return: 0, or an errno with @spec's why and bad set.
+ */
+int perfmon_spec_parse(struct perfmon_spec *spec, unsigned long *cpus, char *string,
 		       const struct perfmon_machine *machine)
 {
-	struct parser p = { .spec = spec, .machine = machine };
+	struct parser p = { .spec = spec, .machine = machine, .cpus = cpus };
 	int err;
 
 	memset(spec, 0, sizeof(*spec));
-	err = parse_name(&p, cut(&string, ':'));
-	while (!err && string.at)
-		err = parse_modifier(&p, cut(&string, ':'));
+	err = parse_name(&p, strsep(&string, ":"));
+	while (!err && string)
+		err = parse_modifier(&p, strsep(&string, ":"));
+	if (!(p.keys_seen & 1U << KEY_CPU))
+		bitmap_set(cpus, 0, machine->cpus);
 	if (!spec->domains)
 		spec->domains = PERFMON_USER | PERFMON_KERNEL | PERFMON_HV;
 	return err;

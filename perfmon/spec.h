@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Event strings: NAME[:MODIFIER]...  The parser depends on nothing but the string
- * functions, so that it also builds on the host for its fuzzer.
+ * Event strings: NAME[:MODIFIER]...  The parser depends on nothing but the kernel's
+ * string and bitmap functions, so that it also builds on the host for its fuzzer.
  */
 #ifndef _PERFMON_SPEC_H
 #define _PERFMON_SPEC_H
@@ -12,15 +12,11 @@
 #define PERFMON_KERNEL	2
 #define PERFMON_HV	4
 
-/* The kernel's own limits, which it would apply in silence. */
+/* perf would clamp values to these limits without saying so. */
 #define PERFMON_MAX_FREQ	100000
 #define PERFMON_MIN_CLOCK_NS	10000
 
-/* Some bytes of a string that lives elsewhere. */
-struct perfmon_text {
-	const char *at;
-	size_t length;
-};
+#define PERFMON_SEPARATORS ", \t\n\v\f\r"
 
 /**
  * struct perfmon_name - an event that has the same name everywhere
@@ -46,7 +42,7 @@ extern const struct perfmon_name perfmon_generic_names[];
  */
 struct perfmon_machine {
 	unsigned int cpus;
-	bool (*find_native)(struct perfmon_text name, u64 *code);
+	bool (*find_native)(const char *name, u64 *code);
 };
 
 /**
@@ -57,7 +53,6 @@ struct perfmon_machine {
  * @period: or 0
  * @freq: or 0
  * @pid: or 0
- * @cpus: the list of cpu=, or empty
  * @why: after a failure, what is wrong with @bad
  * @bad: after a failure, the part of the string to blame
  */
@@ -68,15 +63,12 @@ struct perfmon_spec {
 	u64 period;
 	u64 freq;
 	u64 pid;
-	struct perfmon_text cpus;
 	const char *why;
-	struct perfmon_text bad;
+	const char *bad;
 };
 
-bool perfmon_text_is(struct perfmon_text text, const char *word);
-bool perfmon_list_next(const char **list, struct perfmon_text *item);
-int perfmon_spec_parse(struct perfmon_spec *spec, struct perfmon_text string,
+bool perfmon_list_next(const char **list, char *item, size_t size);
+int perfmon_spec_parse(struct perfmon_spec *spec, unsigned long *cpus, char *string,
 		       const struct perfmon_machine *machine);
-bool perfmon_spec_has_cpu(const struct perfmon_spec *spec, unsigned int cpu);
 
 #endif /* _PERFMON_SPEC_H */

@@ -101,6 +101,32 @@ test_counts_survive_hotplug()
 	expect_eq losses "$(info perfmon lost.counters)" 0
 }
 
+# perf takes the hotplug lock to open the first counter of a software event.
+test_a_cpu_goes_while_its_counter_is_opened()
+{
+	need_two_cpus
+	can_unplug || skip "with stress_hpt the kernel itself cannot take a CPU offline"
+	cpu=$(last_cpu)
+	stay_on 0
+	start_user
+	defer set_online "$cpu" 1
+	hold_up
+	set_online "$cpu" 0 &
+	eventually is_held_up
+	set_param perfmon_user run "add minor-faults:cpu=$cpu" &
+	eventually grep -q percpu_rwsem_wait /proc/$!/wchan
+	set_param hold_up waiting N
+	wait
+	expect_eq "result and losses" \
+		"$(param perfmon_user result) $(info perfmon lost.counters)" "0 0"
+
+	set_online "$cpu" 1
+	must start
+	eventually is_counting_on "$cpu"
+	on_cpu "$cpu" sh -c /bin/true
+	expect_ge "once it is back" "$(ask read 0)" 1
+}
+
 test_counts_survive_the_watched_task()
 {
 	start_user

@@ -148,6 +148,18 @@ test_bad_parameter_fails_the_load()
 	hog_pmu
 }
 
+test_parameters_are_refused_after_the_exit()
+{
+	start enable=0
+	begin_unloading perfmon
+	for write in enable=1 events=cycles functions=vfs_read; do
+		expect_refused "perfmon: ${write%=*}: .* shutting down" \
+			set_param perfmon "${write%=*}" "${write#*=}"
+	done
+	set_param perfmon reset 1
+	finish_unloading
+}
+
 test_only_root_has_access()
 {
 	start

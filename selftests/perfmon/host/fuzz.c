@@ -9,11 +9,11 @@ int fuzz_one(const void *data, size_t size)
 {
 	char *list = strndup(data, size);
 	const char *rest = list;
-	struct perfmon_text item;
+	char item[300];
 
 	parse_checked(data, size);
-	while (perfmon_list_next(&rest, &item))
-		parse_checked(item.at, item.length);
+	while (perfmon_list_next(&rest, item, sizeof(item)))
+		parse_checked(item, strlen(item));
 	assert(!*rest);
 	free(list);
 	return 0;

@@ -7,7 +7,7 @@
 
 #include <assert.h>
 #include <errno.h>
-#include <linux/ctype.h>
+#include <linux/kernel.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 
@@ -18,11 +18,11 @@
 #define NATIVE_CODE	0x600f4
 #define CYCLES_CODE	0x1e
 
-static bool find_native(struct perfmon_text name, u64 *code)
+static bool find_native(const char *name, u64 *code)
 {
-	bool cycles = perfmon_text_is(name, "cpu-cycles");
+	bool cycles = !strcasecmp(name, "cpu-cycles");
 
-	if (!cycles && !perfmon_text_is(name, NATIVE_NAME))
+	if (!cycles && strcasecmp(name, NATIVE_NAME))
 		return false;
 	*code = cycles ? CYCLES_CODE : NATIVE_CODE;
 	return true;
@@ -33,25 +33,25 @@ static const struct perfmon_machine machine = { CPUS, find_native };
 /* Parse a copy with no room around it, so that a sanitizer sees any step outside. */
 static int parse_checked(const char *at, size_t length)
 {
-	char *copy = memcpy(malloc(length), at, length);
+	char *copy = strndup(at, length);
 	struct perfmon_spec spec;
-	int err = perfmon_spec_parse(&spec, (struct perfmon_text){ copy, length }, &machine);
-	unsigned int cpus = 0;
+	unsigned long cpus = 0;
+	int err;
 
+	length = strlen(copy);
+	err = perfmon_spec_parse(&spec, &cpus, copy, &machine);
 	if (err) {
 		assert(err == -EINVAL || err == -ENOENT || err == -ERANGE || err == -EOPNOTSUPP);
 		assert(*spec.why);
-		assert(spec.bad.at >= copy && spec.bad.at + spec.bad.length <= copy + length);
+		assert(spec.bad >= copy && spec.bad <= copy + length);
 	} else {
 		assert(spec.domains && spec.domains < 8 && !(spec.period && spec.freq));
 		assert(spec.period <= S64_MAX && spec.freq <= PERFMON_MAX_FREQ);
 		assert(spec.pid <= INT_MAX);
-		for (unsigned int cpu = 0; cpu < CPUS; cpu++)
-			cpus += perfmon_spec_has_cpu(&spec, cpu);
-		assert(cpus && (!spec.cpus.at || !perfmon_spec_has_cpu(&spec, CPUS)));
+		assert(cpus && !(cpus >> CPUS));
 		/* The module's messages quote a good string as it is. */
 		for (size_t i = 0; i < length; i++)
-			assert(isgraph(copy[i]) && copy[i] != '"');
+			assert(isgraph(at[i]) && at[i] != '"');
 	}
 	free(copy);
 	return err;

@@ -113,7 +113,7 @@ static struct event any_event(void)
 }
 
 /* Append the string to @text: modifiers in any order, letters in any case. */
-static struct perfmon_text spell(const struct event *event, char *text)
+static char *spell(const struct event *event, char *text)
 {
 	char *start = strchr(text, '\0'), *end = stpcpy(start, event->parts[0]);
 	int first = below(MAX_PARTS);
@@ -122,19 +122,17 @@ static struct perfmon_text spell(const struct event *event, char *text)
 		end += sprintf(end, ":%s", event->parts[1 + (first + i) % (event->count - 1)]);
 	for (char *c = start; c < end; c++)
 		*c = below(2) ? toupper(*c) : tolower(*c);
-	return (struct perfmon_text){ start, end - start };
+	return start;
 }
 
-static bool means(struct perfmon_text string, const struct event *event)
+static bool means(char *string, const struct event *event)
 {
 	const struct perfmon_spec *want = &event->spec;
 	struct perfmon_spec got;
+	unsigned long cpus = 0;
 
-	if (perfmon_spec_parse(&got, string, &machine))
+	if (perfmon_spec_parse(&got, &cpus, string, &machine) || cpus != event->cpus)
 		return false;
-	for (unsigned int cpu = 0; cpu < CPUS; cpu++)
-		if (perfmon_spec_has_cpu(&got, cpu) != (event->cpus >> cpu & 1))
-			return false;
 	return got.type == want->type && got.config == want->config && got.pid == want->pid &&
 	       got.domains == want->domains && got.period == want->period && got.freq == want->freq;
 }
@@ -144,7 +142,7 @@ static bool round_trip(char *text)
 	static const char *const separators[] = { ",", " ", ", ", "\t", ",,", "\n" };
 	struct event events[4];
 	const char *rest = text;
-	struct perfmon_text item;
+	char item[MAX_PARTS * PART_SIZE];
 
 	for (int i = 0; i < 4; i++) {
 		events[i] = any_event();
@@ -152,9 +150,9 @@ static bool round_trip(char *text)
 		strcat(text, separators[below(6)]);
 	}
 	for (int i = 0; i < 4; i++)
-		if (!perfmon_list_next(&rest, &item) || !means(item, &events[i]))
+		if (!perfmon_list_next(&rest, item, sizeof(item)) || !means(item, &events[i]))
 			return false;
-	return !perfmon_list_next(&rest, &item);
+	return !perfmon_list_next(&rest, item, sizeof(item));
 }
 
 static bool blame(char *text)
@@ -173,18 +171,20 @@ static bool blame(char *text)
 	const int pick = below(sizeof(faults) / sizeof(*faults));
 	struct event event = { };
 	struct perfmon_spec spec;
+	unsigned long cpus = 0;
+	int err;
 
 	add_name(&event);
 	add_cpus(&event);
 	add_part(&event, "%s", faults[pick].part);
-	return perfmon_spec_parse(&spec, spell(&event, text), &machine) == faults[pick].err &&
-	       perfmon_text_is(spec.bad, faults[pick].part);
+	err = perfmon_spec_parse(&spec, &cpus, spell(&event, text), &machine);
+	return err == faults[pick].err && !strcasecmp(spec.bad, faults[pick].part);
 }
 
 static bool mutation(char *text)
 {
 	struct event event = any_event();
-	size_t length = spell(&event, text).length;
+	size_t length = strlen(spell(&event, text));
 
 	for (int i = below(4); i >= 0; i--)
 		text[below(length)] = below(2) ? ":=,-0x9r"[below(8)] : 1 + (char)below(127);

@@ -9,7 +9,7 @@
 
 HERE=$TOP/selftests/perfmon/host
 BUILD=$CACHE/build/perfmon-host
-PARSER=(-D_GNU_SOURCE -funsigned-char -I"$HERE" -I"$TOP/perfmon" "$TOP/perfmon/spec.c")
+PARSER=(-D_GNU_SOURCE -funsigned-char -I"$HERE" -I"$BUILD" -I"$TOP/perfmon" "$TOP/perfmon/spec.c")
 
 test_lists_mean_what_they_were_written_from()
 {
@@ -33,7 +33,8 @@ test_the_manual_has_the_example_that_is_tested()
 		diff - "$TOP/selftests/kmod/perfmon/example.c"
 }
 
-mkdir -p "$BUILD/seeds"
+mkdir -p "$BUILD"/{seeds,linux}
+touch "$BUILD"/linux/{bitmap,ctype}.h
 if [ "${1:-}" = --fuzz ]; then
 	echo 'cycles:uk:cpu=0,2-5:period=0x1000:mask=3,cs:freq=9:pid=1' >"$BUILD/seeds/generic"
 	echo 'PM_RUN_CYC:h r600f4:name=PM_X' >"$BUILD/seeds/native"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Starting, stopping and reading; nothing here sleeps.
+ * Starts, stops and reads a context.  Nothing here sleeps.
  *
  * perf cannot group a kernel's counters, and sleeps to switch one on or off.  So
  * ours run all the time, and a start or stop only decides whether what they count
@@ -9,7 +9,7 @@
  */
 #include <linux/sched/clock.h>
 
-#include "state.h"
+#include "readings.h"
 
 static void check_health(struct perfmon_counter *counter)
 {
@@ -20,7 +20,7 @@ static void check_health(struct perfmon_counter *counter)
 		counter->failed = true;
 		break;
 	case PERF_EVENT_STATE_EXIT:
-		/* The exit overwrites an error, but not the time spent in it. */
+		/* The task's exit hides an earlier error state, but not the time spent in it. */
 		if (!counter->exited && perfmon_off_ns(perf) != counter->off_ns)
 			counter->failed = true;
 		counter->exited = true;
@@ -45,9 +45,9 @@ void perfmon_publish(const struct perfmon_cpu *cpu)
 }
 
 /* Bring a CPU's figures up to date, and have it follow the context's start or stop. */
-void perfmon_fold(struct perfmon_cpu *cpu)
+void perfmon_update(struct perfmon_cpu *cpu)
 {
-	unsigned int boot = per_cpu(perfmon_boot, cpu->number), slot;
+	unsigned int seq = per_cpu(perfmon_hotplug_seq, cpu->number), slot;
 	bool running = READ_ONCE(cpu->ctx->running);
 	u64 raw[PERFMON_MAX_EVENTS];
 	unsigned long flags;
@@ -60,15 +60,15 @@ void perfmon_fold(struct perfmon_cpu *cpu)
 
 	now_ns = local_clock();
 	/* A migration can set the clock back. */
-	ns = cpu->running ? max_t(s64, now_ns - cpu->folded_ns, 0) : 0;
-	cpu->folded_ns = now_ns;
+	ns = cpu->running ? max_t(s64, now_ns - cpu->updated_ns, 0) : 0;
+	cpu->updated_ns = now_ns;
 
 	for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS) {
 		struct perfmon_counter *counter = &cpu->counters[slot];
 
 		if (counter->perf)
 			check_health(counter);
-		if (counter->boot == boot && !counter->exited) {
+		if (counter->seq == seq && !counter->exited) {
 			counter->tally.enabled_ns += ns;
 			counter->tally.running_ns += counter->failed ? 0 : ns;
 		}
@@ -85,14 +85,12 @@ void perfmon_fold(struct perfmon_cpu *cpu)
 	powerpc_local_irq_pmu_restore(flags);
 }
 
-/* With preemption off. */
-void perfmon_fold_here(void *data)
+/* Call with preemption disabled. */
+void perfmon_update_here(void *data)
 {
 	const struct perfmon_context *ctx = data;
-	struct perfmon_cpu *cpu = READ_ONCE(*this_cpu_ptr(ctx->cpus));
 
-	if (cpu)
-		perfmon_fold(cpu);
+	perfmon_update(perfmon_here(&ctx->cpus));
 }
 
 static bool can_wait(void)
@@ -105,7 +103,7 @@ static int run(struct perfmon_context *ctx, bool running)
 	if (!can_wait())
 		return -EWOULDBLOCK;
 	WRITE_ONCE(ctx->running, running);
-	on_each_cpu(perfmon_fold_here, ctx, true);
+	on_each_cpu(perfmon_update_here, ctx, true);
 	return 0;
 }
 
@@ -121,7 +119,7 @@ int perfmon_stop(struct perfmon_context *ctx)
 }
 EXPORT_SYMBOL_GPL(perfmon_stop);
 
-/* An NMI cannot interrupt other CPUs, nor can a probe inside the code that does. */
+/* Sends the IPIs for a caller that cannot: an NMI, or a probe inside the IPI code. */
 void perfmon_announce(struct irq_work *work)
 {
 	struct perfmon_context *ctx = container_of(work, struct perfmon_context, announce);
@@ -132,10 +130,9 @@ void perfmon_announce(struct irq_work *work)
 	/* A csd that is still busy has yet to run, and will see the new state. */
 	smp_mb();
 	for_each_online_cpu(number) {
-		struct perfmon_cpu *cpu = perfmon_cpu_of(ctx, number);
+		struct perfmon_cpu *cpu = lp_area_of(&ctx->cpus, number);
 
-		if (cpu)
-			smp_call_function_single_async(number, &cpu->csd);
+		smp_call_function_single_async(number, &cpu->csd);
 	}
 	raw_spin_unlock_irqrestore(&ctx->announce_lock, flags);
 }
@@ -144,10 +141,10 @@ static void run_nowait(struct perfmon_context *ctx, bool running)
 {
 	preempt_disable();
 	WRITE_ONCE(ctx->running, running);
-	/* Our own work stays out of this CPU's count, as far as it can. */
+	/* Queue the work while this CPU is stopped, so that doing so is not counted. */
 	if (running)
 		irq_work_queue(&ctx->announce);
-	perfmon_fold_here(ctx);
+	perfmon_update_here(ctx);
 	if (!running)
 		irq_work_queue(&ctx->announce);
 	preempt_enable();
@@ -167,22 +164,19 @@ EXPORT_SYMBOL_GPL(perfmon_stop_nowait);
 
 static_assert(offsetof(struct perfmon_event, locals) == 0);
 
-/* perfmon_read_local() of all but a started counter that is on the PMU. */
+/* The slow path of perfmon_read_local(): the counter is stopped, or is not on the PMU. */
 int __perfmon_read_idle(const struct perfmon_event *event, u64 *value)
 {
-	struct perfmon_cpu *cpu = READ_ONCE(*raw_cpu_ptr(event->ctx->cpus));
-	struct perfmon_counter *counter = cpu ? &cpu->counters[event->slot] : NULL;
+	struct perfmon_cpu *cpu = perfmon_here(&event->ctx->cpus);
+	struct perfmon_counter *counter = &cpu->counters[event->slot];
 
-	if (!cpu || !(cpu->used & BIT(event->slot))) {
-		if (!perfmon_spec_has_cpu(&event->spec, raw_smp_processor_id()))
-			return -ENXIO;
-		return READ_ONCE(event->incomplete) ? -ENODATA : -EAGAIN;
-	}
+	if (!(cpu->used & BIT(event->slot)))
+		return cpumask_test_cpu(cpu->number, &event->cpus) ? -EAGAIN : -ENXIO;
 	if (counter->perf)
 		check_health(counter);
 	if (counter->failed || counter->gap)
 		return -ENODATA;
-	if (!counter->exited && counter->boot != raw_cpu_read(perfmon_boot))
+	if (!counter->exited && counter->seq != raw_cpu_read(perfmon_hotplug_seq))
 		return -EAGAIN;
 
 	*value = counter->count;
@@ -194,6 +188,7 @@ EXPORT_SYMBOL_GPL(__perfmon_read_idle);
 
 int perfmon_read(const struct perfmon_event *event, u64 *value)
 {
+	const struct perfmon_counter *counter;
 	unsigned int number;
 	u64 sum = 0;
 
@@ -201,15 +196,9 @@ int perfmon_read(const struct perfmon_event *event, u64 *value)
 		return -EWOULDBLOCK;
 	if (!READ_ONCE(perfmon_span.running))
 		return -EAGAIN;
-	if (READ_ONCE(event->incomplete) || READ_ONCE(event->gap))
-		return -ENODATA;
 
-	on_each_cpu(perfmon_fold_here, event->ctx, true);
-	for_each_possible_cpu(number) {
-		const struct perfmon_counter *counter = perfmon_counter_of(event, number);
-
-		if (!counter)
-			continue;
+	on_each_cpu(perfmon_update_here, event->ctx, true);
+	for_each_counter(counter, number, event) {
 		if (READ_ONCE(counter->failed) || READ_ONCE(counter->gap))
 			return -ENODATA;
 		sum += READ_ONCE(counter->count);
@@ -218,3 +207,26 @@ int perfmon_read(const struct perfmon_event *event, u64 *value)
 	return 0;
 }
 EXPORT_SYMBOL_GPL(perfmon_read);
+
+void perfmon_event_losses(const struct perfmon_event *event, u64 *losses)
+{
+	const struct perfmon_counter *counter;
+	unsigned int number;
+
+	losses[PERFMON_LOST_SYMBOL] += event->profile.unnamed;
+	for_each_counter(counter, number, event) {
+		losses[PERFMON_LOST_COUNTERS] += READ_ONCE(counter->failed);
+		losses[PERFMON_LOST_THROTTLED] += READ_ONCE(counter->tally.throttled);
+		losses[PERFMON_LOST_DEFERRED] += READ_ONCE(counter->tally.dropped);
+	}
+}
+
+void perfmon_read_losses(const struct perfmon_event *event, u64 *dropped, u64 *throttled)
+{
+	u64 losses[PERFMON_LOSSES] = { };
+
+	perfmon_event_losses(event, losses);
+	*dropped = losses[PERFMON_LOST_DEFERRED];
+	*throttled = losses[PERFMON_LOST_THROTTLED];
+}
+EXPORT_SYMBOL_GPL(perfmon_read_losses);

@@ -2,21 +2,20 @@
 /*
  * The overflow handler that perf calls.
  *
- * A PMU interrupt that finds interrupts disabled runs as an NMI, and so can land
- * inside the kernel's hcall tracing, whoever has switched that on.  On the hash
- * MMU a touch of module memory may fault, the fault makes an hcall, and the
- * tracing is entered a second time: it warns, and leaves preemption unbalanced.
- * No module can learn that it is there, nor that tracing is about to start.
+ * A PMU interrupt that finds interrupts disabled runs as an NMI, so it can land inside
+ * the kernel's hcall tracing, whoever has switched that on.  On the hash MMU, touching
+ * module memory may fault, the fault makes an hcall, and the tracing is entered a second
+ * time: the kernel warns, and the preempt count is left unbalanced.  A module cannot
+ * tell whether tracing is on, or is about to be.
  *
- * So there an NMI runs this function and nothing else of any module.  It is alone
- * in pages that sample.c bolts, all its data is in the linear map, and it leaves
+ * On that MMU an NMI therefore runs this function and no other module code.  It has
+ * pages of its own, which sampler.c bolts, and none of its data can fault.  It queues
  * the sample for an ordinary interrupt to deliver.
  */
 #include "lib/bolt.h"
-#include "state.h"
+#include "sampler.h"
 
-LP_BOLTED_SECTION(perfmon_gate);
-#define GATE_SECTION ".perfmon_gate.text"
+LP_BOLTED_SECTION(perfmon_bolted);
 
 static __always_inline void defer(struct perfmon_sampler *sampler, const struct pt_regs *regs)
 {
@@ -34,9 +33,8 @@ static __always_inline void defer(struct perfmon_sampler *sampler, const struct 
 	sampler->queue_work(&sampler->work);
 }
 
-void __section(GATE_SECTION) notrace perfmon_gate(struct perf_event *perf,
-						  struct perf_sample_data *data,
-						  struct pt_regs *regs)
+void __section(".perfmon_bolted.text") notrace
+perfmon_overflow(struct perf_event *perf, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	struct perfmon_sampler *sampler = perf->overflow_handler_context;
 	struct perfmon_counter *counter = sampler->counter;
@@ -44,7 +42,7 @@ void __section(GATE_SECTION) notrace perfmon_gate(struct perf_event *perf,
 	if (counter->perf != perf || !sampler->cpu->running)
 		return;
 	counter->tally.samples++;
-	/* That spoils the regions that are open. */
+	/* A throttled counter stops, so the regions that are open would count too little. */
 	if (perfmon_is_throttled(perf)) {
 		counter->tally.throttled++;
 		sampler->cpu->epoch++;

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Takes samples from gate.c to their handlers.
+ * Takes samples from overflow.c to their handlers.
  */
 #include <linux/slab.h>
 
 #include "lib/bolt.h"
-#include "state.h"
+#include "sampler.h"
 
 /* With ELFv1 a function pointer leads to a descriptor, which must not fault either. */
-static func_desc_t *gate_descriptor;
+static func_desc_t *descriptor;
 
 perf_overflow_handler_t perfmon_overflow_handler(void)
 {
-	return gate_descriptor ? (perf_overflow_handler_t)gate_descriptor : perfmon_gate;
+	return descriptor ? (perf_overflow_handler_t)descriptor : perfmon_overflow;
 }
 
 noinline void perfmon_sample_hook(void)
@@ -26,7 +26,7 @@ static void call_handler(struct perfmon_sampler *sampler, struct pt_regs *regs)
 	struct perfmon_event *event = sampler->event;
 	struct module *owner = event->ctx->owner;
 
-	/* Its exit function may have freed what the handler uses. */
+	/* Once the owner is unloading, its exit function may have freed what the handler uses. */
 	if (!owner || module_is_live(owner))
 		event->handler(event, regs, event->data);
 }
@@ -42,7 +42,7 @@ static void deliver_queue(struct irq_work *work)
 	struct perfmon_sampler *sampler = container_of(work, struct perfmon_sampler, work);
 	unsigned int head = READ_ONCE(sampler->head);
 
-	/* Those queue the work again, so a storm of them cannot keep us here. */
+	/* Stop at this head, so that a storm of NMIs cannot keep us here.  They requeue us. */
 	barrier();
 	while (sampler->tail != head) {
 		sampler->deliver(sampler, &sampler->queue[sampler->tail % PERFMON_DEFERRED]);
@@ -61,7 +61,7 @@ struct perfmon_sampler *perfmon_sampler_create(struct perfmon_event *event,
 			       GFP_KERNEL | __GFP_NOWARN, cpu_to_node(cpu->number));
 	if (!sampler)
 		return NULL;
-	if (event->profile) {
+	if (!event->handler) {
 		sampler->addresses = perfmon_addresses_create(cpu->number);
 		if (!sampler->addresses) {
 			kfree(sampler);
@@ -71,7 +71,7 @@ struct perfmon_sampler *perfmon_sampler_create(struct perfmon_event *event,
 	sampler->counter = &cpu->counters[event->slot];
 	sampler->cpu = cpu;
 	sampler->event = event;
-	sampler->deliver = event->profile ? add_to_profile : call_handler;
+	sampler->deliver = event->handler ? call_handler : add_to_profile;
 	sampler->queue_work = irq_work_queue;
 	sampler->work = IRQ_WORK_INIT_HARD(deliver_queue);
 	sampler->defer = defer;
@@ -83,10 +83,10 @@ void perfmon_samplers_sync(const struct perfmon_context *ctx, unsigned long slot
 {
 	unsigned int number;
 
-	for_each_possible_cpu(number) {
-		struct perfmon_cpu *cpu = perfmon_cpu_of(ctx, number);
+	for_each_cpu(number, &ctx->cpus.cpus) {
+		struct perfmon_cpu *cpu = lp_area_of(&ctx->cpus, number);
 
-		for (int slot = 0; cpu && slot < PERFMON_MAX_EVENTS; slot++)
+		for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
 			if (slots & BIT(slot) && cpu->counters[slot].sampler)
 				irq_work_sync(&cpu->counters[slot].sampler->work);
 	}
@@ -96,7 +96,7 @@ void perfmon_samplers_sync(const struct perfmon_context *ctx, unsigned long slot
 
 /*
  * Drop the samples that are on their way to a profile.  Runs on the sampler's CPU,
- * in the step that zeroes their count, so that the two agree ever after.
+ * in the step that zeroes the counter's tally, so that the two tables agree.
  */
 void perfmon_sampler_reset(struct perfmon_sampler *sampler)
 {
@@ -121,25 +121,22 @@ size_t perfmon_sampler_bytes(const struct perfmon_sampler *sampler)
 	       (sampler->addresses ? perfmon_addresses_bytes() : 0);
 }
 
-static int copy_descriptor(void)
+int perfmon_samplers_init(void)
 {
-	gate_descriptor = kmemdup(perfmon_gate, sizeof(*gate_descriptor),
-				  GFP_KERNEL | __GFP_NOWARN);
-	return gate_descriptor ? 0 : perfmon_no_memory("the overflow handler");
-}
-
-int perfmon_sample_init(void)
-{
-	int err = have_function_descriptors() ? copy_descriptor() : 0;
-
-	if (err || lp_bolt(perfmon_gate_start, perfmon_gate_end))
-		return err;
-	kfree(gate_descriptor);
+	if (have_function_descriptors()) {
+		descriptor = kmemdup(perfmon_overflow, sizeof(*descriptor),
+				     GFP_KERNEL | __GFP_NOWARN);
+		if (!descriptor)
+			return perfmon_no_memory("the overflow handler");
+	}
+	if (lp_bolt(perfmon_bolted_start, perfmon_bolted_end))
+		return 0;
+	kfree(descriptor);
 	return perfmon_fail(-EBUSY, "cannot bolt the overflow handler into the hash table");
 }
 
-void perfmon_sample_exit(void)
+void perfmon_samplers_exit(void)
 {
-	lp_unbolt(perfmon_gate_start, perfmon_gate_end);
-	kfree(gate_descriptor);
+	lp_unbolt(perfmon_bolted_start, perfmon_bolted_end);
+	kfree(descriptor);
 }

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _PERFMON_EVENT_H
+#define _PERFMON_EVENT_H
+
+#include "context.h"
+#include "profile.h"
+#include "spec.h"
+
+#define PERFMON_UNKNOWN U64_MAX
+
+/**
+ * struct perfmon_event - what a handle points to
+ * @locals: its slot of the context's @locals; perfmon.h relies on this coming first
+ * @slot: in the context's events and in each CPU's counters
+ * @parked: it is to hold no counters, because it is being removed or replaced
+ * @ctx: its context
+ * @handler: or NULL
+ * @data: for @handler
+ * @profile: what the built-in handler has seen
+ * @task: of pid=
+ * @overhead: what an empty region counts, or PERFMON_UNKNOWN
+ * @since_tb: when it was added, which tells it from an earlier one of its name
+ * @spec: the meaning of @string
+ * @cpus: where it is to be counted
+ * @string: as given
+ */
+struct perfmon_event {
+	struct perfmon_local __percpu *locals;
+	unsigned int slot;
+	bool parked;
+	struct perfmon_context *ctx;
+	perfmon_handler_t handler;
+	void *data;
+	struct perfmon_profile profile;
+	struct task_struct *task;
+	u64 overhead;
+	u64 since_tb;
+	struct perfmon_spec spec;
+	struct cpumask cpus;
+	char string[];
+};
+
+/* The event's counter on a CPU, or NULL if it never had one there. */
+static inline struct perfmon_counter *perfmon_counter_of(const struct perfmon_event *event,
+							 unsigned int number)
+{
+	struct perfmon_cpu *cpu = lp_area_of(&event->ctx->cpus, number);
+
+	return cpu && READ_ONCE(cpu->used) & BIT(event->slot) ? &cpu->counters[event->slot] : NULL;
+}
+
+static inline struct perfmon_counter *perfmon_next_counter(const struct perfmon_event *event,
+							   unsigned int *number)
+{
+	struct perfmon_counter *counter = NULL;
+
+	while (!counter && (*number = cpumask_next(*number, &event->ctx->cpus.cpus)) < nr_cpu_ids)
+		counter = perfmon_counter_of(event, *number);
+	return counter;
+}
+
+#define for_each_counter(counter, number, event) \
+	for ((number) = -1; ((counter) = perfmon_next_counter(event, &(number)));)
+
+static inline bool perfmon_is_sampling(const struct perfmon_event *event)
+{
+	return event->spec.period || event->spec.freq;
+}
+
+int perfmon_events_replace(struct perfmon_context *ctx, const char *list);
+void perfmon_events_remove(struct perfmon_context *ctx, unsigned long slots);
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _PERFMON_NAMES_H
+#define _PERFMON_NAMES_H
+
+#include <linux/seq_file.h>
+
+bool perfmon_find_native(const char *name, u64 *code);
+const char *perfmon_pmu_name(void);
+int perfmon_show_names(struct seq_file *m);
+int perfmon_names_init(void);
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef _PERFMON_SAMPLER_H
+#define _PERFMON_SAMPLER_H
+
+#include <linux/irq_work.h>
+
+#include "event.h"
+
+/* How many samples can wait for a CPU to enable interrupts. */
+#define PERFMON_DEFERRED 32
+
+/**
+ * struct perfmon_sampler - a sampling event on one CPU, in the linear map
+ * @counter: its counter
+ * @cpu: which holds @counter
+ * @event: its event
+ * @deliver: passes a sample on
+ * @queue_work: irq_work_queue(), since overflow.c cannot call through a module stub
+ * @addresses: the built-in handler's table
+ * @work: delivers @queue
+ * @head: counts the samples put into @queue
+ * @tail: counts those taken out
+ * @defer: whether there is a @queue
+ * @queue: samples that came as NMIs
+ */
+struct perfmon_sampler {
+	struct perfmon_counter *counter;
+	struct perfmon_cpu *cpu;
+	struct perfmon_event *event;
+	void (*deliver)(struct perfmon_sampler *sampler, struct pt_regs *regs);
+	bool (*queue_work)(struct irq_work *work);
+	struct perfmon_addresses *addresses;
+	struct irq_work work;
+	unsigned int head;
+	unsigned int tail;
+	bool defer;
+	struct pt_regs queue[];
+};
+
+extern const char perfmon_bolted_start[], perfmon_bolted_end[];
+void perfmon_overflow(struct perf_event *perf, struct perf_sample_data *data, struct pt_regs *regs);
+
+perf_overflow_handler_t perfmon_overflow_handler(void);
+struct perfmon_sampler *perfmon_sampler_create(struct perfmon_event *event,
+					       struct perfmon_cpu *cpu);
+void perfmon_sampler_reset(struct perfmon_sampler *sampler);
+void perfmon_sampler_free(struct perfmon_sampler *sampler);
+void perfmon_samplers_sync(const struct perfmon_context *ctx, unsigned long slots);
+size_t perfmon_sampler_bytes(const struct perfmon_sampler *sampler);
+int perfmon_samplers_init(void);
+void perfmon_samplers_exit(void);
+
+#endif
