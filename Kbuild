@@ -7,12 +7,13 @@
 # before it, which "make lint" checks.
 
 include $(src)/generated/auto.conf
-include $(src)/lib/compat/compat.mk
 
-subdir-ccflags-y += -I$(src)/include -I$(src)/generated -iquote $(src) $(compat-flags)
-subdir-ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt' -include $(src)/lib/compat/compat.h
+subdir-ccflags-y += -I$(src)/include -I$(src)/generated -iquote $(src)
+subdir-ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 obj-$(CONFIG_HCALL_INST:y=m)	+= hcall_inst/
 obj-$(CONFIG_LOCKPROF:y=m)	+= lockprof/
 obj-$(CONFIG_PERFMON:y=m)	+= perfmon/
 obj-$(SELFTESTS:y=m)		+= selftests/kmod/
+
+include $(src)/lib/compat/compat.mk

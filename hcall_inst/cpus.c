@@ -92,8 +92,8 @@ static void sample(unsigned int cpu)
 	const struct lppaca *vpa = &lppaca_of(cpu);
 	struct vpa_time *time = per_cpu_ptr(&vpa_times, cpu);
 	u32 yields = be32_to_cpu(READ_ONCE(vpa->yield_count));
-	u64 steal_tb = be64_to_cpu(READ_ONCE(vpa->enqueue_dispatch_tb)) +
-		       be64_to_cpu(READ_ONCE(vpa->ready_enqueue_tb));
+	u64 steal_tb = be64_to_cpu(READ_ONCE(lp_vpa_waits(vpa)->enqueue_dispatch_tb)) +
+		       be64_to_cpu(READ_ONCE(lp_vpa_waits(vpa)->ready_enqueue_tb));
 	u64 now_tb = mftb();
 
 	/* After a migration, the new hypervisor may have started any of them again. */

@@ -121,9 +121,9 @@ static int lp_table_show(struct seq_file *m, void *unused)
 static int lp_table_open(struct inode *inode, struct file *file)
 {
 	struct lp_table *table = inode->i_private;
+	size_t size = READ_ONCE(table->size) | (PAGE_SIZE - 1);
 
-	return single_open_size(file, lp_table_show, table,
-				roundup_pow_of_two(READ_ONCE(table->size) | (PAGE_SIZE - 1)));
+	return single_open_size(file, lp_table_show, table, roundup_pow_of_two(size));
 }
 
 /**

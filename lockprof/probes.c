@@ -58,7 +58,7 @@ static int try_spinlock_tracing(void)
 	if (err)
 		return err;
 	preempt_disable();
-	lp_spin_lock_slowpath(&lock);
+	queued_spin_lock_slowpath(&lock);
 	preempt_enable();
 	lp_probes_detach(&trial, 1);
 	return 0;

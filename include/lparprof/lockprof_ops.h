@@ -172,8 +172,12 @@ __LOCKPROF_OP(read_trylock, rwlock_t)
 
 __LOCKPROF_OP(write_lock, rwlock_t)
 {
+#ifdef write_lock_nested
 	return __lockprof_take(write_trylock, rwlock_acquire,
 			       ({ write_lock_nested(lock, subclass); 0; }));
+#else
+	return __lockprof_take(write_trylock, rwlock_acquire, ({ write_lock(lock); 0; }));
+#endif
 }
 
 __LOCKPROF_OP(write_trylock, rwlock_t)

@@ -1,15 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# What compat.h needs to know.  The headers are asked, not the version, since
-# distributions backport.
+# For the top Kbuild: finds out what the kernel has, and puts compat.h ahead of every
+# source file.  The compiler looks in include/ last, for headers that the kernel lacks.
 
-# $(call have,MACRO,HEADER,TEXT)
-have = $(shell grep -qsF '$(3)' $(srctree)/$(2) && echo -DLP_HAVE_$(1))
+subdir-ccflags-y += -include $(src)/lib/compat/compat.h -idirafter $(src)/lib/compat/include
 
-compat-flags := \
-	$(call have,HRTIMER_SETUP,include/linux/hrtimer.h,void hrtimer_setup) \
-	$(call have,SYSRQ_U8,include/linux/sysrq.h,u8 key) \
-	$(call have,TEXT_PATCHING_H,arch/powerpc/include/asm/text-patching.h,ppc_function_entry) \
-	$(call have,TIMER_DESTROY,include/linux/timer.h,timer_destroy_on_stack) \
-	$(call have,TRACEPOINT_EXT,include/linux/tracepoint-defs.h,struct tracepoint_ext) \
-	$(call have,U128,include/linux/types.h,u128)
+ifneq ($(filter -std=gnu89,$(KBUILD_CFLAGS)),)
+subdir-ccflags-y += -std=gnu11 -Wno-shift-negative-value
+endif
+
+# The guard keeps compat.h out.  An error inside a macro must name the line that uses it.
+probe-flags = $(c_flags) -D_LPARPROF_COMPAT_H -Wno-error -Wno-missing-prototypes \
+	      $(call cc-option,-ftrack-macro-expansion=0) $(call cc-option,-fdiagnostics-color=never)
+
+quiet_cmd_features = PROBE   Linux $(KERNELRELEASE)
+      cmd_features = $(CONFIG_SHELL) $< $(KERNELRELEASE) $@ $(CC) $(probe-flags)
+
+$(obj)/generated/features.h: $(addprefix $(src)/lib/compat/,probe.sh features) FORCE
+	$(call if_changed_dep,features)
+
+$(addprefix $(obj)/,$(patsubst %/,%,$(obj-m))): $(obj)/generated/features.h
+
+targets += generated/features.h
+clean-files += generated/features.c

@@ -24,8 +24,8 @@ s64 do_steal(const s64 *arg)
 	if (arg[0] < 0 || arg[0] >= nr_cpu_ids)
 		return -EINVAL;
 	vpa = &lppaca_of(arg[0]);
-	be64_add_cpu((__be64 *)&vpa->enqueue_dispatch_tb, arg[1] / 4);
-	be64_add_cpu((__be64 *)&vpa->ready_enqueue_tb, arg[1] - arg[1] / 4);
+	be64_add_cpu(&lp_vpa_waits(vpa)->enqueue_dispatch_tb, arg[1] / 4);
+	be64_add_cpu(&lp_vpa_waits(vpa)->ready_enqueue_tb, arg[1] - arg[1] / 4);
 	be32_add_cpu((__be32 *)&vpa->yield_count, arg[2]);
 	return 0;
 }

@@ -143,8 +143,8 @@ s64 do_rtas_interrupted(const s64 *arg)
 	ktime_t end;
 
 	interrupter.args = args;
-	lp_hrtimer_setup(&interrupter.timer, interrupt_with_call, CLOCK_MONOTONIC,
-			 HRTIMER_MODE_ABS_PINNED_HARD);
+	hrtimer_setup(&interrupter.timer, interrupt_with_call, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_ABS_PINNED_HARD);
 	preempt_disable();
 	fire(&input, &args);
 	end = ktime_add_us(ktime_get(), 20);

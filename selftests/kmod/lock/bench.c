@@ -58,7 +58,7 @@ static void slow_path_batch(void)
 		arch_spinlock_t lock = __ARCH_SPIN_LOCK_UNLOCKED;
 
 		preempt_disable();
-		lp_spin_lock_slowpath(&lock);
+		queued_spin_lock_slowpath(&lock);
 		preempt_enable();
 	}
 }
@@ -77,7 +77,7 @@ s64 do_slow_paths(const s64 *arg)
 	memset(lock_array, 0, sizeof(lock_array));
 	preempt_disable();
 	for (int i = 0; i < min_t(s64, arg[0], ARRAY_SIZE(lock_array)); i++)
-		lp_spin_lock_slowpath(&lock_array[i]);
+		queued_spin_lock_slowpath(&lock_array[i]);
 	preempt_enable();
 	return 0;
 }

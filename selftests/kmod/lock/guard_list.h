@@ -3,6 +3,7 @@
  * The kernel's guard classes, and a lock for each.  sparse knows nothing of
  * cleanup functions, and would take a bare guard() of a spinlock for a leak.
  */
+#ifdef scoped_guard
 SCOPED(raw_spinlock, the_raw_spinlock)
 SCOPED(raw_spinlock_irqsave, the_raw_spinlock)
 SCOPED(spinlock, the_spinlock)
@@ -11,6 +12,7 @@ SCOPED(spinlock_irqsave, the_spinlock)
 GUARD(mutex, the_mutex)
 GUARD(rwsem_read, the_rwsem)
 GUARD(rwsem_write, the_rwsem)
+#endif
 #ifdef scoped_cond_guard
 SCOPED(spinlock_try, the_spinlock)
 SCOPED(spinlock_irqsave_try, the_spinlock)

@@ -160,7 +160,7 @@ s64 do_many_sites(const s64 *arg)
 	preempt_disable();
 #pragma GCC unroll 1500
 	for (int i = 0; i < 1500; i++) {
-		lp_spin_lock_slowpath(&lock);
+		queued_spin_lock_slowpath(&lock);
 		lock = (arch_spinlock_t)__ARCH_SPIN_LOCK_UNLOCKED;
 	}
 	preempt_enable();

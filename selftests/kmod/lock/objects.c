@@ -233,7 +233,7 @@ s64 do_interrupted(const s64 *arg)
 	named_spinlock_init(&lock, "interrupted");
 	named_spinlock_init(&ticker.lock, "interrupted");
 	ticker.count = 0;
-	lp_hrtimer_setup(&ticker.timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_setup(&ticker.timer, tick, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	hrtimer_start(&ticker.timer, 0, HRTIMER_MODE_REL_PINNED_HARD);
 	for (; READ_ONCE(ticker.count) < arg[0] && (count % 256 || keep_going()); count++)
 		take_both(&lock);

@@ -2,7 +2,6 @@
 /*
  * Code that knows nothing of lockprof, and is compiled with lockprof_auto.h.
  */
-#include <linux/cleanup.h>
 #include <linux/hash.h>
 #include <linux/mutex.h>
 #include <linux/refcount.h>
