@@ -13,7 +13,7 @@
 #include <linux/sched/task.h>
 #include <asm/ptrace.h>
 
-#include "contention.h"
+#include "caller.h"
 
 #define CODE_BITS	11
 #define PAGE_BITS	8
@@ -68,10 +68,10 @@ static bool has_symbol(unsigned long address)
 	return symbol[0] != '0';
 }
 
-static noinline bool learn(unsigned long *ways, unsigned long key, unsigned long address,
-			   bool (*question)(unsigned long address))
+static noinline bool fill_cache(unsigned long *ways, unsigned long key, unsigned long address,
+				bool (*test)(unsigned long address))
 {
-	bool answer = question(address);
+	bool answer = test(address);
 	unsigned int way = 0;
 
 	while (way < WAYS && READ_ONCE(ways[way]))
@@ -80,8 +80,8 @@ static noinline bool learn(unsigned long *ways, unsigned long key, unsigned long
 	return answer;
 }
 
-static __always_inline bool ask(unsigned long *cache, unsigned int bits, unsigned long key,
-				unsigned long address, bool (*question)(unsigned long address))
+static __always_inline bool cached_test(unsigned long *cache, unsigned int bits, unsigned long key,
+					unsigned long address, bool (*test)(unsigned long address))
 {
 	unsigned long *ways = &cache[hash_32(key, bits)];
 
@@ -91,14 +91,14 @@ static __always_inline bool ask(unsigned long *cache, unsigned int bits, unsigne
 		if (likely(entry <= 1))
 			return entry;
 	}
-	return learn(ways, key, address, question);
+	return fill_cache(ways, key, address, test);
 }
 
 static __always_inline bool is_locking_code(unsigned long ip)
 {
 	if (ip >= VMALLOC_START)
 		return within_module_core(ip, THIS_MODULE);
-	return ask(code_cache, CODE_BITS, ip, ip, is_locking_function);
+	return cached_test(code_cache, CODE_BITS, ip, ip, is_locking_function);
 }
 
 /**
@@ -130,22 +130,23 @@ unsigned long lockprof_static_lock(const void *lock)
 {
 	unsigned long address = (unsigned long)lock;
 
-	/* Without it, a module's data would get the name of the code before it. */
+	/* Without data symbols, a module's lock would be named after the code before it. */
 	if (!IS_ENABLED(CONFIG_KALLSYMS_ALL))
 		return 0;
 	if (address < VMALLOC_START)
 		return address < image_end ? address : 0;
-	return ask(page_cache, PAGE_BITS, address & PAGE_MASK, address, has_symbol) ? address : 0;
+	return cached_test(page_cache, PAGE_BITS, address & PAGE_MASK, address, has_symbol) ?
+	       address : 0;
 }
 
-/* A page that was a module's may become anybody's, and the other way round. */
+/* Which pages have symbols changes whenever a module is loaded or unloaded. */
 void lockprof_caller_forget_modules(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(page_cache); i++)
 		WRITE_ONCE(page_cache[i], 0);
 }
 
-/* Find where the kernel's image ends, and with it its symbols. */
+/* _end is not exported, so search for the last address that has a symbol. */
 void lockprof_caller_init(void)
 {
 	unsigned long inside = (unsigned long)&init_task;

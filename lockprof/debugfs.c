@@ -3,166 +3,29 @@
  * The files of lockprof/ and their columns.  Both are public interface: a new
  * column goes at the end.
  */
-#include "lib/sums.h"
 #include "contention.h"
+#include "debugfs.h"
+#include "holds.h"
+#include "locks.h"
+#include "objects.h"
+#include "probes.h"
+#include "registry.h"
+#include "sysrq.h"
+#include "waits.h"
 
 #define FIGURE_COLUMNS "locks hold_tb blocks wait_tb max_hold_tb max_wait_tb preempted"
-
-/* The keys of a sum in "locks". */
-enum { KEY_NAME, KEY_MODE, KEY_GONE, KEY_INDEX };
-
-static struct dentry *directory;
-
-/* Find the next row of a site that has figures, from *@row on. */
-static bool next_site(unsigned int *row, struct lockprof_origin *origin, u64 *figures)
-{
-	for (; *row < lockprof_first_object_row(); ++*row) {
-		if (!lockprof_row_origin(*row, origin))
-			continue;
-		memset64(figures, 0, FIGURES);
-		lockprof_row_read(*row, figures);
-		cond_resched();
-		if (!lockprof_is_empty(figures))
-			return true;
-	}
-	return false;
-}
-
-static void merge(u128 *sum, const u64 *figures)
-{
-	for (int i = 0; i < FIGURES; i++)
-		sum[i] = lockprof_is_maximum(i) ? max_t(u64, sum[i], figures[i]) :
-						  sum[i] + figures[i];
-}
-
-static void put_name(struct seq_file *m, const struct lockprof_label *label)
-{
-	if (label->kind == NAME_OTHER)
-		lp_put_word(m, LP_OTHER);
-	else
-		lp_put_text(m, label->text);
-}
-
-static void put_figures(struct seq_file *m, const struct lockprof_label *label,
-			enum lockprof_mode mode, const u128 *figures)
-{
-	/* An rwsem's readers are many, may sleep, and need not be the ones that release it. */
-	bool timed = label->type != LOCKPROF_RWSEM || mode != LOCKPROF_READ;
-
-	for (int i = 0; i < FIGURES; i++) {
-		bool of_holds = i == FIGURE_HOLD || i == FIGURE_MAX_HOLD || i == FIGURE_PREEMPTED;
-
-		lp_put_known(m, timed || !of_holds, figures[i]);
-	}
-}
-
-static void put_lock(struct seq_file *m, const struct lp_sum *sum)
-{
-	const struct lockprof_label *label = &lockprof_names[sum->key[KEY_NAME]].label;
-
-	put_name(m, label);
-	lp_put_word(m, lockprof_type_words[label->type]);
-	lp_put_word(m, lockprof_mode_words[sum->key[KEY_MODE]]);
-	if (label->kind != NAME_OBJECT && label->kind != NAME_CROWDED) {
-		seq_puts(m, " - -");
-	} else {
-		lp_put_text(m, label->group);
-		if (label->kind == NAME_CROWDED)
-			lp_put_word(m, LP_OTHER);
-		else if (sum->key[KEY_GONE])
-			lp_put_word(m, "(gone)");
-		else
-			lp_put_s64(m, sum->key[KEY_INDEX]);
-	}
-	put_figures(m, label, sum->key[KEY_MODE], sum->value);
-	lp_end_row(m);
-}
-
-static int show_locks(struct seq_file *m)
-{
-	struct lockprof_object_sum *objects;
-	struct lockprof_origin origin;
-	struct lp_sums sums = {};
-	u64 figures[FIGURES];
-	size_t count;
-
-	objects = lockprof_objects_read(&count);
-	if (!objects)
-		return -ENOMEM;
-	for (const struct lockprof_object_sum *o = objects; o < objects + count; o++)
-		if (!lockprof_is_empty(o->figure))
-			merge(lp_sums_at(&sums, o->name_id, o->mode, o->gone,
-					 o->gone ? 0 : o->index), o->figure);
-	kvfree(objects);
-
-	for (unsigned int row = 0; next_site(&row, &origin, figures); row++)
-		if (origin.name->label.kind != NAME_OBJECT)
-			merge(lp_sums_at(&sums, origin.name_id, origin.mode, 0, 0), figures);
-
-	for (struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum))
-		put_lock(m, sum);
-	return lp_sums_free(&sums);
-}
-
-static int show_sites(struct seq_file *m)
-{
-	struct lockprof_origin origin;
-	struct lp_sums sums = {};
-	u64 figures[FIGURES];
-
-	/* One name may be known under several types of object. */
-	for (unsigned int row = 0; next_site(&row, &origin, figures); row++) {
-		u128 *value = lp_sums_at(&sums, origin.name->text_hash, origin.name->label.type,
-					 origin.mode, origin.text_hash);
-
-		merge(value, figures);
-		value[FIGURES] = row;
-	}
-
-	for (struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
-		lockprof_row_origin(sum->value[FIGURES], &origin);
-		put_name(m, &origin.name->label);
-		lp_put_word(m, lockprof_mode_words[origin.mode]);
-		if (origin.text)
-			lp_put_text(m, origin.text);
-		else
-			lp_put_word(m, LP_OTHER);
-		put_figures(m, &origin.name->label, origin.mode, sum->value);
-		lp_put_word(m, lockprof_type_words[origin.name->label.type]);
-		lp_end_row(m);
-	}
-	return lp_sums_free(&sums);
-}
-
-/* How many acquisitions are known only under an "(other)". */
-static void put_overflows(struct seq_file *m)
-{
-	u64 figures[FIGURES], names = 0, sites = 0, objects = 0;
-	struct lockprof_origin origin;
-
-	for (unsigned int row = 0; next_site(&row, &origin, figures); row++) {
-		names += origin.name->label.kind == NAME_OTHER ? figures[FIGURE_LOCKS] : 0;
-		objects += origin.name->label.kind == NAME_CROWDED ? figures[FIGURE_LOCKS] : 0;
-		sites += origin.text ? 0 : figures[FIGURE_LOCKS];
-	}
-	lp_info_u64(m, "limit.names", lockprof_name_limit());
-	lp_info_u64(m, "limit.sites", lockprof_max_sites);
-	lp_info_u64(m, "limit.objects", lockprof_max_objects);
-	lp_info_u64(m, "lost.names", names);
-	lp_info_u64(m, "lost.sites", sites);
-	lp_info_u64(m, "lost.objects", objects);
-}
 
 static int show_info(struct seq_file *m)
 {
 	lp_info_common(m, &lockprof_span,
 		       lockprof_registry_bytes() + lockprof_objects_bytes() +
-		       lockprof_record_bytes() + lockprof_side_bytes() +
-		       lockprof_contention_bytes() + lockprof_sysrq_bytes());
-	put_overflows(m);
-	lockprof_record_info(m);
-	lockprof_side_info(m);
-	lp_info_u64(m, "kernel", lockprof_wants_kernel());
+		       lockprof_figures_bytes() + lockprof_holds_bytes() +
+		       lockprof_waits_bytes() + lockprof_contention_name_bytes() +
+		       lockprof_sysrq_bytes());
+	lockprof_locks_info(m);
+	lockprof_figures_info(m);
+	lockprof_holds_info(m);
+	lp_info_u64(m, "kernel", lockprof_wants_kernel);
 	lp_info_u64(m, "kernel_elapsed_tb", lp_span_elapsed_tb(&lockprof_kernel_span));
 	lockprof_probes_info(m);
 	lockprof_contention_info(m);
@@ -172,19 +35,14 @@ static int show_info(struct seq_file *m)
 
 static struct lp_table tables[] = {
 	{ "info", LP_INFO_COLUMNS, show_info },
-	{ "locks", "name type mode group index " FIGURE_COLUMNS, show_locks },
-	{ "sites", "name mode site " FIGURE_COLUMNS " type", show_sites },
+	{ "locks", "name type mode group index " FIGURE_COLUMNS, lockprof_locks_show },
+	{ "sites", "name mode site " FIGURE_COLUMNS " type", lockprof_sites_show },
 	{ "contention", "site type lock blocks wait_tb max_wait_tb mode",
 	  lockprof_contention_show },
 };
 
-int lockprof_debugfs_init(void)
+/* Return: the directory, or an ERR_PTR() whose cause has been logged. */
+struct dentry *lockprof_debugfs_create(void)
 {
-	directory = lp_tables_create("lockprof", tables, ARRAY_SIZE(tables), &lockprof_mutex);
-	return PTR_ERR_OR_ZERO(directory);
-}
-
-void lockprof_debugfs_exit(void)
-{
-	debugfs_remove(directory);
+	return lp_tables_create("lockprof", tables, ARRAY_SIZE(tables), &lockprof_mutex);
 }

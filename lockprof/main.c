@@ -9,27 +9,21 @@
 
 #include "lib/life.h"
 #include "lib/symbol.h"
+#include "caller.h"
 #include "contention.h"
+#include "debugfs.h"
+#include "holds.h"
+#include "objects.h"
+#include "probes.h"
+#include "registry.h"
+#include "sysrq.h"
+#include "waits.h"
 
-/* Serialises every change of state, and readers against them. */
-DEFINE_MUTEX(lockprof_mutex);
-
-struct lp_span lockprof_span, lockprof_kernel_span;
-
-unsigned int lockprof_max_names __read_mostly;
-unsigned int lockprof_max_sites __read_mostly;
-unsigned int lockprof_max_objects __read_mostly;
-
-DEFINE_STATIC_KEY_FALSE(lockprof_enabled);
-EXPORT_SYMBOL_GPL(lockprof_enabled);
-
+static struct dentry *directory;
 static bool probing;
 
-static int apply_kernel(struct lp_param *param, unsigned int value);
-
-static struct lp_param kernel = { .max = 1, .lock = &lockprof_mutex, .apply = apply_kernel };
-module_param_cb(kernel, &lp_param_ops, &kernel, 0644);
-MODULE_PARM_DESC(kernel, "1 also counts the waits on every lock of the kernel (default 0)");
+module_param_cb(sysrq, &lockprof_sysrq_ops, NULL, 0644);
+MODULE_PARM_DESC(sysrq, "the SysRq letter that prints the worst locks, or off (default y)");
 
 static int check_limit(struct lp_param *param, unsigned int value)
 {
@@ -61,12 +55,7 @@ static struct lp_param max_objects = {
 module_param_cb(max_objects, &lp_param_ops, &max_objects, 0444);
 MODULE_PARM_DESC(max_objects, "room for the locks of registered objects (default 512)");
 
-bool lockprof_wants_kernel(void)
-{
-	return kernel.value;
-}
-
-/* On return from stopping, no CPU is writing figures any more. */
+/* Start or stop recording.  Once it has stopped, no CPU is writing figures any more. */
 static void run(bool running)
 {
 	if (running == lockprof_span.running)
@@ -99,7 +88,7 @@ static int set_probing(bool wanted)
 
 static int start(void)
 {
-	int err = set_probing(kernel.value);
+	int err = set_probing(lockprof_wants_kernel);
 
 	if (err)
 		return err;
@@ -118,18 +107,27 @@ static void stop(void)
 
 static int apply_kernel(struct lp_param *param, unsigned int value)
 {
-	return set_probing(value && lockprof_span.running);
+	int err = set_probing(value && lockprof_span.running);
+
+	if (!err)
+		lockprof_wants_kernel = value;
+	return err;
 }
+
+static struct lp_param kernel = { .max = 1, .lock = &lockprof_mutex, .apply = apply_kernel };
+module_param_cb(kernel, &lp_param_ops, &kernel, 0644);
+MODULE_PARM_DESC(kernel, "1 also counts the waits on every lock of the kernel (default 0)");
 
 static void clear(void)
 {
 	bool running = lockprof_span.running;
 
 	run(false);
-	lockprof_record_clear();
+	lockprof_figures_clear();
 	lockprof_objects_clear();
-	lockprof_side_clear();
-	lockprof_contention_clear();
+	lockprof_holds_clear();
+	lockprof_waits_clear();
+	lockprof_contention_forget_names();
 	lockprof_probes_clear();
 	lp_span_reset(&lockprof_span);
 	lp_span_reset(&lockprof_kernel_span);
@@ -175,6 +173,17 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 
 static struct notifier_block module_notifier = { .notifier_call = on_module };
 
+/* Each of these copes with an init that failed or never ran. */
+static void free_memory(void)
+{
+	lockprof_contention_forget_names();
+	lockprof_waits_free();
+	lockprof_holds_exit();
+	lockprof_objects_exit();
+	lockprof_registry_exit();
+	lockprof_figures_exit();
+}
+
 static int __init lockprof_init(void)
 {
 	int err;
@@ -188,65 +197,40 @@ static int __init lockprof_init(void)
 	lockprof_max_objects = max_objects.value;
 	lp_span_init(&lockprof_span);
 
-	err = lockprof_cpus_init();
+	err = lockprof_figures_init() ?: lockprof_registry_init() ?: lockprof_objects_init() ?:
+	      lockprof_holds_init();
 	if (err)
-		return err;
-	err = lockprof_registry_init();
-	if (err)
-		goto exit_cpus;
-	err = lockprof_objects_init();
-	if (err)
-		goto exit_registry;
-	err = lockprof_record_init();
-	if (err)
-		goto exit_objects;
-	err = lockprof_side_init();
-	if (err)
-		goto exit_record;
+		goto free;
 	register_module_notifier(&module_notifier);
 	err = lp_life_begin(&life);
 	if (err)
-		goto exit_contention;
+		goto unregister;
 	err = lockprof_sysrq_init();
 	if (err)
 		goto end_life;
-	err = lockprof_debugfs_init();
-	if (err)
-		goto exit_sysrq;
-	return 0;
+	directory = lockprof_debugfs_create();
+	err = PTR_ERR_OR_ZERO(directory);
+	if (!err)
+		return 0;
 
-exit_sysrq:
 	lockprof_sysrq_exit();
 end_life:
 	lp_life_end(&life);
-exit_contention:
+unregister:
 	unregister_module_notifier(&module_notifier);
-	lockprof_contention_free();
-	lockprof_side_exit();
-exit_record:
-	lockprof_record_exit();
-exit_objects:
-	lockprof_objects_exit();
-exit_registry:
-	lockprof_registry_exit();
-exit_cpus:
-	lockprof_cpus_exit();
+free:
+	free_memory();
 	return err;
 }
 module_init(lockprof_init);
 
 static void __exit lockprof_exit(void)
 {
-	lockprof_debugfs_exit();
+	debugfs_remove(directory);
 	lockprof_sysrq_exit();
 	lp_life_end(&life);
 	unregister_module_notifier(&module_notifier);
-	lockprof_contention_free();
-	lockprof_side_exit();
-	lockprof_record_exit();
-	lockprof_objects_exit();
-	lockprof_registry_exit();
-	lockprof_cpus_exit();
+	free_memory();
 }
 module_exit(lockprof_exit);
 

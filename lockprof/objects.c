@@ -8,11 +8,14 @@
  * registration waits until no CPU can be writing to the dead ones, adds them to
  * their names' figures, and frees them.
  */
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/rcupdate.h>
 #include <linux/slab.h>
 
-#include "internal.h"
+#include "lib/helpers.h"
+#include "objects.h"
+#include "registry.h"
 
 enum slot_state { FREE, LIVE, DEAD, FOLDING };
 
@@ -25,8 +28,6 @@ struct slot {
 	u8 mode;
 	u8 state;
 };
-
-u64 *lockprof_row_serials __read_mostly;
 
 /* Protects the slots, the serial numbers, the objects' lists and these counts. */
 static DEFINE_RAW_SPINLOCK(slots_lock);
@@ -70,7 +71,7 @@ static void kill_row(unsigned int row)
 	dead_rows++;
 }
 
-/* Enough dead rows to be worth a grace period, and a need for them. */
+/* Folding costs an RCU grace period, so do it only if rows are short and it frees many. */
 static bool should_fold(void)
 {
 	return READ_ONCE(free_rows) <= lockprof_max_objects / 4 &&
@@ -122,7 +123,7 @@ void __lockprof_register_struct(struct lockprof_struct *object, const char *type
 }
 EXPORT_SYMBOL_GPL(__lockprof_register_struct);
 
-/* The list is in the consumer's memory, and stale if its module has been orphaned. */
+/* The object's list of rows is stale once lockprof_objects_orphan() has taken them. */
 static bool owns_row(const struct lockprof_struct *object, unsigned int row)
 {
 	return object->serial && row < lockprof_rows() &&
@@ -141,7 +142,7 @@ void lockprof_unregister_struct(struct lockprof_struct *object)
 }
 EXPORT_SYMBOL_GPL(lockprof_unregister_struct);
 
-/* A module has gone: so have the objects that it did not unregister. */
+/* Unregister the objects that an unloaded module left registered. */
 void lockprof_objects_orphan(const struct module *owner)
 {
 	for_each_object_row(row) {
@@ -152,7 +153,7 @@ void lockprof_objects_orphan(const struct module *owner)
 	}
 }
 
-/* The object's row for a name and mode, a new one, or 0. */
+/* Find or allocate the object's row for a name and mode; 0 if none is free. */
 static u16 borrow_row(struct lockprof_struct *object, u16 name_id, enum lockprof_mode mode)
 {
 	u16 row;
@@ -261,17 +262,14 @@ void lockprof_objects_clear(void)
 
 size_t lockprof_objects_bytes(void)
 {
-	return lockprof_max_objects * sizeof(*slots) + lockprof_rows() * sizeof(u64);
+	return lockprof_max_objects * sizeof(*slots);
 }
 
 int lockprof_objects_init(void)
 {
 	slots = kvcalloc(lockprof_max_objects, sizeof(*slots), GFP_KERNEL | __GFP_NOWARN);
-	lockprof_row_serials = kvcalloc(lockprof_rows(), sizeof(u64), GFP_KERNEL | __GFP_NOWARN);
-	if (!slots || !lockprof_row_serials) {
-		lockprof_objects_exit();
+	if (!slots)
 		return lp_no_memory("the objects");
-	}
 	for_each_object_row(row)
 		free_row(row);
 	return 0;
@@ -279,6 +277,5 @@ int lockprof_objects_init(void)
 
 void lockprof_objects_exit(void)
 {
-	kvfree(lockprof_row_serials);
 	kvfree(slots);
 }

@@ -7,9 +7,12 @@
  * miss spinlocks is asked of the running kernel: powerpc's own had no tracepoints
  * at first, and the generic one before it leaves out a dedicated LPAR's first waiter.
  */
+#include "lib/helpers.h"
+#include "lib/info.h"
 #include "lib/kretprobe.h"
 #include "lib/tracepoint.h"
-#include "contention.h"
+#include "probes.h"
+#include "waits.h"
 
 #define NO_KPROBE "this kernel has no tracepoint for them and allows no kprobe"
 
@@ -36,7 +39,7 @@ static notrace void on_end(void *unused, void *lock, int ret)
 	lockprof_wait_end(lock);
 }
 
-/* No wait may be seen to begin and not to end. */
+/* The end is attached first and detached last, so that every wait that begins also ends. */
 static struct lp_probe tracepoints[] = {
 	{ .name = "contention_end", .func = on_end },
 	{ .name = "contention_begin", .func = on_begin },
@@ -134,7 +137,7 @@ int lockprof_probes_attach(void)
 		pr_err("kernel: %s\n", why_no_tracepoints());
 		return -EOPNOTSUPP;
 	}
-	err = lockprof_contention_alloc();
+	err = lockprof_waits_alloc();
 	if (err)
 		return err;
 
@@ -162,14 +165,14 @@ void lockprof_probes_detach(void)
 	for (int path = 0; path < SLOW_PATHS; path++)
 		lp_kretprobe_detach(&kretprobes[path]);
 	lp_probes_detach(tracepoints, ARRAY_SIZE(tracepoints));
-	lockprof_contention_forget_waits();
+	lockprof_waits_abandon();
 }
 
 void lockprof_probes_info(struct seq_file *m)
 {
 	lp_info_source(m, "source.contention", why_no_tracepoints());
 	lp_info_u64(m, "lost.kprobes", missed() - missed_before_reset);
-	/* Only trying tells, and until then there is no figure that they could qualify. */
+	/* The rest is not known until kernel=1 has been tried. */
 	if (!was_attached)
 		return;
 	lp_info_source(m, "source.spinlocks", is_missing[SPINLOCK] ? NO_KPROBE : NULL);

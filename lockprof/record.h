@@ -14,22 +14,8 @@
 #include <asm/lppaca.h>
 #include <asm/paca.h>
 
-#include "internal.h"
-
-/**
- * struct recorder - what a CPU keeps in its first row, as no name has the number 0
- * @busy: 0, or a kernel address, which is more than any timebase value
- * @epoch_tb: a copy of lockprof_epoch_tb
- * @row_serials: a copy of lockprof_row_serials
- */
-struct recorder {
-	unsigned long busy;
-	u64 epoch_tb;
-	const u64 *row_serials;
-};
-
-DECLARE_PER_CPU(void *, lockprof_recorders);
-extern struct lockprof_row *lockprof_shared_rows;
+#include "lib/helpers.h"
+#include "registry.h"
 
 static __always_inline struct recorder *this_recorder(void)
 {
@@ -41,7 +27,7 @@ static __always_inline struct lockprof_row *rows_of(struct recorder *recorder)
 	return (struct lockprof_row *)recorder;
 }
 
-/* A hold has room for the low bits only. */
+/* struct lockprof_hold has room for only the low bits of the count. */
 static __always_inline u16 task_switches(void)
 {
 	return lp_task_switches();
@@ -55,7 +41,7 @@ static __always_inline __be32 yield_count(void)
 
 static __always_inline void set_busy(struct recorder *recorder, unsigned long busy)
 {
-	/* Against interrupts on this CPU; no other CPU looks at the mark. */
+	/* Only this CPU's interrupts read the mark, so compiler barriers are enough. */
 	barrier();
 	recorder->busy = busy;
 	barrier();
@@ -66,9 +52,6 @@ struct event {
 	bool lock, block, preempted;
 	u64 hold_tb, wait_tb;
 };
-
-void lockprof_add_event(struct lockprof_row *shared, bool lock, u64 hold_tb, bool block,
-			u64 wait_tb, bool preempted);
 
 static __always_inline void add_own(struct lockprof_row *row, struct event event)
 {
@@ -106,7 +89,7 @@ static __always_inline void add(unsigned int row, struct event event)
 	set_busy(recorder, 0);
 }
 
-/* With preemption off since the epoch was read. */
+/* The caller must have kept preemption off since it read the epoch. */
 static __always_inline void record(unsigned int row, const struct lockprof_lock *prof,
 				   enum lockprof_mode mode, struct event event)
 {
@@ -120,8 +103,6 @@ static __always_inline void record(unsigned int row, const struct lockprof_lock 
 	else
 		add_to(&lockprof_names[prof->name].gone[mode], event);
 }
-
-void lockprof_check_timebase(u64 start_tb);
 
 /* Whether something that began at @start_tb, and ends now, belongs to the figures. */
 static __always_inline bool is_current(u64 start_tb, u64 now_tb)
@@ -152,11 +133,5 @@ static __always_inline void end_hold(const struct lockprof_hold *hold,
 			.lock = count, .hold_tb = now_tb - hold->start_tb, .preempted = preempted,
 		});
 }
-
-/* side.c */
-void lockprof_take_on_cpu(const void *lock, const struct lockprof_lock *prof,
-			  enum lockprof_mode mode, unsigned int row);
-void lockprof_take_by_task(const void *lock, const struct lockprof_lock *prof,
-			   const struct lockprof_site *site, unsigned int row);
 
 #endif /* _LOCKPROF_RECORD_H */

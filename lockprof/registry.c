@@ -9,13 +9,15 @@
  */
 #include <linux/ctype.h>
 #include <linux/hash.h>
+#include <linux/mm.h>
 #include <linux/random.h>
 #include <linux/siphash.h>
 #include <linux/slab.h>
 
-#include "internal.h"
+#include "lib/helpers.h"
+#include "registry.h"
 
-/* This bounds the cost of a full table, and turns next to nothing away below 90%. */
+/* Bounds the search of a full table.  One that is under 90% full almost never reaches it. */
 #define MAX_PROBES	128U
 
 /* Name 0 means "not looked up yet"; then come the "(other)" of each type. */
@@ -39,7 +41,7 @@ static struct site *sites __read_mostly;
 static u64 *name_keys __read_mostly, *site_keys __read_mostly;
 static siphash_key_t secret __read_mostly;
 
-/* Return: the entry that has @key, which is odd, or -1.  A @fresh one must be filled in. */
+/* Find or take the entry for an odd @key; -1 if full.  The caller fills in a @fresh one. */
 static int claim(u64 *keys, unsigned int count, u64 key, bool *fresh)
 {
 	unsigned int at = key >> 32;
@@ -127,7 +129,7 @@ static noinline u16 name_from_source(const struct lockprof_site *site)
 
 static void format_site(char *text, const struct lockprof_site *site)
 {
-	/* Cut the names rather than the line. */
+	/* Shorten long names, so that the line number always fits. */
 	snprintf(text, SITE_SIZE, "%.32s:%.63s:%u", site->module, site->function, site->line);
 }
 
@@ -225,12 +227,10 @@ int lockprof_registry_init(void)
 	name_keys = kvcalloc(lockprof_max_names, sizeof(*name_keys), gfp);
 	sites = kvcalloc(lockprof_max_sites, sizeof(*sites), gfp);
 	site_keys = kvcalloc(lockprof_max_sites, sizeof(*site_keys), gfp);
-	if (!lockprof_names || !name_keys || !sites || !site_keys) {
-		lockprof_registry_exit();
+	if (!lockprof_names || !name_keys || !sites || !site_keys)
 		return lp_no_memory("the names and sites");
-	}
 
-	/* No name has an even key. */
+	/* Real keys are odd, so an even one keeps claim() from using these entries. */
 	memset64(name_keys, 2, RESERVED_NAMES);
 	for (int type = 0; type < LOCKPROF_TYPES; type++) {
 		lockprof_names[1 + type].label.type = type;

@@ -3,11 +3,14 @@
  * The SysRq key, which prints the worst locks on the console.  It is for a machine
  * that is stuck, so it takes no lock and allocates nothing.
  */
-#include <linux/moduleparam.h>
+#include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/sysrq.h>
 
+#include "lib/helpers.h"
 #include "contention.h"
+#include "registry.h"
+#include "sysrq.h"
 
 /* The figures of a name in one mode, and its worst site. */
 struct total {
@@ -23,7 +26,7 @@ static unsigned long printing;
 static char wanted_key = 'y', registered_key;
 static bool is_live, was_chosen;
 
-/* Waiting is what hurts; among locks that nobody waited for, the longest held. */
+/* Rank by time waited, then by time held, then by how often the lock was taken. */
 static bool is_worse(const u64 *a, const u64 *b)
 {
 	if (a[FIGURE_WAIT] != b[FIGURE_WAIT])
@@ -75,7 +78,7 @@ static void print_total(const struct total *total)
 		(int)strlen(name), name, origin.text ?: LP_OTHER);
 }
 
-/* At a level that reaches the console of a machine booted with "quiet". */
+/* KERN_CRIT reaches the console even on a machine that was booted with "quiet". */
 static void print_worst(lp_sysrq_key_t key)
 {
 	if (test_and_set_bit_lock(0, &printing))
@@ -154,10 +157,7 @@ static int get_key(char *buffer, const struct kernel_param *kp)
 		     scnprintf(buffer, PAGE_SIZE, "off\n");
 }
 
-static const struct kernel_param_ops key_ops = { .set = set_key, .get = get_key };
-
-module_param_cb(sysrq, &key_ops, NULL, 0644);
-MODULE_PARM_DESC(sysrq, "the SysRq letter that prints the worst locks, or off (default y)");
+const struct kernel_param_ops lockprof_sysrq_ops = { .set = set_key, .get = get_key };
 
 void lockprof_sysrq_info(struct seq_file *m)
 {
@@ -180,7 +180,7 @@ int lockprof_sysrq_init(void)
 
 	mutex_lock(&lockprof_mutex);
 	err = move_to(wanted_key);
-	/* Consumers need this module: a key that nobody asked for must not keep it out. */
+	/* Drivers depend on this module, so it loads even if its default key is taken. */
 	if (!was_chosen)
 		err = 0;
 	is_live = !err;

@@ -1,12 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * What contention.c records, for the files that read it.
- */
 #ifndef _LOCKPROF_WAITS_H
 #define _LOCKPROF_WAITS_H
 
+#include "lib/area.h"
 #include "lib/keyed.h"
-#include "contention.h"
+
+/* The flags of the contention_begin tracepoint, whose header a module cannot include. */
+#define WAIT_SPIN	BIT(0)
+#define WAIT_READ	BIT(1)
+#define WAIT_WRITE	BIT(2)
+#define WAIT_RT		BIT(3)
+#define WAIT_PERCPU	BIT(4)
+#define WAIT_MUTEX	BIT(5)
 
 #define ROWS		1024
 #define MAX_SPINS	8
@@ -29,12 +34,12 @@ struct table {
 struct wait {
 	const void *lock;
 	u64 start_tb;
-	unsigned long site;	/* 0 for a part of another wait */
+	unsigned long site;	/* 0 if this is part of a wait for an outer lock */
 	unsigned long symbol;	/* the lock, if it has a name */
 	unsigned int flags;
 };
 
-/* Interrupts are off around it. */
+/* Only its own CPU writes it, with interrupts off.  @busy keeps NMIs out. */
 struct cpu_waits {
 	bool busy;
 	unsigned int depth;
@@ -54,27 +59,14 @@ struct shared {
 	struct table scratch;	/* for SysRq, which cannot allocate */
 };
 
-extern struct lockprof_area lockprof_waits_area;
+extern struct lp_area lockprof_waits_area;
 
-/* Set once the memory is all there, which is then kept. */
+/* NULL until the first kernel=1 has allocated all memory, which stays until unload. */
 extern struct shared *lockprof_waits_shared;
 
 static inline struct cpu_waits *waits_of(unsigned int cpu)
 {
-	return lockprof_area_of(&lockprof_waits_area, cpu);
-}
-
-static inline const char *type_word(unsigned int flags)
-{
-	if (flags & WAIT_MUTEX)
-		return "mutex";
-	if (flags & WAIT_RT)
-		return "rtmutex";
-	if (flags & WAIT_PERCPU)
-		return "percpu_rwsem";
-	if (flags & (WAIT_READ | WAIT_WRITE))
-		return flags & WAIT_SPIN ? "rwlock" : "rwsem";
-	return flags & WAIT_SPIN ? "spinlock" : "semaphore";
+	return lp_area_of(&lockprof_waits_area, cpu);
 }
 
 static __always_inline void add_waits(struct table *table, u64 site, u64 lock, u64 flags,
@@ -87,5 +79,13 @@ static __always_inline void add_waits(struct table *table, u64 site, u64 lock, u
 	if (max_wait_tb > row->figure[MAX_WAIT_TB])
 		row->figure[MAX_WAIT_TB] = max_wait_tb;
 }
+
+int lockprof_waits_alloc(void);
+void lockprof_waits_free(void);
+size_t lockprof_waits_bytes(void);
+void lockprof_waits_abandon(void);
+void lockprof_waits_clear(void);
+void lockprof_wait_begin(const void *lock, unsigned int flags, unsigned long ip, unsigned long sp);
+void lockprof_wait_end(const void *lock);
 
 #endif /* _LOCKPROF_WAITS_H */

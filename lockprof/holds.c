@@ -5,16 +5,19 @@
  *
  * Code that we do not see may release such a lock, and leave its entry behind.
  * An entry therefore counts only for the task that made it, and is replaced when
- * the lock is next taken.  That of a lock that spins does not outlive a context
- * switch, and that of one that sleeps goes once a sweep finds that its task is not
- * the lock's owner.  A hold whose entry is dropped is counted in lost.holds.
+ * the lock is next taken.  A spinning lock's entry is dropped at a context switch,
+ * and a sleeping lock's when a timer finds that its task no longer owns the lock.
+ * A hold whose entry is dropped is counted in lost.holds.
  */
 #include <linux/bit_spinlock.h>
 #include <linux/hash.h>
+#include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/timer.h>
 #include <linux/uaccess.h>
 
+#include "lib/area.h"
+#include "holds.h"
 #include "record.h"
 
 #define CPU_HOLDS	16
@@ -61,8 +64,13 @@ struct set {
 static DEFINE_PER_CPU(void *, cpu_holds);
 static DEFINE_PER_CPU(u64, lost_holds);
 
-static struct lockprof_area area = {
-	.what = "the holds", .bytes = sizeof(struct cpu_holds), .pointer = &cpu_holds,
+static void prepare_cpu(struct lp_area *area, void *memory, unsigned int cpu)
+{
+	per_cpu(cpu_holds, cpu) = memory;
+}
+
+static struct lp_area area = {
+	.what = "the holds", .bytes = sizeof(struct cpu_holds), .prepare = prepare_cpu,
 };
 
 static struct set *sets __read_mostly;
@@ -77,12 +85,13 @@ static __always_inline void remove(struct stack *stack, unsigned int at)
 {
 	for (stack->count--; at < stack->count; at++) {
 		stack->entries[at] = stack->entries[at + 1];
-		/* Or this becomes a call to memmove(), nearly always for nothing. */
+		/* Keep the compiler from calling memmove(): there is seldom anything to move. */
 		barrier();
 	}
 }
 
-static noinline void adopt(struct stack *stack)
+/* No spinning lock is held across a context switch, so the entries are stale. */
+static noinline void restart_stack(struct stack *stack)
 {
 	while (stack->count)
 		lose(&stack->entries[--stack->count]);
@@ -101,7 +110,7 @@ static __always_inline struct stack *get_stack(struct cpu_holds *holds)
 	holds->level = level + 1;
 	barrier();
 	if (unlikely(stack->task != current || stack->switches != task_switches()))
-		adopt(stack);
+		restart_stack(stack);
 	return stack;
 }
 
@@ -121,7 +130,7 @@ static __always_inline int find(const struct stack *stack, const void *lock)
 	return at;
 }
 
-/* Such a lock may never be seen again, so it counts when it is taken.  Preemption is off. */
+/* We may not see the release, so count the lock when it is taken.  Preemption is off. */
 static __always_inline bool count_lock(const struct lockprof_lock *prof, enum lockprof_mode mode,
 				       unsigned int row)
 {
@@ -217,7 +226,7 @@ static bool sweep_way(struct set *set, unsigned int way)
 	return held;
 }
 
-/* It runs only while rebuilt code is taking or holding a lock that sleeps. */
+/* The timer runs only while rebuilt code is taking or holding a sleeping lock. */
 static void sweep(struct timer_list *timer)
 {
 	bool again = false;
@@ -238,7 +247,7 @@ static noinline void hold_by_task(const void *lock, enum lockprof_type type, uns
 	unsigned long flags = lock_set(set);
 	unsigned int way = 0;
 
-	/* Its own entry, or else the oldest; a free one has a start time of 0. */
+	/* Reuse this lock's entry, or else the oldest.  A free one has a start time of 0. */
 	for (unsigned int i = 0; i < SET_HOLDS; i++) {
 		if (set->ways[i].entry.lock == lock) {
 			way = i;
@@ -295,7 +304,7 @@ void lockprof_release_by_task(const void *lock)
 EXPORT_SYMBOL_GPL(lockprof_release_by_task);
 
 /* Only while recording is stopped.  The entries stay: they are older than the next epoch. */
-void lockprof_side_clear(void)
+void lockprof_holds_clear(void)
 {
 	unsigned int cpu;
 
@@ -303,7 +312,7 @@ void lockprof_side_clear(void)
 		per_cpu(lost_holds, cpu) = 0;
 }
 
-void lockprof_side_info(struct seq_file *m)
+void lockprof_holds_info(struct seq_file *m)
 {
 	unsigned int cpu;
 	u64 lost = 0;
@@ -315,27 +324,20 @@ void lockprof_side_info(struct seq_file *m)
 	lp_info_u64(m, "lost.holds", lost);
 }
 
-size_t lockprof_side_bytes(void)
+size_t lockprof_holds_bytes(void)
 {
-	return (sizeof(*sets) << SET_BITS) + lockprof_area_bytes(&area);
+	return (sizeof(*sets) << SET_BITS) + lp_area_bytes(&area);
 }
 
-int lockprof_side_init(void)
+int lockprof_holds_init(void)
 {
-	int err;
-
 	sets = kvcalloc(BIT(SET_BITS), sizeof(*sets), GFP_KERNEL | __GFP_NOWARN);
-	if (!sets)
-		return lp_no_memory("the holds");
-	err = lockprof_area_alloc(&area);
-	if (err)
-		kvfree(sets);
-	return err;
+	return sets ? lp_area_alloc(&area) : lp_no_memory(area.what);
 }
 
-void lockprof_side_exit(void)
+void lockprof_holds_exit(void)
 {
 	timer_delete_sync(&sweep_timer);
-	lockprof_area_free(&area);
+	lp_area_free(&area);
 	kvfree(sets);
 }
