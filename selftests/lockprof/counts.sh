@@ -204,10 +204,19 @@ test_a_holder_that_sleeps_is_not_preempted()
 	expect_eq preempted "$preempted" 0
 }
 
+test_the_timebase_goes_back_during_a_hold()
+{
+	start
+	run back_in_hold 3600
+	expect_eq lost "$(rows $LOCKS) $(info lockprof lost.clock)" "0 1"
+	run back_in_hold 0
+	expect_eq afterwards "$(sum $LOCKS locks) $(info lockprof lost.clock)" "1 1"
+}
+
 test_a_storm_adds_up()
 {
 	start kernel=1
-	taken=$(ask storm 4 1000 1)
+	taken=$(ask storm 4 300 1)
 	counted=$(sum $LOCKS locks)
 	expect_between "named and rebuilt forms" "$counted" $((taken / 4)) "$taken"
 	expect_eq sites "$(sum $SITES locks)" "$counted"

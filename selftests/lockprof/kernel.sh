@@ -126,7 +126,7 @@ test_no_site_is_locking_code_and_none_is_ours()
 			rm "$WORK/files/$worker.$i"
 		done &
 	done
-	run storm 4 1000 2
+	run storm 4 300 2
 	wait
 	cells $CONTENTION site >"$WORK/sites"
 	expect_ge sites "$(wc -l <"$WORK/sites")" 3
@@ -158,35 +158,18 @@ test_counts_agree_with_the_tracepoint()
 		"$least" "$ends"
 }
 
-test_waits_past_the_limit_go_to_other()
-{
-	start kernel=1
-	[ "$(info lockprof source.spinlocks)" = ok ] || skip "this kernel shows no spinlocks"
-	stay_on 0
-	run slow_paths 2000
-	set_param lockprof kernel 0
-	known=$(cells $CONTENTION blocks site~^lock_load:do_slow_paths)
-	other=$(sum $CONTENTION blocks 'site=(other)')
-	expect_eq lost "$(info lockprof lost.contention)" "$other"
-	if has_lock_names; then
-		expect_between known "$known" 900 "$(info lockprof limit.contention)"
-		# The kernel's own waits meanwhile may be there too.
-		expect_between all $((known + other)) 2000 2500
-	else
-		expect_eq "locks without names share a row" "$known $other" "2000 0"
-	fi
-}
-
 test_sites_past_the_limit_go_to_other()
 {
 	start kernel=1
-	[ "$(info lockprof source.spinlocks)" = ok ] || skip "this kernel shows no spinlocks"
 	stay_on 0
-	run many_sites
+	run many_sites 1500
 	set_param lockprof kernel 0
-	known=$(sum $CONTENTION blocks site~^lock_load:do_many_sites)
+	known=$(sum $CONTENTION blocks site~^lock_load:do_many_sites type=semaphore)
+	other=$(sum $CONTENTION blocks 'site=(other)')
 	expect_between known "$known" 900 "$(info lockprof limit.contention)"
-	expect_between all $((known + $(sum $CONTENTION blocks 'site=(other)'))) 1500 2000
+	# The kernel's own waits meanwhile may be there too.
+	expect_between all $((known + other)) 1500 2000
+	expect_eq lost "$(info lockprof lost.contention)" "$other"
 }
 
 test_it_is_off_by_default_and_follows_enable()

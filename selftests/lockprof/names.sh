@@ -201,4 +201,11 @@ test_holds_past_the_limit_are_lost_but_their_locks_count()
 	expect_eq lost "$(info lockprof lost.holds)" $((20 - $(info lockprof limit.spinning_holds)))
 }
 
+test_sleeping_holds_that_share_a_set()
+{
+	start
+	run collide 9
+	expect_eq "locks and lost holds" "$(sum $LOCKS locks) $(info lockprof lost.holds)" "9 3"
+}
+
 run_tests

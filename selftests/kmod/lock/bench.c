@@ -69,19 +69,6 @@ s64 do_time_slow_path(const s64 *arg)
 	return time_batches(slow_path_batch, arg[0]);
 }
 
-/* slow_paths COUNT: one such wait on each of that many static locks. */
-s64 do_slow_paths(const s64 *arg)
-{
-	static arch_spinlock_t lock_array[2000];
-
-	memset(lock_array, 0, sizeof(lock_array));
-	preempt_disable();
-	for (int i = 0; i < min_t(s64, arg[0], ARRAY_SIZE(lock_array)); i++)
-		queued_spin_lock_slowpath(&lock_array[i]);
-	preempt_enable();
-	return 0;
-}
-
 static DEFINE_MUTEX(contended_mutex);
 static struct helper rival;
 static bool rival_is_done;

@@ -80,11 +80,6 @@ s64 do_spellings(const s64 *arg);
 s64 do_pile(const s64 *arg);
 s64 do_collide(const s64 *arg);
 
-void mishaps_load_init(void);
-s64 do_nested_waits(const s64 *arg);
-s64 do_wait_at(const s64 *arg);
-s64 do_nmi_in_wait(const s64 *arg);
-s64 do_nmi_in_hold(const s64 *arg);
 s64 do_back_in_hold(const s64 *arg);
 s64 do_many_sites(const s64 *arg);
 s64 do_dedicated(const s64 *arg);
@@ -92,7 +87,6 @@ s64 do_dedicated(const s64 *arg);
 s64 do_time(const s64 *arg);
 s64 do_time_object(const s64 *arg);
 s64 do_time_slow_path(const s64 *arg);
-s64 do_slow_paths(const s64 *arg);
 s64 do_time_contended(const s64 *arg);
 
 #endif /* _LOCK_LOAD_H */

@@ -182,17 +182,12 @@ static const struct command commands[] = {
 	{ "spellings", do_spellings },
 	{ "pile", do_pile },
 	{ "collide", do_collide },
-	{ "nested_waits", do_nested_waits },
-	{ "wait_at", do_wait_at },
-	{ "nmi_in_wait", do_nmi_in_wait },
-	{ "nmi_in_hold", do_nmi_in_hold },
 	{ "back_in_hold", do_back_in_hold },
 	{ "many_sites", do_many_sites },
 	{ "dedicated", do_dedicated },
 	{ "time", do_time },
 	{ "time_object", do_time_object },
 	{ "time_slow_path", do_time_slow_path },
-	{ "slow_paths", do_slow_paths },
 	{ "time_contended", do_time_contended },
 	{}
 };
@@ -216,7 +211,6 @@ module_param_cb(forms, &list_ops, NULL, 0444);
 
 static int __init load_init(void)
 {
-	mishaps_load_init();
 	return command_file_create("lock_load", &file);
 }
 module_init(load_init);
