@@ -16,7 +16,7 @@ measure()
 # QEMU makes reading a special register look cheap, so count those in the code.
 count_register_reads()
 {
-	local function object=$CACHE/build/guest-6.12/lockprof/record.o
+	local function object=$CACHE/build/guest-6.12/lockprof/hooks.o
 
 	for function in lockprof_spin_lock lockprof_release_spinning; do
 		"${CROSS}objdump" --disassemble=$function "$object"

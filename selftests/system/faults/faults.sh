@@ -248,7 +248,7 @@ test_a_new_cpu_for_hcall_inst()
 
 test_a_new_cpu_for_lockprof()
 {
-	new_cpu lockprof lockprof:prepare_cpu
+	new_cpu lockprof lockprof:add_cpu_memory
 }
 
 # perfmon lets the CPU come, and says that it has not counted there until a reset.
