@@ -39,15 +39,17 @@ LIBRARY_LDLIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lpfm -lm
 
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow \
 	    -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes -Wundef -Wvla -Wwrite-strings
-OWN_CPPFLAGS := $(TARGET) -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -iquote $(TOP) \
+OWN_CPPFLAGS := $(TARGET) -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -iquote . -iquote $(TOP) \
 		$(LIBRARY_CFLAGS)
 COMPILE := $(CC) -std=gnu11 $(WARNINGS) $(OWN_CPPFLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(TARGET) $(CFLAGS) $(TARGET_LDFLAGS) -Wl,--as-needed $(LDFLAGS)
 
-SOURCES := $(sort $(wildcard *.c))
+# The layers, lowest first.  A folder uses only those before it.
+LAYERS := base model sources page views commands
+SOURCES := $(sort $(wildcard $(LAYERS:%=%/*.c)))
 OBJECTS := $(SOURCES:%.c=$(O)/%.o)
 
-quiet = $(if $(V),,@printf '  %-7s %s\n' $(1) $(@F);)
+quiet = $(if $(V),,@printf '  %-7s %s\n' $(1) $(@:$(O)/%=%);)
 
 .PHONY: all install uninstall sparse FORCE
 .DELETE_ON_ERROR:
@@ -63,7 +65,7 @@ $(O)/%.o: %.c $(O)/libraries
 # Other flags mean another build.
 $(O)/flags: export FLAGS = $(COMPILE) $(LDFLAGS)
 $(O)/flags: FORCE
-	@mkdir -p $(O)
+	@mkdir -p $(LAYERS:%=$(O)/%)
 	@echo "$$FLAGS" | cmp -s - $@ || echo "$$FLAGS" >$@
 
 $(O)/libraries: $(O)/flags
@@ -78,9 +80,8 @@ $(O)/libraries: $(O)/flags
 	@touch $@
 
 # A test or fuzzer in PROGRAM.c, linked with all of the command but its main().
-$(O)/%.test: $(PROGRAM) $(filter-out $(O)/main.o,$(OBJECTS))
-	$(call quiet,LD)$(LINK) -std=gnu11 $(WARNINGS) $(OWN_CPPFLAGS) -iquote . \
-		-o $@ $^ $(LIBRARY_LDLIBS)
+$(O)/%.test: $(PROGRAM) $(filter-out %/main.o,$(OBJECTS))
+	$(call quiet,LD)$(LINK) -std=gnu11 $(WARNINGS) $(OWN_CPPFLAGS) -o $@ $^ $(LIBRARY_LDLIBS)
 
 # The C library's headers use more of GCC than sparse has.
 SPARSE_FLAGS := -Wsparse-all -Wno-declaration-after-statement -Wno-unknown-attribute -Wno-undef \

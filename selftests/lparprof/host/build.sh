@@ -20,6 +20,13 @@ test_strict_warnings_are_silent_with_hardening()
 	expect_match CPPFLAGS "$(cat elf)" printf_chk
 }
 
+test_each_folder_uses_only_those_before_it()
+{
+	# shellcheck disable=SC2046 # a word for each folder
+	"$TOP/tools/scripts/layers.sh" folders "$SANITIZED" \
+		$(sed -n 's/^LAYERS := //p' "$SOURCE/Makefile")
+}
+
 test_a_missing_library_is_named()
 {
 	expect_failure 2 'needs the library json-c: install libjson-c-dev' \

@@ -5,7 +5,7 @@
 #ifndef SELFTESTS_LPARPROF_CHECK_H
 #define SELFTESTS_LPARPROF_CHECK_H
 
-#include "snapshot.h"
+#include "sources/source.h"
 
 static inline char *table_text(struct pool *pool, const struct table *table)
 {
@@ -20,6 +20,14 @@ static inline char *table_text(struct pool *pool, const struct table *table)
 	}
 	fclose(out);
 	return pool_adopt(pool, text);
+}
+
+static inline struct snapshot *parse_whole(const char *text)
+{
+	struct reader reader = {};
+
+	need_all_tables(&reader);
+	return snapshot_parse(&reader, text);
 }
 
 static inline char *snapshot_text(struct pool *pool, const struct snapshot *snapshot)

@@ -58,22 +58,28 @@ test_tables_read_the_same_after_windows()
 	diff <(everything tables) <(everything windows)
 }
 
-test_a_name_may_be_edited()
+test_an_edited_name_takes_octal_escapes()
 {
 	saved
-	sed 's/postgres/Gaël/; s/ dd / \xff /' saved.json | lparprof save -i - again.json
-	iconv -f ASCII again.json >/dev/null
-	expect_eq names "$(query '[.hcalls[].comm]' hcalls -i again.json --by task -c 8)" \
-		'["Gaël","\\377"]'
+	sed 's/postgres/Ga\\\\303\\\\253l/' saved.json >edited
+	expect_eq name "$(query '.hcalls[0].comm' hcalls -i edited --by task -c 8)" '"Gaël"'
+	sed 's/postgres/Gaël/' saved.json >edited
+	expect_error 65 "line .: column 'comm': 'Gaël' is not plain ASCII; .* octal" -i edited
 }
 
-test_an_edited_name_is_the_same_as_its_escapes()
+# Cut off at the damage, each of these would be a valid table with fewer rows.
+test_damaged_utf16_is_refused()
 {
 	sample tables
-	printf '%s\n' 'opcode caller origin calls tb' '8 café - 5 512' '8 caf\303\251 - 2 512' \
-		>tables/hcall_prof/callers
-	expect_eq rows "$(query '[.hcalls[] | .caller, .calls]' hcalls -i tables --by caller)" \
-		'["café",7]'
+	{
+		head -n 2 tables/hcall_prof/calls | iconv -t UTF-16
+		printf '\x00\xd8x\x00'
+	} >damaged
+	iconv -t UTF-16 tables/hcall_prof/calls | head -c -1 >odd
+	cp damaged tables/hcall_prof/calls
+	expect_error 65 "calls: broken UTF-16 at byte $(($(wc -c <damaged) - 4)): " hcalls -i tables
+	cp odd tables/hcall_prof/calls
+	expect_error 65 'calls: broken UTF-16' hcalls -i tables
 }
 
 test_empty_copies_are_no_zero()

@@ -25,5 +25,5 @@ fi
 mapfile -t sources < <(find "$SOURCE" -name '*.c' ! -name main.c)
 # shellcheck disable=SC2046 # one word for each flag
 exec "$TOP/selftests/fuzz/run.sh" "$1" "$seeds" -D_GNU_SOURCE '-DVERSION="0"' \
-	-iquote "$SOURCE" -iquote "$TOP/include" "$HERE/fuzz_$1.c" "${sources[@]}" \
+	-iquote "$SOURCE" -iquote "$TOP" "$HERE/fuzz_$1.c" "${sources[@]}" \
 	$(pkg-config --cflags --libs json-c ncursesw libkmod) -lpfm -lm

@@ -8,8 +8,7 @@
 
 #include "check.h"
 #include "fuzz.h"
-#include "hcall.h"
-#include "output.h"
+#include "views/calls.h"
 
 static jmp_buf refused;
 static struct page page;
@@ -20,38 +19,41 @@ static void on_refusal(void)
 	longjmp(refused, 1);
 }
 
-static void show(FILE *out, const struct snapshot *snapshot, const struct view *view, int how)
+static void show(struct printer *printer, const struct query *query,
+		 const struct snapshot *snapshot, const struct view *view, int how)
 {
-	const struct capture *capture = snapshot_capture(snapshot, view->module);
+	struct context ctx;
 
-	if (!capture)
-		return;
 	page_init(&page, view->name, snapshot);
-	exporter.out = out;
-	if (!setjmp(refused)) {
+	page.is_digest = how == 'r';
+	ctx = view_context(view, query, &page);
+	exporter.out = printer->out;
+	if (ctx.capture && !setjmp(refused)) {
 		if (how == 'b')
-			view_build(view, &page);
+			view_build(view, query, &page);
 		else if (how == 'r' && view->report)
-			view->report(&page, capture);
+			view->report(&ctx);
 		else if (how == 'e' && view->export)
-			view->export(&exporter, capture);
-		print_page(out, &page, how == 'r');
+			view->export(&exporter, ctx.capture);
+		print_page(printer, &page);
 	}
 	page_free(&page);
 	pool_free(&exporter.pool);
 }
 
-static void show_all(FILE *out, const struct snapshot *snapshot)
+static void show_all(struct printer *printer, struct query *query, const struct snapshot *snapshot)
 {
 	for_each_view(view) {
 		const char *groupings = (*view)->groupings;
+		struct query plain = { .wants_stacks = query->wants_stacks };
+		struct query *asked = (*view)->columns == call_columns ? query : &plain;
 		char by[WORD_SIZE];
 
-		options.by = NULL;
+		asked->by = NULL;
 		for (const char *how = "bre"; *how; how++)
-			show(out, snapshot, *view, *how);
-		for (options.by = by; next_word(&groupings, by);)
-			show(out, snapshot, *view, 'b');
+			show(printer, *how == 'b' ? asked : &plain, snapshot, *view, *how);
+		for (asked->by = by; next_word(&groupings, by);)
+			show(printer, asked, snapshot, *view, 'b');
 	}
 }
 
@@ -62,24 +64,22 @@ int fuzz_one(const void *data, size_t size)
 	size_t length;
 	char *shown;
 	FILE *out;
+	struct printer printer = { .format = formats[size % 4] };
+	struct query query = { .wants_stacks = printer.format->needs_stacks };
 
-	need_all_tables();
-	snapshot = snapshot_parse(memcpy(pool_alloc(&pool, size + 1, 1), data, size));
+	snapshot = parse_whole(memcpy(pool_alloc(&pool, size + 1, 1), data, size));
 	if (snapshot) {
-		again = snapshot_parse(snapshot_text(&pool, snapshot));
+		again = parse_whole(snapshot_text(&pool, snapshot));
 		assert(again);
 		change = snapshot_subtract(snapshot, again);
 
 		/* The size of the input picks the options, so that it alone repeats a failure. */
-		options = (struct options) {
-			.input = "input", .json = size % 4 == 1, .csv = size % 4 == 2,
-			.folded = size % 4 == 3,
-		};
-		call_options.histogram = size % 5 == 1;
-		call_options.slowest = size % 5 == 2;
+		query.own[CALL_HISTOGRAM] = size % 5 == 1 ? "" : NULL;
+		query.own[CALL_SLOWEST] = size % 5 == 2 ? "" : NULL;
 		before_dying = on_refusal;
 		out = open_memstream(&shown, &length);
-		show_all(out, size % 7 ? snapshot : change);
+		printer.out = out;
+		show_all(&printer, &query, size % 7 ? snapshot : change);
 		fclose(out);
 		for (size_t i = 0; i < length; i++)
 			assert(shown[i] == '\n' || (unsigned char)shown[i] >= ' ');

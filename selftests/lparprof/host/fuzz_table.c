@@ -12,13 +12,13 @@ static void try_as(const struct table_spec *spec, const void *data, size_t size)
 {
 	struct pool pool = {};
 	char *text = memcpy(pool_alloc(&pool, size + 1, 1), data, size);
-	const struct table *table = table_parse(&pool, spec, text), *again;
+	const struct table *table = table_parse(&pool, spec, NULL, text), *again;
 
 	if (table) {
-		again = table_parse(&pool, spec, table_text(&pool, table));
+		again = table_parse(&pool, spec, NULL, table_text(&pool, table));
 		assert(again && !strcmp(table_text(&pool, again), table_text(&pool, table)));
 		assert(spec->kind == TABLE_STATE || !table_subtract(&pool, table, again)->rows);
-		assert(table_group(&pool, table, "", NULL)->rows == !!table->rows);
+		assert(table_group(&pool, table, "")->rows == !!table->rows);
 	} else {
 		assert(*failure());
 	}
@@ -29,7 +29,7 @@ int fuzz_one(const void *data, size_t size)
 {
 	try_as(&info_spec, data, size);
 	for_each_module(module)
-		for (const struct table_spec *spec = (*module)->tables; spec->name; spec++)
+		for (const struct table_spec *spec = module->tables; spec->name; spec++)
 			try_as(spec, data, size);
 	return 0;
 }

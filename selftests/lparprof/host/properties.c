@@ -10,9 +10,7 @@
 #include <wctype.h>
 
 #include "check.h"
-#include "hcall.h"
-#include "histogram.h"
-#include "layout.h"
+#include "page/format.h"
 
 #define ROUNDS	300
 #define KEYS	24
@@ -69,13 +67,18 @@ static const char *any_name(void)
 	return name;
 }
 
-static const struct table_spec *spec_of(const char *name)
+static const char *escaped(const char *raw)
 {
-	const struct table_spec *spec = hcall_module.tables;
+	return text_escape(pool_alloc(&pool, TEXT_SIZE, 1), raw);
+}
+
+static struct table *parse(const char *name, char *text)
+{
+	const struct table_spec *spec = HCALL_INST->tables;
 
 	while (strcmp(spec->name, name))
 		spec++;
-	return spec;
+	return table_parse(&pool, spec, NULL, text);
 }
 
 struct task {
@@ -96,7 +99,7 @@ static char *tasks_text(const struct task tasks[KEYS])
 
 		if (tasks[i].calls)
 			text = pool_printf(&pool, "%s%s%llu %s%s%zu x %zu %llu", text, end,
-					   tasks[i].tb, text_escape(&pool, tasks[i].comm), gap,
+					   tasks[i].tb, escaped(tasks[i].comm), gap,
 					   i % 4, i, tasks[i].calls);
 	}
 	return pool_printf(&pool, "%s%s", text, below(2) ? end : "");
@@ -126,7 +129,7 @@ static void a_table_reads_back_what_was_written(void)
 	const struct table *table;
 
 	any_tasks(tasks, 64);
-	table = table_parse(&pool, spec_of("tasks"), tasks_text(tasks));
+	table = parse("tasks", tasks_text(tasks));
 	for (size_t i = 0; check(table) && i < KEYS; i++) {
 		struct rows row = find_task(table, i);
 
@@ -135,7 +138,7 @@ static void a_table_reads_back_what_was_written(void)
 			check(is(get(row, "calls"), tasks[i].calls) &&
 			      is(get(row, "tb"), tasks[i].tb) &&
 			      !strcmp(as_text(get(row, "comm")),
-				      text_escape(&pool, tasks[i].comm)));
+				      escaped(tasks[i].comm)));
 	}
 }
 
@@ -151,7 +154,7 @@ static void a_damaged_number_or_row_is_refused_by_its_line(void)
 		text = pool_printf(&pool, "%s4 %zu sh %s 7\n", text, i,
 				   i == victim ? bad[below(ARRAY_SIZE(bad))] :
 						 "18446744073709551615");
-	check(!table_parse(&pool, spec_of("tasks"), text));
+	check(!parse("tasks", text));
 	check(starts_with(failure(), pool_printf(&pool, "line %zu: ", victim + 2)));
 }
 
@@ -161,8 +164,7 @@ static void groups_add_up(void)
 	const struct table *groups;
 
 	any_tasks(tasks, 56);
-	groups = table_group(&pool, table_parse(&pool, spec_of("tasks"), tasks_text(tasks)),
-			     "opcode", NULL);
+	groups = table_group(&pool, parse("tasks", tasks_text(tasks)), "opcode");
 	for (u64 opcode = 0; opcode < 4; opcode++) {
 		struct value key = number(opcode);
 		struct rows group = table_find(groups, &key, 1);
@@ -187,8 +189,8 @@ static void a_difference_is_what_was_added(void)
 		after[i].calls += below(2) * any_number(62);
 		after[i].tb += (after[i].calls != before[i].calls) * any_number(62);
 	}
-	change = table_subtract(&pool, table_parse(&pool, spec_of("tasks"), tasks_text(after)),
-				table_parse(&pool, spec_of("tasks"), tasks_text(before)));
+	change = table_subtract(&pool, parse("tasks", tasks_text(after)),
+				parse("tasks", tasks_text(before)));
 	for (size_t i = 0; i < KEYS; i++) {
 		struct rows row = find_task(change, i);
 
@@ -202,13 +204,13 @@ static void a_difference_is_what_was_added(void)
 static struct snapshot *any_snapshot(void)
 {
 	struct snapshot *snapshot = snapshot_new();
-	struct capture *capture = snapshot_add(snapshot, &hcall_module);
+	struct capture *capture = snapshot_add(snapshot, HCALL_INST);
 	struct task tasks[KEYS];
 
 	any_tasks(tasks, 64);
 	snapshot->is_interval = below(2);
 	snapshot->time_ns = below(1ULL << 42) * 1000000;
-	snapshot_add_fact(snapshot, "hostname", text_escape(&pool, any_name()));
+	snapshot_add_fact(snapshot, "hostname", escaped(any_name()));
 	snapshot_note(snapshot, "a \"note\"");
 	check(capture_parse(&pool, capture, "tasks", tasks_text(tasks)));
 	check(capture_parse(&pool, capture, "info",
@@ -220,7 +222,7 @@ static struct snapshot *any_snapshot(void)
 static void a_snapshot_survives_its_file(void)
 {
 	struct snapshot *saved = any_snapshot();
-	struct snapshot *read = snapshot_parse(snapshot_text(&pool, saved));
+	struct snapshot *read = parse_whole(snapshot_text(&pool, saved));
 
 	if (check(read)) {
 		check(read->time_ns == saved->time_ns && read->is_interval == saved->is_interval);
@@ -240,7 +242,7 @@ static void no_start_of_a_snapshot_is_one(void)
 	char *text = snapshot_text(&pool, saved);
 
 	text[1 + below(strlen(text) - 2)] = '\0';
-	check(!snapshot_parse(text) && strstr(failure(), "truncated"));
+	check(!parse_whole(text) && strstr(failure(), "truncated"));
 	snapshot_free(saved);
 }
 
@@ -273,7 +275,7 @@ static void a_percentile_is_in_the_bucket_of_the_true_one(void)
 				   from + bucket_width(tb));
 	}
 	qsort(calls, count, sizeof(*calls), rising);
-	buckets = table_rows(table_parse(&pool, spec_of("latency"), text));
+	buckets = table_rows(parse("latency", text));
 	check(histogram_calls_below(buckets, limit) == under);
 
 	for (unsigned int percent = 1; percent <= 100; percent++) {
@@ -297,11 +299,11 @@ static void any_name_is_shown_harmless_and_unlike_others(void)
 	size_t width = 1 + below(12);
 	wchar_t wide[TEXT_SIZE];
 
-	text_show(shown, text_escape(&pool, name), false);
+	text_show(shown, escaped(name), false);
 	for (const char *at = shown; *at; at++)
 		check(*at >= ' ' && *at <= '~');
-	text_show(shown, text_escape(&pool, name), true);
-	text_show(other_shown, text_escape(&pool, other), true);
+	text_show(shown, escaped(name), true);
+	text_show(other_shown, escaped(other), true);
 	check(!strcmp(shown, other_shown) == !strcmp(name, other));
 	check(strcmp(shown, "-") && strcmp(shown, "(other)"));
 
@@ -348,7 +350,6 @@ int main(void)
 	int status = 0;
 
 	setlocale(LC_CTYPE, "C.UTF-8");
-	need_all_tables();
 	printf("1..%zu\n# seed %ld\n", ARRAY_SIZE(properties), seed);
 	for (size_t i = 0; i < ARRAY_SIZE(properties); i++) {
 		srand48(seed);

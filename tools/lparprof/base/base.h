@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LPARPROF_BASE_H
+#define LPARPROF_BASE_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sysexits.h>
+#include <time.h>
+
+typedef unsigned long long u64;
+typedef long long s64;
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define ATTRIBUTE(...)		__attribute__((__VA_ARGS__))
+#define __printf(string, first)	ATTRIBUTE(__format__(printf, string, first))
+#define __noreturn		ATTRIBUTE(__noreturn__)
+
+#define NSEC_PER_SEC	1000000000ULL
+
+static inline u64 clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+/* One line on standard error.  Whatever the arguments hold, it is safe for a terminal. */
+__printf(1, 2) void warn(const char *format, ...);
+__printf(2, 3) __noreturn void die(int status, const char *format, ...);
+
+/* Gives the terminal back, so that the message of die() can be seen. */
+extern void (*before_dying)(void);
+
+/* Parsers do not exit: they return fail(), which is false, and leave a message. */
+__printf(1, 2) bool fail(const char *format, ...);
+const char *failure(void);
+
+/* Memory that is freed all at once.  Running out of it ends the program. */
+struct pool {
+	void **blocks;
+	size_t count;
+};
+
+void *must(void *allocated);
+void *grow(void *array, size_t count, size_t size);
+void *pool_adopt(struct pool *pool, void *allocated);
+void *pool_alloc(struct pool *pool, size_t count, size_t size);
+__printf(2, 0) char *pool_vprintf(struct pool *pool, const char *format, va_list args);
+__printf(2, 3) char *pool_printf(struct pool *pool, const char *format, ...);
+void pool_free(struct pool *pool);
+
+/* Lists of names are strings of words, separated by spaces or commas. */
+#define WORD_SIZE	64
+
+bool next_word(const char **list, char word[WORD_SIZE]);
+bool has_word(const char *list, const char *word);
+
+bool parse_u64(const char *text, int base, u64 *value);
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+
+/* The nearest of some names to a mistyped word. */
+struct guess {
+	const char *word;
+	char best[WORD_SIZE];
+	size_t distance;
+};
+
+void guess_try(struct guess *guess, const char *name);
+__noreturn void guess_die(const struct guess *guess, const char *what, const char *advice);
+
+#endif

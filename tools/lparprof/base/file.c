@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Reading whole files, and writing ones that appear whole or not at all.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define FILE_LIMIT	((size_t)256 << 20)
+
+static const char *output_name = "standard output";
+static char *output_target, *output_temporary;
+
+static char *read_all(int fd, size_t *size)
+{
+	size_t room = 16384;
+	struct stat status;
+	char *data = NULL;
+	ssize_t got;
+
+	if (fstat(fd, &status))
+		return NULL;
+	if (status.st_size > (off_t)FILE_LIMIT) {
+		errno = EFBIG;
+		return NULL;
+	}
+	room += status.st_size;
+	data = must(malloc(room + 1));
+	for (*size = 0; (got = read(fd, data + *size, room - *size)); *size += got) {
+		if (got < 0 || *size + got > FILE_LIMIT) {
+			errno = got < 0 ? errno : EFBIG;
+			free(data);
+			return NULL;
+		}
+		if (*size + got == room) {
+			room *= 2;
+			data = must(realloc(data, room + 1));
+		}
+	}
+	data[*size] = '\0';
+	return must(realloc(data, *size + 1));
+}
+
+/* The bytes of a file and a NUL, to be freed; or NULL and errno.  "-" is standard input. */
+char *file_read(const char *path, size_t *size)
+{
+	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+	char *data;
+	int error;
+
+	if (fd < 0)
+		return NULL;
+	data = read_all(fd, size);
+	error = errno;
+	close(fd);
+	errno = error;
+	return data;
+}
+
+static char *from_utf16(const char *path, char *data, size_t *size)
+{
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	size_t room = *size * 2, left = *size;
+	char *text = must(calloc(room + 1, 1)), *from = data, *to = text;
+
+	if (iconv(converter, &from, &left, &to, &room) == (size_t)-1)
+		die(EX_DATAERR, "%s: broken UTF-16 at byte %zu: %m", path, *size - left);
+	iconv_close(converter);
+	free(data);
+	*size = to - text;
+	return text;
+}
+
+/* As file_read(), but obeys a byte-order mark, and ends the program if the file is no text. */
+char *file_read_text(const char *path)
+{
+	size_t size;
+	char *text = file_read(path, &size);
+
+	if (!text)
+		return NULL;
+	if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
+		text = from_utf16(path, text, &size);
+	if (strlen(text) != size)
+		die(EX_DATAERR, "%s: not text; if it is compressed, unpack it first", path);
+	if (starts_with(text, "\xef\xbb\xbf"))
+		memmove(text, text + 3, size - 2);
+	return text;
+}
+
+/* For sysfs and procfs.  NULL and errno if there is no such file. */
+const char *file_first_line(struct pool *pool, const char *path)
+{
+	size_t size;
+	char *text = file_read(path, &size);
+
+	if (!text)
+		return NULL;
+	text[strcspn(text, "\n")] = '\0';
+	return pool_adopt(pool, text);
+}
+
+bool file_exists(const char *directory, const char *name)
+{
+	char path[PATH_MAX];
+
+	return snprintf(path, sizeof(path), "%s/%s", directory, name) < PATH_MAX &&
+	       !access(path, F_OK);
+}
+
+bool file_is_directory(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+/* Explain why @path could not be read. */
+void file_die(const char *path)
+{
+	if (errno == EFBIG)
+		die(EX_DATAERR, "%s: larger than the limit of %zu MiB", path, FILE_LIMIT >> 20);
+	die(errno == EACCES || errno == EPERM ? EX_NOPERM : EX_NOINPUT, "cannot read %s: %m", path);
+}
+
+static void remove_temporary(void)
+{
+	if (output_temporary)
+		unlink(output_temporary);
+}
+
+/*
+ * The one output of this run: standard output if @path is NULL or "-".  A regular
+ * file is replaced only by output_close().
+ */
+FILE *output_open(const char *path, mode_t mode)
+{
+	mode_t mask = umask(0);
+	struct stat status;
+	bool exists;
+	int fd;
+
+	umask(mask);
+	if (!path || !strcmp(path, "-"))
+		return stdout;
+	output_name = path;
+	exists = !stat(path, &status);
+	if (exists && !S_ISREG(status.st_mode)) {
+		fd = open(path, O_WRONLY | O_CLOEXEC);
+	} else {
+		output_target = realpath(path, NULL) ?: must(strdup(path));
+		if (asprintf(&output_temporary, "%s.XXXXXX", output_target) < 0)
+			must(NULL);
+		fd = mkostemp(output_temporary, O_CLOEXEC);
+		if (fd >= 0) {
+			atexit(remove_temporary);
+			/* Some file systems have no modes. */
+			fchmod(fd, exists ? status.st_mode & 0777 : mode & ~mask);
+		}
+	}
+	if (fd < 0)
+		die(EX_CANTCREAT, "cannot create %s: %m", path);
+	return must(fdopen(fd, "w"));
+}
+
+static __noreturn void output_die(void)
+{
+	/* The status is the one that a shell expects of a writer whose reader left. */
+	if (errno == EPIPE)
+		die(128 + SIGPIPE, "cannot write %s: its reader has gone", output_name);
+	die(EX_IOERR, "cannot write %s: %m", output_name);
+}
+
+void output_flush(FILE *out)
+{
+	if (ferror(out) || fflush(out))
+		output_die();
+}
+
+void output_close(FILE *out)
+{
+	output_flush(out);
+	if (out == stdout)
+		return;
+	if ((output_temporary && fsync(fileno(out))) || fclose(out) ||
+	    (output_temporary && rename(output_temporary, output_target)))
+		output_die();
+	free(output_temporary);
+	output_temporary = NULL;
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The commands that take snapshots and print them: a view by itself, report and save.
+ */
+#include "base/file.h"
+#include "commands/command.h"
+
+static void show_view(struct job *job, const struct snapshot *snapshot)
+{
+	struct page page;
+
+	page_init(&page, job->view->name, snapshot);
+	view_build(job->view, &job->query, &page);
+	print_page(&job->printer, &page);
+}
+
+static int run_view(const struct options *options)
+{
+	struct job job = job_new(options);
+	struct snapshot none = {}, *names;
+	struct page page;
+
+	if (!options->list) {
+		view_prepare(job.view, &job.query, &job.reader);
+		return measure(&job, show_view, options->file, 0666);
+	}
+	if (job.reader.is_timed)
+		die(EX_USAGE, "--list takes no interval and no command");
+	job.printer.out = output_open(options->file, 0666);
+	page_init(&page, job.view->name, &none);
+	page.title = "known names";
+	names = job.view->list(&(struct context) { &job.query, NULL, &page }, &job.reader);
+	print_page(&job.printer, &page);
+	snapshot_free(names);
+	output_close(job.printer.out);
+	return 0;
+}
+
+const struct command show_command = {
+	.operands = TIME_OPERANDS,
+	.takes = TAKES_INPUT | TAKES_TIME | TAKES_FORMAT,
+	.run = run_view,
+};
+
+static void show_report(struct job *job, const struct snapshot *snapshot)
+{
+	const char *absent = NULL;
+	struct page page;
+
+	page_init(&page, report_command.name, snapshot);
+	page.is_digest = true;
+	for_each_view(view) {
+		struct context ctx = view_context(*view, &job->query, &page);
+
+		if (ctx.capture && (*view)->report)
+			(*view)->report(&ctx);
+	}
+	for_each_module(module) {
+		const struct capture *capture = snapshot_capture(snapshot, module);
+
+		if (capture)
+			note_shortfalls(&page, capture);
+		else
+			absent = pool_printf(&page.pool, "%s%s%s", absent ?: "", absent ? ", " : "",
+					     module->name);
+	}
+	if (absent)
+		page_note(&page, "not loaded: %s", absent);
+	print_page(&job->printer, &page);
+}
+
+static int run_report(const struct options *options)
+{
+	struct job job = job_new(options);
+
+	need_any_module(&job.reader);
+	return measure(&job, show_report, options->file, 0666);
+}
+
+const struct command report_command = {
+	.name = "report",
+	.operands = TIME_OPERANDS,
+	.summary = "one screen on everything; the default",
+	.examples = "lparprof                    since the modules were loaded\n"
+		    "lparprof 5                  every five seconds\n"
+		    "lparprof -- make            while make runs\n"
+		    "lparprof --input slow.json  from a snapshot",
+	.takes = TAKES_INPUT | TAKES_TIME | TAKES_FORMAT,
+	.run = run_report,
+};
+
+static void show_snapshot(struct job *job, const struct snapshot *snapshot)
+{
+	snapshot_print(job->printer.out, snapshot);
+}
+
+static int run_save(const struct options *options)
+{
+	struct job job = job_new(options);
+
+	if (!*options->operands)
+		die(EX_USAGE, "'save' needs the name of a file");
+	if (job.timing.count > 1)
+		die(EX_USAGE, "a snapshot holds one interval, so 'save' takes no count");
+	job.timing.count = 1;
+	need_all_tables(&job.reader);
+	if (job.view)
+		view_prepare(job.view, &job.query, &job.reader);
+	need_any_module(&job.reader);
+	/* A snapshot names tasks, so it is as private as the tables in debugfs. */
+	return measure(&job, show_snapshot, *options->operands, 0600);
+}
+
+const struct command save_command = {
+	.name = "save",
+	.operands = "FILE [interval] [-- command]",
+	.summary = "write a snapshot, for --input and diff",
+	.examples = "lparprof save now.json                        the totals\n"
+		    "lparprof save run.json -- ./benchmark         what happened during a command\n"
+		    "lparprof save hcalls --by caller run.json 10  with all that this view needs",
+	.takes = TAKES_INPUT | TAKES_TIME,
+	.takes_view = true,
+	.names = 1,
+	.run = run_save,
+};

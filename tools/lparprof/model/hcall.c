@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The names and kinds of the calls in the tables of hcall_inst.
+ */
+#include "model/hcall.h"
+
+const struct hcall hcall_list[] = {
+#define HCALL(opcode, name, kind) { opcode, name, HCALL_##kind },
+#include "lib/hcall_list.h"
+	{}
+};
+
+static int compare_opcodes(const void *a, const void *b)
+{
+	const struct hcall *left = a, *right = b;
+
+	return (left->opcode > right->opcode) - (left->opcode < right->opcode);
+}
+
+static const struct hcall *find_hcall(struct value opcode)
+{
+	struct hcall wanted = { .opcode = opcode.number };
+
+	if (!is_number(opcode))
+		return NULL;
+	return bsearch(&wanted, hcall_list, ARRAY_SIZE(hcall_list) - 1, sizeof(wanted),
+		       compare_opcodes);
+}
+
+enum hcall_kind hcall_kind(struct value opcode)
+{
+	const struct hcall *hcall = find_hcall(opcode);
+
+	return hcall ? hcall->kind : HCALL_PLAIN;
+}
+
+/* A newer module may know a name that this program does not. */
+struct value hcall_name(struct pool *pool, const struct capture *capture, struct value opcode)
+{
+	const struct hcall *hcall = find_hcall(opcode);
+	struct value name;
+
+	if (hcall || !is_number(opcode))
+		return hcall ? string(hcall->name) : opcode;
+	name = get(table_find(capture_table(capture, "calls"), &opcode, 1), "name");
+	return is_known(name) ? name : string(pool_printf(pool, "0x%llx", opcode.number));
+}
+
+/* The time of these hcalls, less those that wait for a migration or run a guest. */
+struct value overhead_tb(struct rows rows)
+{
+	struct value sum = number(0);
+
+	for_each_of(row, rows)
+		if (hcall_kind(get(row, "opcode")) != HCALL_AWAY)
+			sum = plus(sum, get(row, "tb"));
+	return sum;
+}
+
+/* For a row that has a kind and an id. */
+bool is_overhead(struct rows row)
+{
+	return strcmp(as_text(get(row, "kind")), "hcall") ||
+	       hcall_kind(get(row, "id")) != HCALL_AWAY;
+}
+
+bool sees_rtas(const struct capture *capture)
+{
+	return !strcmp(as_text(info(capture, "source.rtas")), "ok");
+}
+
+/* For a row that has an opcode and a unit. */
+struct value device_name(struct pool *pool, const struct capture *capture, struct rows row)
+{
+	struct value keys[] = {
+		string(hcall_kind(get(row, "opcode")) == HCALL_LIOBN ? "liobn" : "unit"),
+		get(row, "unit"),
+	};
+	struct value name = unknown();
+
+	if (!is_number(keys[1]))
+		return keys[1];
+	if (capture_has(capture, "units"))
+		name = get(table_find(capture_table(capture, "units"), keys, 2), "name");
+	return is_known(name) ? name : string(pool_printf(pool, "0x%llx", keys[1].number));
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LPARPROF_HCALL_H
+#define LPARPROF_HCALL_H
+
+#include "model/snapshot.h"
+
+enum hcall_kind { HCALL_PLAIN, HCALL_UNIT, HCALL_LIOBN, HCALL_AWAY };
+
+struct hcall {
+	u64 opcode;
+	const char *name;
+	enum hcall_kind kind;
+};
+
+/* Ended by an empty one. */
+extern const struct hcall hcall_list[];
+
+enum hcall_kind hcall_kind(struct value opcode);
+struct value hcall_name(struct pool *pool, const struct capture *capture, struct value opcode);
+struct value overhead_tb(struct rows rows);
+bool is_overhead(struct rows row);
+bool sees_rtas(const struct capture *capture);
+struct value device_name(struct pool *pool, const struct capture *capture, struct rows row);
+
+#endif

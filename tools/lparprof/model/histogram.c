@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Arithmetic on latency histograms.
+ */
+#include "model/table.h"
+
+/**
+ * histogram_percentile() - estimate the time that so many calls in 100 did not exceed
+ * @buckets: the histogram
+ * @percent: 1 to 100
+ * @min_tb: the shortest call, if known
+ * @max_tb: the longest
+ *
+ * The call of that rank lies in a known bucket, whose calls are taken to be spread
+ * evenly over it.  So the error is less than the bucket's width.
+ *
+ * Return: ticks; unknown if there were no calls, or the bucket has no end.
+ */
+struct value histogram_percentile(struct rows buckets, unsigned int percent, struct value min_tb,
+				  struct value max_tb)
+{
+	struct value total = sum_of(buckets, "calls");
+	u64 rank = total.number / 100 * percent + (total.number % 100 * percent + 99) / 100;
+
+	for_each_of(bucket, buckets) {
+		u64 calls = get(bucket, "calls").number;
+		double low = as_real(get(bucket, "from_tb"));
+		double high = as_real(get(bucket, "to_tb")) - 1;
+
+		if (!rank)
+			break;
+		if (rank > calls) {
+			rank -= calls;
+			continue;
+		}
+		/* The tables are read a moment apart, so an extreme may lie outside. */
+		if (as_real(max_tb) >= low)
+			high = fmin(high, as_real(max_tb));
+		if (as_real(min_tb) <= high)
+			low = fmax(low, as_real(min_tb));
+		return real(low + (high - low) * (rank - 0.5) / calls);
+	}
+	return unknown();
+}
+
+/* Exact if @limit_tb is the end of a bucket, as every power of two is. */
+u64 histogram_calls_below(struct rows buckets, u64 limit_tb)
+{
+	u64 calls = 0;
+
+	for_each_of(bucket, buckets)
+		if (as_real(get(bucket, "to_tb")) <= limit_tb)
+			calls += get(bucket, "calls").number;
+	return calls;
+}

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The kernel modules, and what the columns of their tables mean.
+ */
+#include "model/snapshot.h"
+
+#define OUTCOMES	"errors retries detailed_calls"
+#define EXTREMES	.maxima = "max_tb", .minima = "min_tb"
+#define ATTRIBUTION	.generation = "attribution_generation", .on_request = true
+#define RECORDS		.keys = "kind id cpu start_tb", .texts = "kind name comm"
+
+static const struct table_spec hcall_tables[] = {
+	{ "calls", "opcode", "name", "calls tb purr " OUTCOMES, EXTREMES },
+	{ "percpu", "cpu opcode", NULL, "calls tb purr " OUTCOMES, EXTREMES, .on_request = true },
+	{ "rtas", "token", "name", "calls tb " OUTCOMES, EXTREMES },
+	{ "cpus", "cpu", NULL, "hcall_tb hcall_purr cedes cede_tb steal_tb dispatches online_tb" },
+	{ "latency", "kind id from_tb", "kind", "calls" },
+	{ "returns", "opcode rc", "name outcome", "calls" },
+	{ "slowest", RECORDS, .kind = TABLE_RECORDS },
+	{ "inflight", RECORDS, .kind = TABLE_STATE },
+	{ "callers", "opcode caller origin", "caller origin", "calls tb", ATTRIBUTION },
+	{ "tasks", "opcode pid comm", "comm", "calls tb", ATTRIBUTION },
+	{ "syscalls", "opcode syscall", "syscall", "calls tb", ATTRIBUTION },
+	{ "devices", "opcode unit", NULL, "calls tb errors retries", ATTRIBUTION },
+	{ "device_latency", "opcode unit from_tb", NULL, "calls", ATTRIBUTION },
+	/* The command makes these two from sysfs and the device tree. */
+	{ "units", "space unit", "space name", .kind = TABLE_STATE, .on_request = true },
+	{ "tokens", "token", "name", .kind = TABLE_STATE, .on_request = true },
+	{}
+};
+
+static const struct table_spec perfmon_tables[] = {
+	{ "counters", "context event since_tb cpu", "context event state",
+	  "count enabled_ns running_ns samples dropped throttled" },
+	{ "regions", "context region event since_tb", "context region event", "calls count lost" },
+	{ "samples", "context event since_tb symbol comm", "context event symbol comm", "samples" },
+	{ "names", "name", "name kind", .kind = TABLE_STATE, .on_request = true },
+	{}
+};
+
+#define LOCK_KEYS	"name type mode group index"
+#define COUNTERS	"locks hold_tb blocks wait_tb preempted"
+#define MAXIMA		"max_hold_tb max_wait_tb"
+
+static const struct table_spec lock_tables[] = {
+	{ "locks", LOCK_KEYS, "name type mode group", COUNTERS, MAXIMA },
+	{ "sites", "name type mode site", "name type mode site", COUNTERS, MAXIMA,
+	  .on_request = true },
+	{ "contention", "lock type mode site", "lock type mode site", "blocks wait_tb",
+	  "max_wait_tb" },
+	{}
+};
+
+/* Whether an object's row is missing from @later, or is another object's by then. */
+static bool has_gone(struct rows row, const struct table *later)
+{
+	struct value keys[TABLE_COLUMNS];
+	struct rows now;
+
+	for (size_t i = 0; i < later->key_count; i++)
+		keys[i] = get(row, later->header->names[later->keys[i]]);
+	now = table_find(later, keys, later->key_count);
+	for (size_t i = 0; i < row.header->width; i++)
+		if (row.header->roles[i] == ROLE_SUM &&
+		    value_compare(get(now, row.header->names[i]), row.cells[i]) < 0)
+			return true;
+	return false;
+}
+
+/*
+ * When an object is unregistered, lockprof adds its totals to the row "(gone)".  Move
+ * the earlier reading there too, or those totals would look like activity in this interval.
+ */
+static void subtract_locks(struct pool *pool, struct capture *change, const struct capture *after,
+			   const struct capture *before)
+{
+	const struct table *now;
+	struct table *then;
+
+	if (!capture_has(after, "locks") || !capture_has(before, "locks"))
+		return;
+	now = capture_table(after, "locks");
+	then = table_copy(pool, capture_table(before, "locks"));
+	for_each_row(row, then)
+		if (!isnan(as_real(get(row, "index"))) && has_gone(row, now))
+			set_cell(row, "index", string("(gone)"));
+	capture_replace(change, table_subtract(pool, now, table_group(pool, then, LOCK_KEYS)));
+}
+
+const struct module modules[] = {
+	{ "hcall_inst", "hcall_prof", hcall_tables },
+	{ "lockprof", "lockprof", lock_tables, subtract_locks },
+	{ "perfmon", "perfmon", perfmon_tables },
+	{}
+};

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef LPARPROF_TABLE_H
+#define LPARPROF_TABLE_H
+
+#include "model/value.h"
+
+#define TABLE_COLUMNS	64
+
+/* Files of debugfs claim to have no size, and some programs believe it. */
+#define EMPTY_COPY	"tar and scp copy nothing from debugfs, but 'cp -r' does"
+
+/**
+ * struct table_spec - what the columns of a module's table mean; each is a list of names
+ * @name: the file's name
+ * @keys: these tell the rows apart, and sort them
+ * @texts: these are text, even where they look like numbers
+ * @sums: counters, which are added over rows and subtracted over time
+ * @maxima: extremes, known for an interval only if it set a new one
+ * @minima: likewise
+ * @kind: for an interval, TABLE_COUNTERS are subtracted, TABLE_RECORDS keep the
+ *	rows that are new, and a TABLE_STATE is taken as it is at the end
+ * @generation: a key of "info" that changes when this table alone is cleared
+ * @on_request: large or seldom wanted, so read only after need_tables() and by "save"
+ *
+ * Any other column is carried along.  All but @keys may be missing from a file.
+ */
+struct table_spec {
+	const char *name;
+	const char *keys;
+	const char *texts;
+	const char *sums;
+	const char *maxima;
+	const char *minima;
+	enum { TABLE_COUNTERS, TABLE_RECORDS, TABLE_STATE } kind;
+	const char *generation;
+	bool on_request;
+};
+
+enum role { ROLE_LABEL, ROLE_TEXT, ROLE_SUM, ROLE_MAXIMUM, ROLE_MINIMUM };
+
+struct table_header {
+	const struct table_spec *spec;
+	size_t width;
+	const char *names[TABLE_COLUMNS];
+	enum role roles[TABLE_COLUMNS];
+};
+
+/* The rows are sorted by the keys, and no two have the same. */
+struct table {
+	const struct table_header *header;
+	size_t key_count;
+	size_t keys[TABLE_COLUMNS];
+	size_t rows;
+	struct value *cells;
+};
+
+/* Rows from @cells up to @end; as one row, the first of them. */
+struct rows {
+	const struct table_header *header;
+	struct value *cells;
+	const struct value *end;
+};
+
+static inline struct rows table_rows(const struct table *table)
+{
+	return (struct rows) {
+		table->header, table->cells, table->cells + table->rows * table->header->width,
+	};
+}
+
+static inline bool any_row(struct rows rows)
+{
+	return rows.cells != rows.end;
+}
+
+static inline struct rows rest_of(struct rows rows)
+{
+	rows.cells += rows.header->width;
+	return rows;
+}
+
+#define for_each_of(row, range)	for (struct rows row = range; any_row(row); row = rest_of(row))
+#define for_each_row(row, table) for_each_of(row, table_rows(table))
+
+/* The header's width if it has no such column. */
+size_t column_index(const struct table_header *header, const char *name);
+
+/* Unknown if there is no such column, or no row. */
+struct value get(struct rows row, const char *column);
+struct value sum_of(struct rows rows, const char *column);
+
+/* The row must have the column, and must come from table_copy(). */
+void set_cell(struct rows row, const char *column, struct value value);
+
+struct table *table_parse(struct pool *pool, const struct table_spec *spec, char *columns,
+			  char *text);
+void table_print_header(FILE *out, const struct table *table);
+void table_print_row(FILE *out, struct rows row);
+
+/* The rows whose first @count keys are @keys. */
+struct rows table_find(const struct table *table, const struct value *keys, size_t count);
+
+struct table *table_like(struct pool *pool, const struct table *table);
+struct value *table_append(struct table *table, const struct value *cells);
+struct table *table_copy(struct pool *pool, const struct table *table);
+struct table *table_group(struct pool *pool, const struct table *table, const char *keys);
+struct table *table_subtract(struct pool *pool, const struct table *after,
+			     const struct table *before);
+
+/* histogram.c; @buckets have the columns "from_tb to_tb calls", and rise. */
+struct value histogram_percentile(struct rows buckets, unsigned int percent, struct value min_tb,
+				  struct value max_tb);
+u64 histogram_calls_below(struct rows buckets, u64 limit_tb);
+
+#endif

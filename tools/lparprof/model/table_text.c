@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The text of a table, as docs/debugfs.md describes it.  A copy may have gained
+ * other line ends, blank lines and wider gaps on its way here.
+ */
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "model/table.h"
+
+/* Cut the next line off @text into fields.  Returns their number, even past the limit. */
+static size_t split_line(char **text, const char *fields[TABLE_COLUMNS])
+{
+	char *at = *text;
+	size_t count = 0;
+
+	while (*at && *at != '\n' && *at != '\r') {
+		if (*at == ' ' || *at == '\t') {
+			*at++ = '\0';
+			continue;
+		}
+		if (count < TABLE_COLUMNS)
+			fields[count] = at;
+		count++;
+		while (*at && *at != ' ' && *at != '\t' && *at != '\n' && *at != '\r')
+			at++;
+	}
+	if (at[0] == '\r' && at[1] == '\n')
+		*at++ = '\0';
+	if (*at)
+		*at++ = '\0';
+	*text = at;
+	return count;
+}
+
+static bool check_field(const char *field)
+{
+	for (const char *at = field; *at; at++)
+		if (*at <= ' ' || *at > '~')
+			return fail("'%.40s' is not plain ASCII; write other bytes in octal",
+				    field);
+	return strlen(field) <= FIELD_LIMIT || fail("a field is over %d bytes", FIELD_LIMIT);
+}
+
+static bool parse_cell(struct value *cell, const char *field, enum role role, bool is_key)
+{
+	u64 n;
+
+	if (!strcmp(field, "-")) {
+		*cell = unknown();
+	} else if (role != ROLE_TEXT && parse_u64(field, 10, &n)) {
+		*cell = number(n);
+	} else if (role == ROLE_LABEL && *field == '-' && parse_u64(field + 1, 10, &n) &&
+		   n - 1 <= INT64_MAX) {
+		*cell = (struct value) { .kind = VALUE_NEGATIVE, .number = -n };
+	} else if (role == ROLE_TEXT || (role == ROLE_LABEL && (!is_key || *field == '('))) {
+		*cell = string(field);
+		return check_field(field);
+	} else {
+		return fail("'%.40s' is not a whole number below 2^64", field);
+	}
+	return true;
+}
+
+static enum role role_of(const struct table_spec *spec, const char *name)
+{
+	if (has_word(spec->texts, name))
+		return ROLE_TEXT;
+	if (has_word(spec->sums, name))
+		return ROLE_SUM;
+	if (has_word(spec->maxima, name))
+		return ROLE_MAXIMUM;
+	return has_word(spec->minima, name) ? ROLE_MINIMUM : ROLE_LABEL;
+}
+
+static bool check_header(struct table_header *header, bool is_key[TABLE_COLUMNS])
+{
+	const char *keys = header->spec->keys;
+	char key[WORD_SIZE];
+
+	if (!header->width)
+		return fail("the table is empty; " EMPTY_COPY);
+	if (header->width > TABLE_COLUMNS)
+		return fail("more than %d columns", TABLE_COLUMNS);
+	for (size_t i = 0; i < header->width; i++) {
+		if (!check_field(header->names[i]))
+			return false;
+		for (size_t j = 0; j < i; j++)
+			if (!strcmp(header->names[i], header->names[j]))
+				return fail("two columns are named '%.40s'", header->names[i]);
+		header->roles[i] = role_of(header->spec, header->names[i]);
+		is_key[i] = has_word(keys, header->names[i]);
+	}
+	while (next_word(&keys, key))
+		if (column_index(header, key) == header->width)
+			return fail("the header has no column '%s'", key);
+	return true;
+}
+
+static bool parse_row(struct table *table, const char **fields, size_t count, const bool *is_key)
+{
+	const struct table_header *header = table->header;
+	struct value *cells = table->cells + table->rows * header->width;
+
+	if (count != header->width)
+		return fail("%zu fields, where the table has %zu", count, header->width);
+	for (size_t i = 0; i < count; i++)
+		if (!parse_cell(&cells[i], fields[i], header->roles[i], is_key[i]))
+			return fail("column '%.40s': %s", header->names[i], failure());
+	table->rows++;
+	return true;
+}
+
+/* A row takes a line, and two bytes for each field. */
+static size_t most_rows(const char *text, size_t width)
+{
+	size_t lines = 1, size = 0;
+
+	for (; text[size]; size++)
+		lines += text[size] == '\n' || text[size] == '\r';
+	return MIN(lines, size / (2 * width) + 1);
+}
+
+/*
+ * The table points into @text, which is cut up.  @columns is NULL unless @text has
+ * no header.  Returns NULL and a failure().
+ */
+struct table *table_parse(struct pool *pool, const struct table_spec *spec, char *columns,
+			  char *text)
+{
+	struct table_header *header = pool_alloc(pool, 1, sizeof(*header));
+	struct table table = { .header = header };
+	bool is_key[TABLE_COLUMNS], good;
+	size_t line = 0;
+
+	header->spec = spec;
+	do {
+		line += !columns;
+		header->width = split_line(columns ? &columns : &text, header->names);
+	} while (!header->width && *text);
+	good = check_header(header, is_key);
+	if (good)
+		table.cells = pool_alloc(pool, most_rows(text, header->width),
+					 header->width * sizeof(*table.cells));
+	while (good && *text) {
+		const char *fields[TABLE_COLUMNS];
+		size_t count = split_line(&text, fields);
+
+		line++;
+		good = !count || parse_row(&table, fields, count, is_key);
+	}
+	if (good)
+		return table_group(pool, &table, spec->keys);
+	fail("line %zu: %s", line, failure());
+	return NULL;
+}
+
+/* These two print no line end. */
+void table_print_header(FILE *out, const struct table *table)
+{
+	for (size_t i = 0; i < table->header->width; i++)
+		fprintf(out, "%s%s", i ? " " : "", table->header->names[i]);
+}
+
+void table_print_row(FILE *out, struct rows row)
+{
+	for (size_t i = 0; i < row.header->width; i++) {
+		struct value cell = row.cells[i];
+
+		if (i)
+			putc(' ', out);
+		if (cell.kind == VALUE_NUMBER)
+			fprintf(out, "%llu", cell.number);
+		else if (cell.kind == VALUE_NEGATIVE)
+			fprintf(out, "%lld", cell.negative);
+		else
+			fputs(as_text(cell), out);
+	}
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A format prints pages.  To add one, write its file and name it in list.h.
+ */
+#ifndef LPARPROF_FORMAT_H
+#define LPARPROF_FORMAT_H
+
+#include "base/text.h"
+#include "page/sheet.h"
+
+/**
+ * struct printer - how the pages of one run of the command are printed
+ * @format: the one that was chosen
+ * @sort: the argument of --sort, or NULL
+ * @columns: likewise of --output
+ * @top: likewise of --top, or 0
+ * @is_series: a page is printed for each interval
+ * @out: where to
+ * @pages: how many have been printed
+ */
+struct printer {
+	const struct format *format;
+	const char *sort, *columns;
+	u64 top;
+	bool is_series;
+	FILE *out;
+	size_t pages;
+};
+
+/**
+ * struct format - one way to print a page
+ * @name: its option, without the dashes
+ * @letter: its short option, or 0
+ * @help: one line
+ * @print: the sheets are sorted already
+ * @lacks_notes: it has no place for notes, so they go to standard error
+ * @needs_stacks: only the views that have stacks take it
+ */
+struct format {
+	const char *name;
+	char letter;
+	const char *help;
+	void (*print)(const struct printer *printer, struct page *page);
+	bool lacks_notes, needs_stacks;
+};
+
+#define FORMAT(name) name##_format
+extern const struct format
+#include "page/list.h"
+	*const formats[];
+
+/* print.c */
+void page_arrange(const struct printer *printer, struct page *page);
+void print_page(struct printer *printer, struct page *page);
+
+/* cell.c: a value for people, and one in base units for programs. */
+char *format_value(char text[TEXT_SIZE], enum column_type type, struct value value);
+const char *format_ns(struct pool *pool, struct value ns);
+bool format_plain(char text[TEXT_SIZE], enum column_type type, struct value value);
+
+#endif

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The rows of a sheet in aligned columns, for text output and for "top".
+ *
+ * libsmartcols is not used: on the 120,000 rows of a large LPAR it alone takes more
+ * time and memory than the whole command may.
+ */
+#include <sys/param.h>
+
+#include "page/layout.h"
+
+#define NARROWEST_TEXT	10
+
+static const char *heading(const struct sheet *sheet, size_t column)
+{
+	return !column && sheet->spec.heading ? sheet->spec.heading :
+						sheet->columns[column]->heading;
+}
+
+static char *format_cell(char text[TEXT_SIZE], const struct sheet *sheet, size_t row, size_t column)
+{
+	if (row == LAYOUT_HEADINGS)
+		return format_value(text, COLUMN_TEXT, string(heading(sheet, column)));
+	return format_value(text, sheet->columns[column]->type,
+			    sheet->cells[row * sheet->width + column]);
+}
+
+static const struct column *column_at(const struct layout *layout, size_t i)
+{
+	return layout->sheet->columns[layout->columns[i]];
+}
+
+static bool is_left(const struct column *column)
+{
+	return column->type == COLUMN_TEXT || column->type == COLUMN_BAR ||
+	       column->type == COLUMN_TIME;
+}
+
+static size_t line_width(const struct layout *layout)
+{
+	size_t width = 0;
+
+	for (size_t i = 0; i < layout->count; i++)
+		width += layout->widths[i] + !!i;
+	return width;
+}
+
+static bool drop_a_column(struct layout *layout)
+{
+	size_t victim = 0;
+
+	for (size_t i = 0; i < layout->count; i++)
+		if (column_at(layout, i)->spare >= column_at(layout, victim)->spare)
+			victim = i;
+	if (layout->sheet->is_chosen || !column_at(layout, victim)->spare)
+		return false;
+	layout->count--;
+	for (size_t i = victim; i < layout->count; i++) {
+		layout->columns[i] = layout->columns[i + 1];
+		layout->widths[i] = layout->widths[i + 1];
+	}
+	return true;
+}
+
+/* Only names are cut; a figure that lost a digit would be another figure. */
+static bool narrow_a_text(struct layout *layout)
+{
+	size_t *widest = NULL;
+
+	for (size_t i = 0; i < layout->count; i++)
+		if (column_at(layout, i)->type == COLUMN_TEXT &&
+		    layout->widths[i] > (widest ? *widest : NARROWEST_TEXT))
+			widest = &layout->widths[i];
+	if (widest)
+		--*widest;
+	return widest;
+}
+
+/* A @screen_width of 0 has room for everything. */
+void layout_init(struct layout *layout, const struct sheet *sheet, size_t screen_width)
+{
+	char text[TEXT_SIZE];
+
+	*layout = (struct layout) { .sheet = sheet, .count = sheet->shown_count };
+	for (size_t i = 0; i < layout->count; i++) {
+		layout->columns[i] = sheet->shown[i];
+		layout->widths[i] =
+			strlen(format_cell(text, sheet, LAYOUT_HEADINGS, sheet->shown[i]));
+	}
+	for (size_t row = 0; row < sheet_shown_rows(sheet); row++) {
+		for (size_t i = 0; i < layout->count; i++) {
+			size_t width =
+				text_width(format_cell(text, sheet, row, layout->columns[i]));
+
+			layout->widths[i] = MAX(layout->widths[i], width);
+		}
+	}
+	while (screen_width && line_width(layout) > screen_width &&
+	       (drop_a_column(layout) || narrow_a_text(layout)))
+		;
+	/* A second space between the columns, if there is room. */
+	if (!screen_width || line_width(layout) + layout->count - 1 <= screen_width)
+		layout->extra_gap = 1;
+}
+
+/* A row, or LAYOUT_HEADINGS.  The text lasts until the next call. */
+const char *layout_line(const struct layout *layout, size_t row)
+{
+	static char line[SHEET_COLUMNS * 2 * (TEXT_SIZE + 1)];
+	char text[TEXT_SIZE], *end = line;
+	size_t spaces = 0;
+
+	for (size_t i = 0; i < layout->count; i++) {
+		bool left = is_left(column_at(layout, i));
+		size_t padding;
+
+		text_cut(format_cell(text, layout->sheet, row, layout->columns[i]),
+			 MAX(layout->widths[i], 1));
+		padding = layout->widths[i] - text_width(text);
+		spaces += left ? 0 : padding;
+		if (*text) {
+			end = stpcpy((char *)memset(end, ' ', spaces) + spaces, text);
+			spaces = 0;
+		}
+		spaces += 1 + layout->extra_gap + (left ? padding : 0);
+	}
+	*end = '\0';
+	return line;
+}
+
+/* Where, when and for how long. */
+const char *page_heading(struct page *page)
+{
+	const struct snapshot *snapshot = page->snapshot;
+	const char *host = snapshot_fact(snapshot, "hostname"), *span = "totals";
+	struct value elapsed = page->sheets ? page->sheets->elapsed_ns : unknown();
+	char when[TEXT_SIZE] = "";
+
+	if (page->title)
+		return page->title;
+	if (is_known(elapsed))
+		span = pool_printf(&page->pool, "%s of %s",
+				   snapshot->is_interval ? "interval" : span,
+				   format_ns(&page->pool, elapsed));
+	if (snapshot->time_ns)
+		stpcpy(strchr(format_value(when, COLUMN_TIME, snapshot_time(snapshot)), '.'), "  ");
+	return pool_printf(&page->pool, "%s%s%s%s", host ?: "", host ? "  " : "", when, span);
+}

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Tables as metrics in Prometheus's text format.
+ */
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "page/metrics.h"
+
+struct group {
+	struct rows row;
+	struct value weight;
+	const char *labels;
+};
+
+struct value to_seconds(const struct capture *capture, struct value tb)
+{
+	return ratio(tb, info(capture, "tb_hz"));
+}
+
+/* Its HELP and TYPE lines come with its first sample. */
+void export_family(struct exporter *exporter, const char *name, const char *type, const char *help)
+{
+	exporter->name = name;
+	exporter->type = type;
+	exporter->help = help;
+	exporter->is_announced = false;
+}
+
+/* @others, which may be NULL, and one more label.  An unknown value is empty. */
+const char *export_label(struct exporter *exporter, const char *others, const char *label,
+			 struct value value)
+{
+	char shown[TEXT_SIZE] = "", escaped[2 * TEXT_SIZE], *to = escaped;
+
+	if (value.kind == VALUE_TEXT)
+		text_show(shown, value.text, true);
+	else if (is_number(value))
+		sprintf(shown, "%llu", value.number);
+	else if (is_known(value))
+		sprintf(shown, "%.15g", as_real(value));
+	for (const char *at = shown; *at; at++) {
+		if (*at == '"' || *at == '\\')
+			*to++ = '\\';
+		*to++ = *at;
+	}
+	*to = '\0';
+	return pool_printf(&exporter->pool, "%s%s%s=\"%s\"", others ?: "", others ? "," : "", label,
+			   escaped);
+}
+
+/* @suffix is "" but in a histogram; @labels may be NULL. */
+void export_sample(struct exporter *exporter, const char *suffix, const char *labels,
+		   struct value value)
+{
+	if (isnan(as_real(value)))
+		return;
+	if (!exporter->is_announced)
+		fprintf(exporter->out, "# HELP lparprof_%s %s\n# TYPE lparprof_%s %s\n",
+			exporter->name, exporter->help, exporter->name, exporter->type);
+	exporter->is_announced = true;
+	fprintf(exporter->out, "lparprof_%s%s", exporter->name, suffix);
+	if (labels)
+		fprintf(exporter->out, "{%s}", labels);
+	if (is_number(value))
+		fprintf(exporter->out, " %llu\n", value.number);
+	else
+		fprintf(exporter->out, " %.15g\n", as_real(value));
+}
+
+static const char *column_of(const char *label)
+{
+	return strchr(label, '=') ? strchr(label, '=') + 1 : label;
+}
+
+/* With no @row, those of "(other)". */
+static const char *labels_of(struct exporter *exporter, const char *labels, const struct rows *row)
+{
+	const char *text = NULL;
+	char label[WORD_SIZE];
+
+	while (next_word(&labels, label)) {
+		struct value value = row ? get(*row, column_of(label)) : string("(other)");
+
+		label[strcspn(label, "=")] = '\0';
+		text = export_label(exporter, text, label, value);
+	}
+	return text;
+}
+
+static int heaviest_first(const void *a, const void *b)
+{
+	const struct group *left = a, *right = b;
+
+	return value_compare(right->weight, left->weight) ?:
+	       (left->row.cells > right->row.cells) - (left->row.cells < right->row.cells);
+}
+
+static struct value in_base_unit(const struct capture *capture, enum metric_type type,
+				 struct value value)
+{
+	if (type == METRIC_COUNTER_TB)
+		return to_seconds(capture, value);
+	return type == METRIC_COUNTER_NS ? ratio(value, number(NSEC_PER_SEC)) : value;
+}
+
+static void export_metric(struct exporter *exporter, const struct capture *capture,
+			  const struct metric *metric, const struct group *groups, size_t count,
+			  const char *other_labels)
+{
+	struct value other = unknown();
+
+	export_family(exporter, metric->name, "counter", metric->help);
+	for (size_t i = 0; i < count; i++) {
+		struct value value = get(groups[i].row, metric->column);
+
+		if (groups[i].labels != other_labels || !other_labels)
+			export_sample(exporter, "", groups[i].labels,
+				      in_base_unit(capture, metric->type, value));
+		else if (!is_known(other))
+			other = value;
+		else if (is_known(value))
+			other = plus(other, value);
+	}
+	export_sample(exporter, "", other_labels, in_base_unit(capture, metric->type, other));
+}
+
+void export_table(struct exporter *exporter, const struct capture *capture,
+		  const struct table *table, const char *labels, const struct metric *metrics)
+{
+	const char *other_labels = labels_of(exporter, labels, NULL), *keys = "", *each = labels;
+	char label[WORD_SIZE];
+	struct group *groups;
+	size_t count = 0;
+
+	while (next_word(&each, label))
+		keys = pool_printf(&exporter->pool, "%s %s", keys, column_of(label));
+	table = table_group(&exporter->pool, table, keys);
+	groups = pool_alloc(&exporter->pool, table->rows, sizeof(*groups));
+	for_each_row(row, table)
+		groups[count++] = (struct group) { row, get(row, metrics->column), other_labels };
+	qsort(groups, count, sizeof(*groups), heaviest_first);
+
+	for (size_t i = 0; other_labels && i < MIN(count, EXPORT_ROWS); i++) {
+		const char *own = labels_of(exporter, labels, &groups[i].row);
+
+		/* The module's own "(other)" must not be a second series of that name. */
+		if (strcmp(own, other_labels))
+			groups[i].labels = own;
+	}
+	for (; metrics->column; metrics++)
+		export_metric(exporter, capture, metrics, groups, count, other_labels);
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Metrics in Prometheus's text format.  Their names and labels are a promise.
+ */
+#ifndef LPARPROF_METRICS_H
+#define LPARPROF_METRICS_H
+
+#include "model/snapshot.h"
+
+/* The most label sets that one metric of export_table() has, besides "(other)". */
+#define EXPORT_ROWS	100
+
+struct exporter {
+	struct pool pool;
+	FILE *out;
+	const char *name, *type, *help;
+	bool is_announced;
+};
+
+enum metric_type {
+	METRIC_COUNTER,		/* the name ends in _total */
+	METRIC_COUNTER_TB,	/* ticks, written as seconds: _seconds_total */
+	METRIC_COUNTER_NS,	/* nanoseconds, likewise */
+};
+
+/* A column of a table as the counter lparprof_@name.  A list ends with an empty one. */
+struct metric {
+	const char *column;
+	const char *name;
+	enum metric_type type;
+	const char *help;
+};
+
+/*
+ * Write @metrics for the rows of @table, grouped by @labels: column names, or
+ * "label=column".  The EXPORT_ROWS groups with the most in the first metric keep
+ * their labels; the rest are summed under "(other)".  What is not known is left out.
+ */
+void export_table(struct exporter *exporter, const struct capture *capture,
+		  const struct table *table, const char *labels, const struct metric *metrics);
+
+/* The parts of that, for a metric that is no column. */
+void export_family(struct exporter *exporter, const char *name, const char *type, const char *help);
+const char *export_label(struct exporter *exporter, const char *others, const char *label,
+			 struct value value);
+void export_sample(struct exporter *exporter, const char *suffix, const char *labels,
+		   struct value value);
+struct value to_seconds(const struct capture *capture, struct value tb);
+
+#endif

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Filling, sorting and choosing from sheets.
+ */
+#include <assert.h>
+#include <sys/param.h>
+
+#include "page/sheet.h"
+
+struct order {
+	size_t count;
+	struct {
+		size_t column;
+		int sign;
+	} by[2 * SHEET_COLUMNS];
+};
+
+void page_init(struct page *page, const char *view, const struct snapshot *snapshot)
+{
+	*page = (struct page) { .view = view, .snapshot = snapshot };
+	for (size_t i = 0; i < snapshot->note_count; i++)
+		page_note(page, "%s", snapshot->notes[i]);
+}
+
+void page_free(struct page *page)
+{
+	for (struct sheet *sheet = page->sheets; sheet; sheet = sheet->next)
+		free(sheet->cells);
+	free(page->notes);
+	pool_free(&page->pool);
+	*page = (struct page) {};
+}
+
+void page_note(struct page *page, const char *format, ...)
+{
+	const char *note;
+	va_list args;
+
+	va_start(args, format);
+	note = pool_vprintf(&page->pool, format, args);
+	va_end(args);
+	for (size_t i = 0; i < page->note_count; i++)
+		if (!strcmp(page->notes[i], note))
+			return;
+	page->notes = grow(page->notes, page->note_count, sizeof(*page->notes));
+	page->notes[page->note_count++] = note;
+}
+
+struct sheet *page_main_sheet(const struct page *page)
+{
+	struct sheet *sheet = page->sheets;
+
+	while (sheet && sheet->spec.is_summary)
+		sheet = sheet->next;
+	return sheet;
+}
+
+static const struct column *find_column(const struct column *column, const char *key)
+{
+	while (column->key && (*column->key != *key || strcmp(column->key, key)))
+		column++;
+	assert(column->key);
+	return column;
+}
+
+struct sheet *sheet_new(struct page *page, const struct column *all, const struct sheet_spec *spec,
+			struct value elapsed_ns)
+{
+	struct sheet *sheet = pool_alloc(&page->pool, 1, sizeof(*sheet)), **last = &page->sheets;
+	const char *keys = spec->columns;
+	char key[WORD_SIZE];
+
+	sheet->spec = *spec;
+	sheet->all = all;
+	sheet->limit = SIZE_MAX;
+	sheet->elapsed_ns = elapsed_ns;
+	for (; next_word(&keys, key); sheet->width++) {
+		assert(sheet->width < SHEET_COLUMNS);
+		sheet->columns[sheet->width] = find_column(all, key + (*key == '+'));
+		if (*key != '+')
+			sheet->shown[sheet->shown_count++] = sheet->width;
+		if (sheet->columns[sheet->width]->type != COLUMN_BAR)
+			sheet->data[sheet->data_count++] = sheet->width;
+	}
+	while (*last)
+		last = &(*last)->next;
+	*last = sheet;
+	return sheet;
+}
+
+void sheet_add_row(struct sheet *sheet)
+{
+	size_t size = sheet->width * sizeof(*sheet->cells);
+
+	sheet->cells = grow(sheet->cells, sheet->rows, size);
+	memset(sheet->cells + sheet->rows++ * sheet->width, 0, size);
+}
+
+/* The sheet's width if it has no such column. */
+size_t sheet_column(const struct sheet *sheet, const char *key)
+{
+	const struct column *column = find_column(sheet->all, key);
+	size_t i = 0;
+
+	while (i < sheet->width && sheet->columns[i] != column)
+		i++;
+	return i;
+}
+
+void put(struct sheet *sheet, const char *key, struct value value)
+{
+	size_t i = sheet_column(sheet, key);
+
+	if (i < sheet->width)
+		sheet->cells[(sheet->rows - 1) * sheet->width + i] = value;
+}
+
+struct value sheet_get(const struct sheet *sheet, size_t row, const char *key)
+{
+	size_t i = sheet_column(sheet, key);
+
+	return i < sheet->width ? sheet->cells[row * sheet->width + i] : unknown();
+}
+
+size_t sheet_shown_rows(const struct sheet *sheet)
+{
+	return MIN(sheet->rows, sheet->limit);
+}
+
+/* A column as a user names it. */
+static size_t named_column(const struct sheet *sheet, const char *name)
+{
+	struct guess guess = { .word = name };
+	char known[SHEET_COLUMNS * WORD_SIZE] = "there are", *end = strchr(known, '\0');
+
+	for (size_t i = 0; i < sheet->width; i++)
+		if (!strcasecmp(name, sheet->columns[i]->key))
+			return i;
+	for (size_t i = 0; i < sheet->width; i++) {
+		if (!strcasecmp(name, sheet->columns[i]->heading))
+			return i;
+		guess_try(&guess, sheet->columns[i]->key);
+		end = stpcpy(stpcpy(end, " "), sheet->columns[i]->key);
+	}
+	for (const struct column *column = sheet->all; column->key; column++)
+		if (!strcasecmp(name, column->key) || !strcasecmp(name, column->heading))
+			die(EX_USAGE, "this table has no column '%s'; %s", name, known);
+	guess_die(&guess, "column", known);
+}
+
+bool column_is_name(const struct column *column)
+{
+	return column->type == COLUMN_TEXT || column->type == COLUMN_ID ||
+	       column->type == COLUMN_HEX;
+}
+
+/* What is not known comes last, either way. */
+static int compare_rows(const void *a, const void *b, void *context)
+{
+	const struct value *left = a, *right = b;
+	const struct order *order = context;
+
+	for (size_t i = 0; i < order->count; i++) {
+		struct value x = left[order->by[i].column], y = right[order->by[i].column];
+		int result = is_known(y) - is_known(x) ?: order->by[i].sign * value_compare(x, y);
+
+		if (result)
+			return result;
+	}
+	return 0;
+}
+
+/* Rows that @names leaves equal go by their columns from the left. */
+void sheet_sort(struct sheet *sheet, const char *names)
+{
+	struct order order = {};
+	char name[WORD_SIZE];
+
+	for (; order.count < SHEET_COLUMNS && next_word(&names, name); order.count++) {
+		size_t column = named_column(sheet, name + (*name == '+' || *name == '-'));
+		bool rising = *name == '+' ||
+			      (*name != '-' && column_is_name(sheet->columns[column]));
+
+		order.by[order.count].column = column;
+		order.by[order.count].sign = rising ? 1 : -1;
+	}
+	if (!order.count || !sheet->rows)
+		return;
+	for (size_t i = 0; i < sheet->width; i++) {
+		order.by[order.count].column = i;
+		order.by[order.count++].sign = 1;
+	}
+	qsort_r(sheet->cells, sheet->rows, sheet->width * sizeof(*sheet->cells), compare_rows,
+		&order);
+}
+
+static void add_once(size_t *list, size_t *count, size_t column)
+{
+	for (size_t i = 0; i < *count; i++)
+		if (list[i] == column)
+			return;
+	list[(*count)++] = column;
+}
+
+/* As for --output: "a,b" shows these, "+a,b" adds them, and "all" is all. */
+void sheet_choose(struct sheet *sheet, const char *names)
+{
+	char name[WORD_SIZE];
+
+	sheet->is_chosen = true;
+	if (*names != '+' || !strcasecmp(names, "+all")) {
+		sheet->shown_count = 0;
+		sheet->data_count = 0;
+	}
+	while (next_word(&names, name)) {
+		const char *bare = name + (*name == '+');
+		bool all = !strcasecmp(bare, "all");
+		size_t i = all ? 0 : named_column(sheet, bare);
+
+		do {
+			add_once(sheet->shown, &sheet->shown_count, i);
+			if (sheet->columns[i]->type != COLUMN_BAR)
+				add_once(sheet->data, &sheet->data_count, i);
+		} while (all && ++i < sheet->width);
+	}
+	if (!sheet->shown_count)
+		die(EX_USAGE, "--output names no column");
+}

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Names for the numbers in hcall_inst's tables, from sysfs and the device tree.
+ * They become tables themselves, so that a snapshot takes them along.
+ */
+#include <endian.h>
+#include <glob.h>
+#include <libgen.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "sources/source.h"
+
+/* Where below a device its driver puts the name that people know it by. */
+static const char *const name_patterns[] = {
+	"net/*", "host[0-9]*", "nvme/*", "block/*", "virtio*/net/*", "virtio*/block/*",
+	"virtio*/host[0-9]*",
+};
+
+/* The first cell of each is the number of a DMA window. */
+static const char *const window_properties[] = {
+	"ibm,my-dma-window", "ibm,dma-window", "linux,direct64-ddr-window-info",
+	"linux,dma64-ddr-window-info",
+};
+
+/* Properties of /rtas that have one cell, and yet are no call. */
+static const char *const not_tokens[] = {
+	"phandle", "rtas-base", "rtas-entry", "rtas-size", "rtas-version", "rtas-error-log-max",
+	"rtas-event-scan-rate", "rtas-display-device",
+};
+
+/* The paths that match, ended by NULL. */
+static const char **matches(struct pool *pool, const char *directory, const char *pattern)
+{
+	const char **paths;
+	glob_t found = {};
+
+	glob(pool_printf(pool, "%s/%s", directory, pattern), 0, NULL, &found);
+	paths = pool_alloc(pool, found.gl_pathc + 1, sizeof(*paths));
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		paths[i] = pool_printf(pool, "%s", found.gl_pathv[i]);
+	globfree(&found);
+	return paths;
+}
+
+static const char *last_part(const char *path)
+{
+	return strrchr(path, '/') + 1;
+}
+
+/* Returns the size of the property, or 0. */
+static size_t first_cell(const char *path, uint32_t *cell)
+{
+	size_t size = 0;
+	char *bytes = file_read(path, &size);
+
+	if (!bytes || size < sizeof(*cell)) {
+		free(bytes);
+		return 0;
+	}
+	memcpy(cell, bytes, sizeof(*cell));
+	*cell = be32toh(*cell);
+	free(bytes);
+	return size;
+}
+
+static const char *linux_name(struct pool *pool, const char *device)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(name_patterns); i++) {
+		const char *path = *matches(pool, device, name_patterns[i]);
+
+		if (path)
+			return last_part(path);
+	}
+	return NULL;
+}
+
+struct units {
+	struct pool *pool;
+	struct unit {
+		const char *space;
+		uint32_t number;
+		const char *name;
+	} *each;
+	size_t count;
+};
+
+/* The functions of a PCI adapter can share a window. */
+static void add_unit(struct units *units, const char *space, uint32_t number, const char *name)
+{
+	for (struct unit *unit = units->each; unit != units->each + units->count; unit++) {
+		if (unit->number != number || strcmp(unit->space, space))
+			continue;
+		if (strcmp(unit->name, name))
+			unit->name = pool_printf(units->pool, "%s+%s", unit->name, name);
+		return;
+	}
+	units->each = grow(units->each, units->count, sizeof(*units->each));
+	units->each[units->count++] = (struct unit) { space, number, name };
+}
+
+static bool add_windows(struct units *units, const char *node, const char *name)
+{
+	bool any = false;
+	uint32_t liobn;
+
+	for (size_t i = 0; i < ARRAY_SIZE(window_properties); i++) {
+		if (first_cell(pool_printf(units->pool, "%s/%s", node, window_properties[i]),
+			       &liobn)) {
+			add_unit(units, "liobn", liobn, name);
+			any = true;
+		}
+	}
+	return any;
+}
+
+static void add_device(struct units *units, const char *device, bool is_virtual)
+{
+	char *node = realpath(pool_printf(units->pool, "%s/of_node", device), NULL);
+	const char *name = linux_name(units->pool, device);
+	u64 address;
+
+	if (!node)
+		return;
+	pool_adopt(units->pool, node);
+	name = name ?: pool_printf(units->pool, "%s", last_part(is_virtual ? node : device));
+	if (is_virtual && parse_u64(last_part(device), 16, &address))
+		add_unit(units, "unit", address, name);
+	/* A PCI function uses the window of the nearest slot or bridge that has one. */
+	while (!add_windows(units, node, name) && !is_virtual && strlen(node) > 1)
+		node = dirname(node);
+}
+
+char *describe_units(struct pool *pool)
+{
+	struct units units = { .pool = pool };
+	size_t size;
+	char *text, field[TEXT_SIZE];
+	FILE *out = must(open_memstream(&text, &size));
+
+	for (const char **device = matches(pool, "/sys/bus/vio/devices", "*"); *device; device++)
+		add_device(&units, *device, true);
+	for (const char **device = matches(pool, "/sys/bus/pci/devices", "*"); *device; device++)
+		add_device(&units, *device, false);
+	fputs("space unit name\n", out);
+	for (size_t i = 0; i < units.count; i++)
+		fprintf(out, "%s %u %s\n", units.each[i].space, units.each[i].number,
+			text_escape(field, units.each[i].name));
+	free(units.each);
+	return pool_adopt(pool, fclose(out) ? NULL : text);
+}
+
+static bool is_token(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(not_tokens); i++)
+		if (ends_with(name, not_tokens[i]))
+			return false;
+	return true;
+}
+
+char *describe_rtas_tokens(struct pool *pool)
+{
+	size_t size;
+	char *text, field[TEXT_SIZE];
+	FILE *out = must(open_memstream(&text, &size));
+	uint32_t token;
+
+	fputs("token name\n", out);
+	for (const char **path = matches(pool, "/proc/device-tree/rtas", "*"); *path; path++)
+		if (is_token(last_part(*path)) && first_cell(*path, &token) == sizeof(token))
+			fprintf(out, "%u %s\n", token, text_escape(field, last_part(*path)));
+	return pool_adopt(pool, fclose(out) ? NULL : text);
+}

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The sources.  An input is read by the first one that claims it. */
+SOURCE(live),
+SOURCE(folder),
+SOURCE(mainline),
+SOURCE(saved),
+#undef SOURCE

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The cpuN files of a kernel with CONFIG_HCALL_STATS, as tables of hcall_inst.
+ */
+#include <dirent.h>
+#include <errno.h>
+
+#include "base/file.h"
+#include "model/hcall.h"
+#include "sources/source.h"
+
+/* The timebase of every POWER processor that runs LPARs. */
+#define TB_HZ	512000000
+
+static const struct table_spec file_spec = { .keys = "opcode", .sums = "calls tb purr" };
+
+/* The files have no header, and no PURR on a CPU without one. */
+static const char *header_for(const char *text)
+{
+	size_t fields = 0;
+
+	text += strspn(text, " \t\r\n");
+	for (; *text && !strchr("\r\n", *text); fields++) {
+		text += strcspn(text, " \t\r\n");
+		text += strspn(text, " \t");
+	}
+	return fields == 3 ? "opcode calls tb" : "opcode calls tb purr";
+}
+
+static void copy_cpu(FILE *percpu, const char *directory, const char *name, u64 cpu)
+{
+	struct pool pool = {};
+	const char *path = pool_printf(&pool, "%s/%s", directory, name);
+	char *text = file_read_text(path);
+	const struct table *table;
+
+	if (!text)
+		file_die(path);
+	pool_adopt(&pool, text);
+	table = table_parse(&pool, &file_spec, pool_printf(&pool, "%s", header_for(text)), text);
+	if (!table)
+		die(EX_DATAERR, "%s: %s", path, failure());
+	for_each_row(row, table) {
+		fprintf(percpu, "%llu ", cpu);
+		table_print_row(percpu, row);
+		fputs(row.header->width == 3 ? " -\n" : "\n", percpu);
+	}
+	pool_free(&pool);
+}
+
+static void add_table(struct snapshot *snapshot, struct capture *capture, const char *name,
+		      char *text)
+{
+	if (!capture_parse(&snapshot->pool, capture, name, text))
+		die(EX_DATAERR, "cpuN: %s", failure());
+}
+
+/* "calls" is "percpu" summed by opcode, under another name. */
+static void add_totals(struct pool *pool, struct capture *capture)
+{
+	struct table *calls = table_group(pool, capture_table(capture, "percpu"), "opcode");
+	struct table_header *header = pool_alloc(pool, 1, sizeof(*header));
+
+	*header = *calls->header;
+	header->spec = HCALL_INST->tables;
+	calls->header = header;
+	capture_replace(capture, calls);
+}
+
+static void add_cpus(struct snapshot *snapshot, struct capture *capture)
+{
+	const struct table *percpu = capture_table(capture, "percpu");
+	struct pool pool = {};
+	size_t size;
+	char *text;
+	FILE *cpus = must(open_memstream(&text, &size));
+
+	fputs("cpu hcall_tb\n", cpus);
+	for (struct rows rest = table_rows(percpu); any_row(rest);) {
+		struct value cpu = get(rest, "cpu");
+		struct rows own = table_find(percpu, &cpu, 1);
+		struct value tb = overhead_tb(own);
+
+		rest.cells += own.end - own.cells;
+		fprintf(cpus, "%llu %s\n", cpu.number,
+			is_known(tb) ? pool_printf(&pool, "%llu", tb.number) : "-");
+	}
+	pool_free(&pool);
+	add_table(snapshot, capture, "cpus",
+		  pool_adopt(&snapshot->pool, fclose(cpus) ? NULL : text));
+}
+
+/* The files do not say since when they count, but the length of an interval is known. */
+static void add_info(struct snapshot *snapshot, struct capture *capture, bool is_timed)
+{
+	char *text =
+		pool_printf(&snapshot->pool, "key value\nformat 1\ntb_hz %d\ndetail 0\n", TB_HZ);
+
+	if (is_timed)
+		text = pool_printf(&snapshot->pool, "%selapsed_tb %.0f\n", text,
+				   (double)clock_ns(CLOCK_MONOTONIC) * TB_HZ / NSEC_PER_SEC);
+	add_table(snapshot, capture, "info", text);
+}
+
+/* Returns false if @directory has no such files. */
+static bool read_cpus(struct snapshot *snapshot, const char *directory, bool is_timed)
+{
+	DIR *files = opendir(directory);
+	struct capture *capture;
+	struct dirent *entry;
+	size_t size, found = 0;
+	FILE *percpu;
+	char *text;
+	u64 cpu;
+
+	if (!files && errno == EACCES)
+		file_die(directory);
+	if (!files)
+		return false;
+	percpu = must(open_memstream(&text, &size));
+	fputs("cpu opcode calls tb purr\n", percpu);
+	while ((entry = readdir(files))) {
+		if (!starts_with(entry->d_name, "cpu") || !parse_u64(entry->d_name + 3, 10, &cpu))
+			continue;
+		copy_cpu(percpu, directory, entry->d_name, cpu);
+		found++;
+	}
+	closedir(files);
+	pool_adopt(&snapshot->pool, fclose(percpu) ? NULL : text);
+	if (!found)
+		return false;
+
+	capture = snapshot_add(snapshot, HCALL_INST);
+	add_info(snapshot, capture, is_timed);
+	add_table(snapshot, capture, "percpu", text);
+	if (!capture_table(capture, "percpu")->rows && !is_timed)
+		die(EX_DATAERR, "%s: every cpuN file is empty; " EMPTY_COPY, directory);
+	add_totals(&snapshot->pool, capture);
+	add_cpus(snapshot, capture);
+	snapshot_note(snapshot,
+		      "cpuN files have only counts and sums; a timebase of 512 MHz is assumed");
+	return true;
+}
+
+static struct snapshot *take(const struct reader *reader)
+{
+	struct snapshot *snapshot = snapshot_new();
+	const char *below = pool_printf(&snapshot->pool, "%s/hcall_inst", reader->input);
+
+	if (!read_cpus(snapshot, reader->input, reader->is_timed) &&
+	    !read_cpus(snapshot, below, reader->is_timed))
+		die(EX_NOINPUT, "%s has no cpuN files, and no module's tables with their 'info'",
+		    reader->input);
+	return snapshot;
+}
+
+const struct source mainline_source = { file_is_directory, take };

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Choosing the source for an input.
+ */
+#include "sources/source.h"
+
+const struct source *const sources[] = {
+#define SOURCE(name) (&name##_source)
+#include "sources/list.h"
+};
+
+/* The last source claims every input. */
+void reader_open(struct reader *reader, const char *input)
+{
+	const struct source *const *source = sources;
+
+	while (!(*source)->claims(input))
+		source++;
+	reader->source = *source;
+	reader->input = input;
+}
+
+struct snapshot *reader_take(const struct reader *reader)
+{
+	struct snapshot *snapshot = reader->source->take(reader);
+
+	snapshot->input = reader->input;
+	return snapshot;
+}

@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Snapshots as files; docs/formats.md describes them.
+ *
+ * A table is an array of its lines.  So one parser reads both, and a program that
+ * keeps numbers as doubles can re-indent the file without rounding a counter.
+ */
+#include <json.h>
+
+#include "base/file.h"
+#include "sources/source.h"
+
+static struct json_object *member(struct json_object *object, const char *key, enum json_type type)
+{
+	struct json_object *value = json_object_object_get(object, key);
+
+	if (json_object_is_type(value, type))
+		return value;
+	fail("'%s' is missing, or not of type %s", key, json_type_to_name(type));
+	return NULL;
+}
+
+/* NULL unless @value is a string of one line. */
+static const char *line_of(struct json_object *value)
+{
+	const char *text;
+
+	if (!json_object_is_type(value, json_type_string))
+		return NULL;
+	text = json_object_get_string(value);
+	return strcspn(text, "\r\n") == (size_t)json_object_get_string_len(value) ? text : NULL;
+}
+
+static bool parse_table(struct pool *pool, struct capture *capture, struct json_object *tables,
+			const char *name)
+{
+	struct json_object *lines = member(tables, name, json_type_array);
+	size_t size = 1, count;
+	char *text, *end;
+
+	if (!lines)
+		return fail("%s: %s", capture->module->name, failure());
+	count = json_object_array_length(lines);
+	for (size_t i = 0; i < count; i++) {
+		const char *line = line_of(json_object_array_get_idx(lines, i));
+
+		if (!line)
+			return fail("%s/%s: line %zu is not a string of one line",
+				    capture->module->name, name, i + 1);
+		size += strlen(line) + 1;
+	}
+	text = pool_alloc(pool, size, 1);
+	end = text;
+	for (size_t i = 0; i < count; i++) {
+		end = stpcpy(end, json_object_get_string(json_object_array_get_idx(lines, i)));
+		*end++ = '\n';
+	}
+	/* The largest tables are not to be in memory three times. */
+	json_object_object_del(tables, name);
+	return capture_parse(pool, capture, name, text) ||
+	       fail("%s/%s: %s", capture->module->name, name, failure());
+}
+
+static bool parse_module(const struct reader *reader, struct snapshot *snapshot,
+			 const struct module *module, struct json_object *tables)
+{
+	struct capture *capture = snapshot_add(snapshot, module);
+
+	if (!tables || !parse_table(&snapshot->pool, capture, tables, info_spec.name))
+		return false;
+	for (const struct table_spec *spec = module->tables; spec->name; spec++)
+		if (is_needed(reader, module, spec) &&
+		    json_object_object_get_ex(tables, spec->name, NULL) &&
+		    !parse_table(&snapshot->pool, capture, tables, spec->name))
+			return false;
+	return true;
+}
+
+static bool parse_system(struct snapshot *snapshot, struct json_object *system)
+{
+	struct json_object_iterator at, end;
+
+	if (!system)
+		return false;
+	at = json_object_iter_begin(system);
+	end = json_object_iter_end(system);
+	for (; !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+		snapshot_add_fact(snapshot, json_object_iter_peek_name(&at),
+				  line_of(json_object_iter_peek_value(&at)));
+	return true;
+}
+
+static bool parse_notes(struct snapshot *snapshot, struct json_object *notes)
+{
+	for (size_t i = 0; notes && i < json_object_array_length(notes); i++) {
+		const char *note = line_of(json_object_array_get_idx(notes, i));
+
+		if (!note)
+			return fail("note %zu is not a string of one line", i + 1);
+		snapshot_note(snapshot, "%s", note);
+	}
+	return notes;
+}
+
+static bool parse_head(struct snapshot *snapshot, struct json_object *root)
+{
+	double format = json_object_get_double(json_object_object_get(root, "lparprof_snapshot"));
+	struct json_object *interval, *time;
+
+	if (!(format >= 1))
+		return fail("JSON, but not a snapshot; 'lparprof save' writes those");
+	if (format > SNAPSHOT_FORMAT)
+		return fail("snapshot format %g is newer than this lparprof reads (%d); upgrade it",
+			    format, SNAPSHOT_FORMAT);
+	time = json_object_object_get(root, "time");
+	if (time && !parse_time(line_of(time) ?: "", &snapshot->time_ns))
+		return fail("'time' is not like 2026-12-31T23:59:59.000Z");
+	interval = member(root, "interval", json_type_boolean);
+	snapshot->is_interval = json_object_get_boolean(interval);
+	return interval;
+}
+
+static bool parse_root(const struct reader *reader, struct snapshot *snapshot,
+		       struct json_object *root)
+{
+	struct json_object *all;
+
+	if (!parse_head(snapshot, root) ||
+	    !parse_system(snapshot, member(root, "system", json_type_object)) ||
+	    !parse_notes(snapshot, member(root, "notes", json_type_array)))
+		return false;
+	all = member(root, "modules", json_type_object);
+	if (!all)
+		return false;
+	for_each_module(module)
+		if (json_object_object_get_ex(all, module->name, NULL) &&
+		    !parse_module(reader, snapshot, module,
+				  member(all, module->name, json_type_object)))
+			return false;
+	return true;
+}
+
+static size_t line_number(const char *text, size_t offset)
+{
+	size_t line = 1;
+
+	for (size_t i = 0; i < offset; i++)
+		line += text[i] == '\n';
+	return line;
+}
+
+static bool parse_json(const char *text, struct json_object **root)
+{
+	struct json_tokener *tokener = must(json_tokener_new());
+	enum json_tokener_error error;
+	size_t end;
+
+	*root = json_tokener_parse_ex(tokener, text, strlen(text));
+	error = json_tokener_get_error(tokener);
+	end = json_tokener_get_parse_end(tokener);
+	json_tokener_free(tokener);
+
+	if (error == json_tokener_continue)
+		return fail("the snapshot is truncated: it ends in mid-air at line %zu",
+			    line_number(text, end));
+	if (error != json_tokener_success)
+		return fail("line %zu: broken JSON: %s", line_number(text, end),
+			    json_tokener_error_desc(error));
+	end += strspn(text + end, " \t\r\n");
+	return !text[end] || fail("line %zu: text after the end of the snapshot",
+				  line_number(text, end));
+}
+
+/* Returns NULL and a failure(). */
+struct snapshot *snapshot_parse(const struct reader *reader, const char *text)
+{
+	char first = text[strspn(text, " \t\r\n")];
+	struct json_object *root = NULL;
+	struct snapshot *snapshot = snapshot_new();
+	bool good;
+
+	if (first == '{')
+		good = parse_json(text, &root) && parse_root(reader, snapshot, root);
+	else if (first)
+		good = fail("not a snapshot; give one from 'lparprof save', or a folder of tables");
+	else
+		good = fail("the file is empty");
+	json_object_put(root);
+	if (good)
+		return snapshot;
+	snapshot_free(snapshot);
+	return NULL;
+}
+
+static bool claims(const char *input)
+{
+	return true;
+}
+
+static struct snapshot *take(const struct reader *reader)
+{
+	char *text = file_read_text(reader->input);
+	struct snapshot *snapshot;
+
+	if (!text)
+		file_die(reader->input);
+	snapshot = snapshot_parse(reader, text);
+	free(text);
+	if (!snapshot)
+		die(EX_DATAERR, "%s: %s", reader->input, failure());
+	return snapshot;
+}
+
+const struct source saved_source = { claims, take, .is_fixed = true };
+
+/* A line at a time: a tree of all of them would be several times the size of the file. */
+static void print_table(FILE *out, const struct table *table)
+{
+	size_t size;
+	char *line;
+	FILE *buffer = must(open_memstream(&line, &size));
+
+	fprintf(out, "   \"%s\": [\n    ", table->header->spec->name);
+	table_print_header(buffer, table);
+	for (struct rows row = table_rows(table);; row = rest_of(row)) {
+		if (putc('\0', buffer) == EOF || fflush(buffer))
+			must(NULL);
+		print_json_string(out, line);
+		if (!any_row(row))
+			break;
+		fputs(",\n    ", out);
+		rewind(buffer);
+		table_print_row(buffer, row);
+	}
+	fputs("\n   ]", out);
+	fclose(buffer);
+	free(line);
+}
+
+void snapshot_print(FILE *out, const struct snapshot *snapshot)
+{
+	const struct capture *capture;
+
+	fprintf(out, "{\n \"lparprof_snapshot\": %d,\n \"version\": \"%s\",\n \"time\": ",
+		SNAPSHOT_FORMAT, VERSION);
+	print_json_time(out, snapshot);
+	fprintf(out,
+		",\n \"interval\": %s,\n \"system\": ", snapshot->is_interval ? "true" : "false");
+	print_json_facts(out, snapshot);
+	fputs(",\n \"notes\": ", out);
+	print_json_texts(out, snapshot->notes, snapshot->note_count);
+	fputs(",\n \"modules\": {", out);
+	for_each_capture(capture, snapshot) {
+		fprintf(out, "%s\n  \"%s\": {\n", capture == snapshot->captures ? "" : ",",
+			capture->module->name);
+		print_table(out, capture->info);
+		for (size_t i = 0; i < MODULE_TABLES; i++) {
+			if (!capture->tables[i])
+				continue;
+			fputs(",\n", out);
+			print_table(out, capture->tables[i]);
+		}
+		fputs("\n  }", out);
+	}
+	fputs("\n }\n}\n", out);
+}

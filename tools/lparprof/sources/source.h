@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A source makes snapshots.  To add one, write its file and name it in list.h.
+ */
+#ifndef LPARPROF_SOURCE_H
+#define LPARPROF_SOURCE_H
+
+#include "model/snapshot.h"
+
+/**
+ * struct reader - where one run of the command gets its snapshots, and what they must have
+ * @source: the one that claimed @input
+ * @input: the argument of --input, or NULL for this machine
+ * @may_load: --load was given
+ * @is_timed: the figures will be those of an interval, and not totals
+ * @tables: for each module, a bit for each table to read
+ */
+struct reader {
+	const struct source *source;
+	const char *input;
+	bool may_load, is_timed;
+	unsigned int tables[MODULE_LIMIT];
+};
+
+/**
+ * struct source - one kind of input
+ * @claims: whether @input is of this kind
+ * @take: returns a new snapshot, or ends the program with the reason
+ * @is_fixed: every snapshot would be the same, so there can be no interval
+ */
+struct source {
+	bool (*claims)(const char *input);
+	struct snapshot *(*take)(const struct reader *reader);
+	bool is_fixed;
+};
+
+#define SOURCE(name) name##_source
+extern const struct source
+#include "sources/list.h"
+	*const sources[];
+
+void reader_open(struct reader *reader, const char *input);
+struct snapshot *reader_take(const struct reader *reader);
+
+/* Have the module's usual tables read, and those of @names, which are "on_request". */
+static inline void need_tables(struct reader *reader, const struct module *module,
+			       const char *names)
+{
+	for (size_t i = 0; module->tables[i].name; i++)
+		if (!module->tables[i].on_request || has_word(names, module->tables[i].name))
+			reader->tables[module - modules] |= 1U << i;
+}
+
+static inline void need_all_tables(struct reader *reader)
+{
+	memset(reader->tables, ~0, sizeof(reader->tables));
+}
+
+static inline bool is_needed(const struct reader *reader, const struct module *module,
+			     const struct table_spec *spec)
+{
+	return reader->tables[module - modules] & 1U << (spec - module->tables);
+}
+
+/* folder.c */
+bool read_table(struct pool *pool, struct capture *capture, const char *directory,
+		const char *name);
+struct capture *read_module(const struct reader *reader, struct snapshot *snapshot,
+			    const struct module *module, const char *directory);
+
+/* saved.c */
+struct snapshot *snapshot_parse(const struct reader *reader, const char *text);
+void snapshot_print(FILE *out, const struct snapshot *snapshot);
+
+/* live.c */
+const char *debugfs_root(void);
+bool module_is_loaded(const struct module *module);
+
+/* devices.c: the texts of the tables "units" and "tokens". */
+char *describe_units(struct pool *pool);
+char *describe_rtas_tokens(struct pool *pool);
+
+/* system.c */
+void system_describe(struct snapshot *snapshot);
+bool system_is_power(void);
+
+#endif

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What the views of hcall_inst share.
+ */
+#ifndef LPARPROF_CALLS_H
+#define LPARPROF_CALLS_H
+
+#include "model/hcall.h"
+#include "views/view.h"
+
+/* calls.c */
+#define CALL_SUMS	"calls calls_per_s total_ns share mean_ns"
+#define CALL_LATENCY	"+min_ns p50_ns +p90_ns p99_ns max_ns"
+#define CALL_RECORD	"start +log_ns duration_ns state cpu pid comm"
+
+extern const struct column call_columns[];
+
+/* The places of the options that "hcalls" and "rtas" share, in their tables of flags. */
+enum { CALL_NAMES, CALL_HISTOGRAM, CALL_SLOWEST, CALL_FLAGS };
+
+bool parse_call_number(const char *word, u64 *id);
+bool call_matches(const char *word, struct value id, const char *name);
+bool call_is_chosen(const struct query *query, struct value id, const char *name);
+bool next_call_name(const char **names, char word[WORD_SIZE]);
+
+struct sheet *call_sheet(const struct context *ctx, const struct sheet_spec *spec);
+struct rows call_buckets(const struct capture *capture, const char *kind, struct value id);
+struct value detailed(struct rows row, const char *column);
+void put_call_sums(struct sheet *sheet, const struct capture *capture, struct rows row,
+		   struct value all_tb);
+void put_call_latency(const struct context *ctx, struct sheet *sheet,
+		      struct rows row, struct rows buckets);
+void add_histogram_rows(struct sheet *sheet, const struct capture *capture, struct rows buckets,
+			const char *const *keys, const struct value *values);
+void add_records(const struct context *ctx, struct sheet *sheet,
+		 const char *table, row_filter keep);
+void add_slowest(const struct context *ctx, const char *columns,
+		 row_filter keep);
+void note_detail(const struct context *ctx, const struct table *table);
+void need_detail_in(const struct context *ctx);
+
+/* hcall_export.c */
+void export_hcalls(struct exporter *exporter, const struct capture *capture);
+void export_rtas(struct exporter *exporter, const struct capture *capture);
+void export_cpus(struct exporter *exporter, const struct capture *capture);
+
+#endif

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * "lparprof cpus": each CPU's time in the hypervisor, stolen and ceded.
+ */
+#include "views/calls.h"
+
+#define SHARES	"hcall_share steal_share cede_share"
+#define TIMES	" hcall_ns purr_ns steal_ns +cede_ns +online_ns "
+#define CALLS	"hcalls hcalls_per_s rtas_calls errors retries"
+
+static const struct column columns[] = {
+	{ "cpu", "CPU", COLUMN_ID, "its number" },
+	{ "cpus", "CPUS", COLUMN_COUNT, "the summary: how many are online" },
+	{ "name", "NAME", COLUMN_TEXT, "in a diff: steal" },
+	{ "hcall_share", "HYPERVISOR", COLUMN_SHARE, "of the time online, that in hcalls" },
+	{ "steal_share", "STEAL", COLUMN_SHARE, "that spent waiting for a real CPU" },
+	{ "cede_share", "CEDED", COLUMN_SHARE, "at most that given back when idle", 2 },
+	{ "hcall_ns", "IN-HCALLS", COLUMN_NS, "the time in hcalls", 1 },
+	{ "purr_ns", "PURR", COLUMN_NS, "this thread's share of its core meanwhile", 4 },
+	{ "steal_ns", "STOLEN", COLUMN_NS, "the time of STEAL", 1 },
+	{ "cede_ns", "IDLE", COLUMN_NS, "the time of CEDED" },
+	{ "online_ns", "ONLINE", COLUMN_NS, "the time that it was online" },
+	{ "cedes", "CEDES", COLUMN_COUNT, "how often it was given back", 3 },
+	{ "dispatches", "DISPATCHES", COLUMN_COUNT, "how often it got a real CPU" },
+	{ "dispatches_per_s", "DISP/S", COLUMN_RATE, "the same in a second", 3 },
+	{ "hcalls", "HCALLS", COLUMN_COUNT, "the report: hypervisor calls", 1 },
+	{ "hcalls_per_s", "HCALLS/S", COLUMN_RATE, "the report: the same in a second" },
+	{ "rtas_calls", "RTAS", COLUMN_COUNT, "the report: RTAS calls", 1 },
+	{ "errors", "ERRORS", COLUMN_COUNT, "the report: calls of both kinds that failed" },
+	{ "retries", "RETRIES", COLUMN_COUNT, "the report: that were told to come again" },
+	{}
+};
+
+/* One CPU, or the sum of several. */
+static void add_row(struct sheet *sheet, const struct capture *capture, struct rows row)
+{
+	struct value online_tb = get(row, "online_tb");
+
+	sheet_add_row(sheet);
+	put(sheet, "cpu", get(row, "cpu"));
+	put(sheet, "hcall_share", ratio(get(row, "hcall_tb"), online_tb));
+	put(sheet, "steal_share", ratio(get(row, "steal_tb"), online_tb));
+	put(sheet, "cede_share", ratio(get(row, "cede_tb"), online_tb));
+	put(sheet, "hcall_ns", to_ns(capture, get(row, "hcall_tb")));
+	put(sheet, "purr_ns", to_ns(capture, get(row, "hcall_purr")));
+	put(sheet, "steal_ns", to_ns(capture, get(row, "steal_tb")));
+	put(sheet, "cede_ns", to_ns(capture, get(row, "cede_tb")));
+	put(sheet, "online_ns", to_ns(capture, online_tb));
+	put(sheet, "cedes", get(row, "cedes"));
+	put(sheet, "dispatches", get(row, "dispatches"));
+	put(sheet, "dispatches_per_s", per_second(get(row, "dispatches"), sheet->elapsed_ns));
+}
+
+static struct sheet *add_sum(const struct context *ctx,
+			     const struct sheet_spec *spec, row_filter keep)
+{
+	struct sheet *sheet = sheet_new(ctx->page, columns, spec, elapsed_ns(ctx->capture));
+	const struct table *cpus = chosen_rows(ctx, "cpus", "cpu", keep);
+
+	add_row(sheet, ctx->capture, table_rows(table_group(&ctx->page->pool, cpus, "")));
+	put(sheet, "cpus", sum_of(table_rows(cpus), "online"));
+	return sheet;
+}
+
+static void build(const struct context *ctx)
+{
+	static const struct sheet_spec summary = {
+		.name = "summary", .is_summary = true,
+		.columns = "cpus " SHARES TIMES "dispatches_per_s",
+	}, each = {
+		.name = "cpus", .sort = "cpu", .keys = "cpu", .count = "dispatches",
+		.time = "hcall_ns",
+		.columns = "cpu " SHARES TIMES "cedes +dispatches dispatches_per_s",
+		.empty = "No such CPU was online.",
+	};
+	struct sheet *sheet;
+
+	add_sum(ctx, &summary, is_chosen_cpu);
+	sheet = sheet_new(ctx->page, columns, &each, elapsed_ns(ctx->capture));
+	for_each_row(row, table_of(ctx, "cpus"))
+		if (is_chosen_cpu(ctx, row))
+			add_row(sheet, ctx->capture, row);
+}
+
+/* Over the calls that were seen in detail; not known if there were calls, and none was. */
+static struct value outcomes(struct rows hcalls, struct rows rtas, const char *column)
+{
+	struct value sum = any_row(hcalls) || any_row(rtas) ? unknown() : number(0);
+	struct rows both[] = { hcalls, rtas };
+
+	for (size_t i = 0; i < ARRAY_SIZE(both); i++)
+		for_each_of(row, both[i])
+			if (is_known(detailed(row, column)))
+				sum = plus(number(sum.number), detailed(row, column));
+	return sum;
+}
+
+static void report(const struct context *ctx)
+{
+	static const struct sheet_spec summary = {
+		.name = "summary", .is_summary = true,
+		.columns = "cpus " SHARES " +hcall_ns +steal_ns +online_ns " CALLS,
+	};
+	struct sheet *sheet = add_sum(ctx, &summary, NULL);
+	struct rows hcalls = table_rows(table_of(ctx, "calls")), rtas = {};
+
+	if (sees_rtas(ctx->capture)) {
+		rtas = table_rows(table_of(ctx, "rtas"));
+		put(sheet, "rtas_calls", sum_of(rtas, "calls"));
+	}
+	put(sheet, "hcalls", sum_of(hcalls, "calls"));
+	put(sheet, "hcalls_per_s", per_second(sum_of(hcalls, "calls"), sheet->elapsed_ns));
+	put(sheet, "errors", outcomes(hcalls, rtas, "errors"));
+	put(sheet, "retries", outcomes(hcalls, rtas, "retries"));
+}
+
+static void compare(const struct context *ctx)
+{
+	static const struct sheet_spec steal = {
+		.name = "cpus", .columns = "name dispatches steal_ns", .keys = "name",
+		.count = "dispatches", .time = "steal_ns",
+	};
+
+	put(add_sum(ctx, &steal, NULL), "name", string("steal"));
+}
+
+const struct view cpus_view = {
+	.name = "cpus",
+	.summary = "each CPU's time in the hypervisor, stolen and ceded",
+	.examples = "lparprof cpus 1                     every second\n"
+		    "lparprof cpus --sort steal --top 8  the CPUs that wait the most",
+	.module = HCALL_INST,
+	.table = "cpus",
+	.columns = columns,
+	.takes = TAKES_CPU,
+	.build = build,
+	.report = report,
+	.compare = compare,
+	.export = export_cpus,
+};

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The options of "lparprof events": what they ask of perfmon.ko, and which rows
+ * they choose.  Events and functions that are being counted already stay.
+ */
+#include <strings.h>
+
+#include "views/events.h"
+
+#define DEFAULT_EVENTS	"cycles,instructions"
+
+/* A prime, so that samples do not fall in step with the tick. */
+#define SAMPLING	":freq=997"
+
+/* For the lists that are put together here, which last until the program ends. */
+static struct pool pool;
+
+static const char *join(const char *list, const char *item)
+{
+	return list ? pool_printf(&pool, "%s %s", list, item) : item;
+}
+
+static bool has_item(const char *list, const char *wanted)
+{
+	struct pool items = {};
+	const char *item;
+
+	while ((item = event_list_next(&items, &list)) && strcmp(item, wanted))
+		;
+	pool_free(&items);
+	return item;
+}
+
+/* A list parameter, or NULL while it is empty. */
+static const char *list_of(const char *parameter)
+{
+	const char *list = setting_get(&pool, PERFMON, parameter);
+
+	return list && strcmp(list, "none") ? list : NULL;
+}
+
+static void need_items(struct reader *reader, const char *parameter, const char *items)
+{
+	const char *list = list_of(parameter), *item;
+
+	while ((item = event_list_next(&pool, &items)))
+		if (!list || !has_item(list, item))
+			list = join(list, item);
+	need_setting(reader, PERFMON, parameter, list);
+}
+
+static bool has_sampling_event(const struct capture *capture)
+{
+	for_each_row(row, capture_table(capture, "counters"))
+		if (event_is_sampling(as_text(get(row, "event"))))
+			return true;
+	return false;
+}
+
+/* What to count if the user did not say, or NULL if what is being counted will do. */
+static const char *default_events(const struct query *query, const struct capture *capture)
+{
+	if (query->own[EVENT_SAMPLE])
+		return has_sampling_event(capture) ? NULL : "cycles";
+	if (query->own[EVENT_FUNCTIONS])
+		return list_of("events") ?: DEFAULT_EVENTS;
+	return capture_table(capture, "counters")->rows ? NULL : DEFAULT_EVENTS;
+}
+
+bool events_by_region(const struct query *query)
+{
+	return query->own[EVENT_FUNCTIONS] || is_by(query, "region");
+}
+
+bool events_by_symbol(const struct query *query)
+{
+	return query->own[EVENT_SAMPLE] || is_by(query, "symbol");
+}
+
+static void check_mix(const struct query *query)
+{
+	bool by_region = events_by_region(query), by_symbol = events_by_symbol(query);
+
+	if (query->wants_stacks && !by_symbol)
+		die(EX_USAGE, "--folded needs --sample");
+	if (by_region + by_symbol + is_by(query, "cpu") > 1)
+		die(EX_USAGE, "choose one of --function, --sample and --by");
+	if (query->cpus.text && (by_region || by_symbol))
+		die(EX_USAGE, "regions and samples are not kept by CPU; try -e EVENT:cpu=%s",
+		    query->cpus.text);
+}
+
+void events_prepare(struct query *query, struct reader *reader)
+{
+	const struct capture *capture;
+	struct snapshot *snapshot;
+	const char *wanted, *event;
+
+	check_mix(query);
+	if (reader->input)
+		return;
+	snapshot = take_event_names(reader, &capture);
+	wanted = query->own[EVENT_LIST] ?: default_events(query, capture);
+	while (wanted && (event = event_list_next(&pool, &wanted))) {
+		event = event_for_module(&pool, capture, event);
+		if (query->own[EVENT_SAMPLE] && !event_is_sampling(event))
+			event = pool_printf(&pool, "%s" SAMPLING, event);
+		query->own[EVENT_LIVE] = join(query->own[EVENT_LIVE], event);
+	}
+	snapshot_free(snapshot);
+
+	if (query->own[EVENT_LIVE])
+		need_items(reader, "events", query->own[EVENT_LIVE]);
+	if (query->own[EVENT_FUNCTIONS])
+		need_items(reader, "functions", query->own[EVENT_FUNCTIONS]);
+}
+
+/* In a snapshot, "cycles" also chooses "cycles:k". */
+bool event_is_chosen(const struct context *ctx, struct rows row)
+{
+	const char *event = as_text(get(row, "event")), *list = ctx->query->own[EVENT_LIST];
+	const char *label, *item;
+	struct pool texts = {};
+
+	if (ctx->query->own[EVENT_LIVE])
+		return !strcmp(as_text(get(row, "context")), "default") &&
+		       has_item(ctx->query->own[EVENT_LIVE], event);
+	if (!list)
+		return true;
+	label = pool_printf(&texts, "%s:", event_label(&texts, event));
+	while ((item = event_list_next(&texts, &list)))
+		if (!strncasecmp(label, item, strlen(item)) && label[strlen(item)] == ':')
+			break;
+	pool_free(&texts);
+	return item;
+}
+
+bool region_is_chosen(const struct context *ctx, struct rows row)
+{
+	const char *list = ctx->query->own[EVENT_FUNCTIONS];
+
+	return event_is_chosen(ctx, row) && (!list || has_item(list, as_text(get(row, "region"))));
+}

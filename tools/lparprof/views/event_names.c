@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Event strings, as far as the command must understand them; perfmon.ko checks the
+ * rest.  libpfm4 has the native names that the kernel does not list.
+ */
+#include <ctype.h>
+#include <perfmon/pfmlib.h>
+#include <strings.h>
+
+#include "views/events.h"
+
+#define LABEL_KEY "name="
+
+/* The next item, or NULL.  A comma before a digit continues a CPU list. */
+char *event_list_next(struct pool *pool, const char **list)
+{
+	const char *start = *list + strspn(*list, ", \t\n"), *end = start;
+
+	while (*end && !strchr(" \t\n", *end) && (*end != ',' || isdigit((unsigned char)end[1])))
+		end++;
+	*list = end;
+	return end == start ? NULL : pool_printf(pool, "%.*s", (int)(end - start), start);
+}
+
+static const char *modifiers_of(const char *event)
+{
+	return event + strcspn(event, ":");
+}
+
+/* ":MODIFIER..." without those that start with one of @keys. */
+static const char *modifiers_except(struct pool *pool, const char *event, const char *keys)
+{
+	const char *kept = "";
+
+	for (const char *at = modifiers_of(event), *next; *at; at = next) {
+		const char *rest = keys;
+		char key[WORD_SIZE];
+		bool keep = true;
+
+		next = modifiers_of(at + 1);
+		while (next_word(&rest, key))
+			keep &= !!strncasecmp(at + 1, key, strlen(key));
+		if (keep)
+			kept = pool_printf(pool, "%.300s%.*s", kept, (int)(next - at), at);
+	}
+	return kept;
+}
+
+/* What people call it: "r4e054:k:name=PM_X" is "PM_X:k". */
+const char *event_label(struct pool *pool, const char *event)
+{
+	const char *name = strcasestr(event, ":" LABEL_KEY);
+
+	if (!name)
+		return event;
+	name += strlen(":" LABEL_KEY);
+	return pool_printf(pool, "%.*s%s", (int)strcspn(name, ":"), name,
+			   modifiers_except(pool, event, LABEL_KEY));
+}
+
+/* The modifiers that say where it counts.  Only events that agree in these have a ratio. */
+const char *event_scope(struct pool *pool, const char *label)
+{
+	return modifiers_except(pool, label, "period= freq=");
+}
+
+bool event_is_named(const char *label, const char *names)
+{
+	size_t length = strcspn(label, ":");
+	char name[WORD_SIZE];
+
+	while (next_word(&names, name))
+		if (strlen(name) == length && !strncasecmp(label, name, length))
+			return true;
+	return false;
+}
+
+bool event_is_sampling(const char *event)
+{
+	return strcasestr(event, ":period=") || strcasestr(event, ":freq=");
+}
+
+/*
+ * libpfm4's first event for the PMU that the kernel drives, or -1.  Left to itself
+ * it would go by the CPU's model, whatever mode that runs in.
+ */
+static int first_native(const struct capture *capture)
+{
+	const char *driver = as_text(info(capture, "pmu"));
+	pfm_pmu_t pmu;
+
+	/* POWER11 has POWER10's events. */
+	if (!strcasecmp(driver, "power11"))
+		driver = "power10";
+	if (strncasecmp(driver, "power", 5))
+		return -1;
+	setenv("LIBPFM_FORCE_PMU", driver, true);
+	pfm_initialize();
+	unsetenv("LIBPFM_FORCE_PMU");
+
+	pfm_for_all_pmus(pmu) {
+		pfm_pmu_info_t found = { .size = sizeof(found) };
+
+		if (pfm_get_pmu_info(pmu, &found) == PFM_SUCCESS && found.is_present &&
+		    !strcasecmp(found.name, driver))
+			return found.first_event;
+	}
+	return -1;
+}
+
+/* Fill @event from *@index, and move that on. */
+static bool next_native(int *index, pfm_event_info_t *event)
+{
+	*event = (pfm_event_info_t) { .size = sizeof(*event) };
+	if (*index < 0 || pfm_get_event_info(*index, PFM_OS_NONE, event) != PFM_SUCCESS)
+		return false;
+	*index = pfm_get_event_next(*index);
+	return true;
+}
+
+static bool module_knows(const struct capture *capture, const char *name)
+{
+	for_each_row(row, capture_table(capture, "names"))
+		if (!strcasecmp(name, as_text(get(row, "name"))))
+			return true;
+	return false;
+}
+
+static bool is_raw(const char *name)
+{
+	u64 code;
+
+	return tolower((unsigned char)*name) == 'r' && parse_u64(name + 1, 16, &code);
+}
+
+/* The string to give the module, which has "names" in @capture.  Dies on an unknown name. */
+const char *event_for_module(struct pool *pool, const struct capture *capture, const char *event)
+{
+	struct guess guess = { .word = pool_printf(pool, "%.*s", (int)strcspn(event, ":"), event) };
+	pfm_event_info_t native;
+
+	if (module_knows(capture, guess.word) || is_raw(guess.word))
+		return event;
+	for_each_row(row, capture_table(capture, "names"))
+		guess_try(&guess, as_text(get(row, "name")));
+	for (int index = first_native(capture); next_native(&index, &native);) {
+		if (!strcasecmp(guess.word, native.name))
+			return pool_printf(pool, "r%llx%s:" LABEL_KEY "%s",
+					   (unsigned long long)native.code, modifiers_of(event),
+					   native.name);
+		guess_try(&guess, native.name);
+	}
+	guess_die(&guess, "event", "'lparprof events --list' shows what this PMU has");
+}
+
+/* The names differ from one PMU to the next, so they come from the module or its snapshot. */
+struct snapshot *take_event_names(struct reader *reader, const struct capture **capture)
+{
+	struct snapshot *snapshot;
+
+	need_module(reader, PERFMON);
+	need_tables(reader, PERFMON, "names");
+	snapshot = reader_take(reader);
+	*capture = snapshot_capture(snapshot, PERFMON);
+	if (!*capture)
+		die(EX_DATAERR, "%s has no figures of perfmon", reader->input ?: "this machine");
+	return snapshot;
+}
+
+void add_event_names(struct page *page, struct sheet *sheet, const struct capture *capture)
+{
+	pfm_event_info_t native;
+
+	for_each_row(row, capture_table(capture, "names")) {
+		sheet_add_row(sheet);
+		put(sheet, "name", get(row, "name"));
+		put(sheet, "kind", get(row, "kind"));
+		put(sheet, "code", only_number(get(row, "code")));
+	}
+	if (first_native(capture) < 0)
+		page_note(page, "libpfm4 has no names here for the PMU %s; raw codes still work",
+			  as_text(info(capture, "pmu")));
+	for (int index = first_native(capture); next_native(&index, &native);) {
+		if (module_knows(capture, native.name))
+			continue;
+		sheet_add_row(sheet);
+		put(sheet, "name", string(native.name));
+		put(sheet, "kind", string("native"));
+		put(sheet, "code", number(native.code));
+		put(sheet, "description", string(native.desc));
+	}
+}

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The views, in the order of the report. */
+VIEW(cpus),
+VIEW(hcalls),
+VIEW(rtas),
+VIEW(locks),
+VIEW(events),
+#undef VIEW

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * "lparprof rtas": calls to run-time firmware.
+ */
+#include "views/calls.h"
+
+/* A call that is running is in the report if it has taken this long. */
+#define STUCK_NS	10000000
+
+#define HISTOGRAM	"name +token from_ns to_ns calls cumulative bar"
+#define RECORD		"name +kind start +log_ns duration_ns cpu pid comm"
+#define NO_CALLS	"No such RTAS call was made."
+
+static const struct sheet_spec calls_sheet = {
+	.name = "rtas", .columns = "name +token " CALL_SUMS " " CALL_LATENCY " errors retries",
+	.sort = "total_ns", .keys = "name", .count = "calls", .time = "total_ns", .stack = "name",
+	.empty = NO_CALLS,
+};
+
+static const struct sheet_spec histogram_sheet = {
+	.name = "histogram", .columns = HISTOGRAM, .empty = NO_CALLS,
+};
+
+static void prepare(struct query *query, struct reader *reader)
+{
+	if (query->own[CALL_SLOWEST] && query->own[CALL_HISTOGRAM])
+		die(EX_USAGE, "give --slowest or --histogram, not both");
+	if ((query->cpus.text || query->pids.text) && !query->own[CALL_SLOWEST])
+		die(EX_USAGE, "no table has RTAS calls by CPU or process, but that of --slowest");
+	if (query->own[CALL_NAMES])
+		need_tables(reader, HCALL_INST, "tokens");
+	if (query->own[CALL_SLOWEST] || query->own[CALL_HISTOGRAM])
+		need_level(reader, HCALL_INST, "detail", 1);
+}
+
+static bool is_in(const struct table *table, const char *word, struct guess *guess)
+{
+	for_each_row(row, table) {
+		const char *name = as_text(get(row, "name"));
+
+		if (call_matches(word, get(row, "token"), name))
+			return true;
+		guess_try(guess, strchr(name, ',') ? strchr(name, ',') + 1 : name);
+	}
+	return false;
+}
+
+static void check_names(const struct context *ctx)
+{
+	const char *names = ctx->query->own[CALL_NAMES];
+	char word[WORD_SIZE];
+	u64 token;
+
+	while (next_call_name(&names, word)) {
+		struct guess guess = { .word = word };
+
+		if (!parse_call_number(word, &token) &&
+		    !is_in(table_of(ctx, "rtas"), word, &guess) &&
+		    !(capture_has(ctx->capture, "tokens") &&
+		      is_in(table_of(ctx, "tokens"), word, &guess)))
+			guess_die(&guess, "RTAS call", "'lparprof rtas --list' has the names");
+	}
+}
+
+static bool is_chosen(const struct context *ctx, struct rows row)
+{
+	return call_is_chosen(ctx->query, get(row, "token"), as_text(get(row, "name")));
+}
+
+static bool is_chosen_record(const struct context *ctx, struct rows row)
+{
+	return !strcmp(as_text(get(row, "kind")), "rtas") && is_chosen_cpu(ctx, row) &&
+	       is_chosen_pid(ctx, row) &&
+	       call_is_chosen(ctx->query, get(row, "id"), as_text(get(row, "name")));
+}
+
+static struct sheet *add_table(const struct context *ctx)
+{
+	struct sheet *sheet = call_sheet(ctx, &calls_sheet);
+	const struct table *table = table_of(ctx, "rtas");
+	struct value all_tb = sum_of(table_rows(table), "tb");
+
+	for_each_row(row, table) {
+		if (!is_chosen(ctx, row))
+			continue;
+		sheet_add_row(sheet);
+		put(sheet, "name", get(row, "name"));
+		put(sheet, "token", only_number(get(row, "token")));
+		put_call_sums(sheet, ctx->capture, row, all_tb);
+		put_call_latency(ctx, sheet, row,
+				 call_buckets(ctx->capture, "rtas", get(row, "token")));
+	}
+	note_detail(ctx, table);
+	if (!sees_rtas(ctx->capture))
+		sheet->spec.empty = "RTAS calls cannot be seen on this kernel.";
+	return sheet;
+}
+
+static void add_histogram(struct sheet *sheet, const struct capture *capture, struct value name,
+			  struct value token)
+{
+	static const char *const keys[] = { "name", "token", NULL };
+	struct value values[] = { name, token };
+
+	add_histogram_rows(sheet, capture,
+			   call_buckets(capture, "rtas", is_known(token) ? token : name), keys,
+			   values);
+}
+
+static void add_histograms(const struct context *ctx)
+{
+	struct sheet *sheet = call_sheet(ctx, &histogram_sheet);
+
+	for_each_row(row, table_of(ctx, "rtas"))
+		if (is_chosen(ctx, row))
+			add_histogram(sheet, ctx->capture, get(row, "name"),
+				      only_number(get(row, "token")));
+	need_detail_in(ctx);
+}
+
+static void build(const struct context *ctx)
+{
+	check_names(ctx);
+	if (ctx->query->own[CALL_SLOWEST])
+		add_slowest(ctx, "name +token " CALL_RECORD, is_chosen_record);
+	else if (ctx->query->own[CALL_HISTOGRAM])
+		add_histograms(ctx);
+	else
+		add_table(ctx);
+}
+
+/* The least that the slowest call can have taken, by the histograms. */
+static struct value slowest_bucket_ns(const struct capture *capture)
+{
+	struct value from_tb = unknown();
+
+	for_each_row(row, capture_table(capture, "latency"))
+		if (is_overhead(row) && value_compare(get(row, "from_tb"), from_tb) > 0)
+			from_tb = get(row, "from_tb");
+	return to_ns(capture, from_tb);
+}
+
+/* An interval's slowest call is on record only if it is among the slowest of all. */
+static void check_slowest(const struct context *ctx, struct sheet *sheet)
+{
+	struct value least_ns = slowest_bucket_ns(ctx->capture);
+
+	sheet_sort(sheet, sheet->spec.sort);
+	if (!is_known(least_ns) ||
+	    (sheet->rows && value_compare(sheet_get(sheet, 0, "duration_ns"), least_ns) >= 0))
+		return;
+	sheet->rows = 0;
+	page_note(ctx->page, "the slowest call took %s or more, but is not on record",
+		  format_ns(&ctx->page->pool, least_ns));
+}
+
+static bool is_stall(const struct context *ctx, struct rows row)
+{
+	return is_overhead(row);
+}
+
+/* The slowest call of either kind, and those that seem stuck. */
+static void report_records(const struct context *ctx)
+{
+	static const struct sheet_spec slowest = {
+		.name = "slowest", .columns = RECORD, .sort = "duration_ns", .heading = "SLOWEST",
+	}, running = {
+		.name = "running", .columns = RECORD, .sort = "duration_ns", .heading = "STUCK",
+	};
+	struct sheet *sheet = call_sheet(ctx, &slowest);
+	size_t stuck = 0;
+
+	add_records(ctx, sheet, "slowest", NULL);
+	sheet->limit = 1;
+	if (ctx->page->snapshot->is_interval)
+		check_slowest(ctx, sheet);
+
+	sheet = call_sheet(ctx, &running);
+	add_records(ctx, sheet, "inflight", is_stall);
+	sheet_sort(sheet, running.sort);
+	while (stuck < sheet->rows && as_real(sheet_get(sheet, stuck, "duration_ns")) >= STUCK_NS)
+		stuck++;
+	sheet->rows = stuck;
+	sheet->limit = REPORT_ROWS;
+}
+
+static void report(const struct context *ctx)
+{
+	struct sheet *sheet;
+
+	if (!capture_has(ctx->capture, "rtas"))
+		return;
+	sheet = add_table(ctx);
+	sheet->limit = REPORT_ROWS;
+	sheet->spec.empty = NULL;
+	sheet->spec.heading = "RTAS CALL";
+	report_records(ctx);
+}
+
+static struct snapshot *list(const struct context *ctx, struct reader *reader)
+{
+	static const struct sheet_spec spec = { .name = "rtas", .columns = "token name" };
+	struct sheet *sheet = sheet_new(ctx->page, call_columns, &spec, unknown());
+	struct snapshot *snapshot;
+	const struct capture *capture;
+
+	need_tables(reader, HCALL_INST, "tokens");
+	if (reader->input || !system_is_power()) {
+		snapshot = reader_take(reader);
+	} else {
+		snapshot = snapshot_new();
+		capture_parse(&snapshot->pool, snapshot_add(snapshot, HCALL_INST), "tokens",
+			      describe_rtas_tokens(&snapshot->pool));
+	}
+	capture = snapshot_capture(snapshot, HCALL_INST);
+	if (!capture)
+		die(EX_DATAERR, "%s has no figures of hcall_inst", reader->input);
+	for_each_row(row, capture_table(capture, "tokens")) {
+		if (!is_chosen(ctx, row))
+			continue;
+		sheet_add_row(sheet);
+		put(sheet, "token", only_number(get(row, "token")));
+		put(sheet, "name", get(row, "name"));
+	}
+	return snapshot;
+}
+
+static void prepare_drill(struct reader *reader)
+{
+	need_level(reader, HCALL_INST, "detail", 1);
+}
+
+static void drill(const struct context *ctx, const struct sheet *opened)
+{
+	add_histogram(call_sheet(ctx, &histogram_sheet), ctx->capture,
+		      sheet_get(opened, 0, "name"), sheet_get(opened, 0, "token"));
+}
+
+static const struct flag flags[] = {
+	[CALL_NAMES] = { "call", 'c', "LIST", "only these: names in any case, patterns or tokens" },
+	[CALL_HISTOGRAM] = { "histogram", 'H', NULL, "how their times are spread" },
+	[CALL_SLOWEST] = { "slowest", 'S', NULL, "the slowest calls, and those running now" },
+	{}
+};
+
+const struct view rtas_view = {
+	.name = "rtas",
+	.summary = "calls to run-time firmware",
+	.examples =
+		"lparprof rtas                            since hcall_inst was loaded\n"
+		"lparprof rtas --slowest                  which froze the machine, when, for whom\n"
+		"lparprof rtas -c event-scan --histogram  the spread of one",
+	.module = HCALL_INST,
+	.table = "rtas",
+	.columns = call_columns,
+	.flags = flags,
+	.takes = TAKES_CPU | TAKES_PID | TAKES_STACKS,
+	.prepare = prepare,
+	.build = build,
+	.report = report,
+	.list = list,
+	.export = export_rtas,
+	.prepare_drill = prepare_drill,
+	.drill = drill,
+};

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What all views have in common.
+ */
+#include "views/view.h"
+
+bool is_by(const struct query *query, const char *grouping)
+{
+	return query->by && !strcasecmp(query->by, grouping);
+}
+
+/* Everything is within an option that was not given. */
+static bool is_within(const struct ranges *ranges, struct value value)
+{
+	for (size_t i = 0; is_number(value) && i < ranges->count; i++)
+		if (value.number >= ranges->bounds[i][0] && value.number <= ranges->bounds[i][1])
+			return true;
+	return !ranges->count;
+}
+
+bool is_chosen_cpu(const struct context *ctx, struct rows row)
+{
+	return is_within(&ctx->query->cpus, get(row, "cpu"));
+}
+
+bool is_chosen_pid(const struct context *ctx, struct rows row)
+{
+	return is_within(&ctx->query->pids, get(row, "pid"));
+}
+
+/* The rows of the module's @table that @keep lets through, grouped as by table_group(). */
+const struct table *chosen_rows(const struct context *ctx, const char *table, const char *keys,
+				row_filter keep)
+{
+	const struct table *all = table_of(ctx, table);
+	struct table *chosen = table_like(&ctx->page->pool, all);
+
+	for_each_row(row, all)
+		if (!keep || keep(ctx, row))
+			table_append(chosen, row.cells);
+	return table_group(&ctx->page->pool, chosen, keys);
+}
+
+static void check_grouping(const struct view *view, const struct query *query)
+{
+	struct guess guess = { .word = query->by };
+	const char *groupings = view->groupings;
+	char word[WORD_SIZE], advice[8 * WORD_SIZE];
+
+	while (next_word(&groupings, word)) {
+		if (is_by(query, word))
+			return;
+		guess_try(&guess, word);
+	}
+	snprintf(advice, sizeof(advice), "there are: %s", view->groupings);
+	guess_die(&guess, "grouping", advice);
+}
+
+void view_prepare(const struct view *view, struct query *query, struct reader *reader)
+{
+	if (query->by)
+		check_grouping(view, query);
+	need_module(reader, view->module);
+	if (view->prepare)
+		view->prepare(query, reader);
+	/* Totals are shown as they stand, but a measurement needs the module to count. */
+	if (reader->is_timed)
+		need_level(reader, view->module, "enable", 1);
+}
+
+/* Its capture is NULL if the page's snapshot lacks the view's module. */
+struct context view_context(const struct view *view, const struct query *query, struct page *page)
+{
+	return (struct context) { query, snapshot_capture(page->snapshot, view->module), page };
+}
+
+void note_shortfalls(struct page *page, const struct capture *capture)
+{
+	const char *name = capture->module->name, *lost = "";
+
+	if (as_real(info(capture, "enabled")) == 0)
+		page_note(page, "%s is disabled; 'lparprof enable' makes it count again", name);
+	for_each_row(row, capture->info) {
+		const char *key = as_text(get(row, "key"));
+		struct value value = get(row, "value");
+
+		if (starts_with(key, "source.") && strcmp(as_text(value), "ok"))
+			page_note(page, "%s: %s unavailable: %s", name, strchr(key, '.') + 1,
+				  as_text(value));
+		if (starts_with(key, "lost.") && is_number(value) && value.number)
+			lost = pool_printf(&page->pool, "%.500s%s%s %llu", lost, *lost ? ", " : "",
+					   strchr(key, '.') + 1, value.number);
+	}
+	if (*lost)
+		page_note(page, "%s lost events or their details: %s", name, lost);
+}
+
+/* A module that goes away in mid-interval leaves a page with nothing but that note. */
+void view_build(const struct view *view, const struct query *query, struct page *page)
+{
+	struct context ctx = view_context(view, query, page);
+	const char *input = page->snapshot->input;
+
+	if (ctx.capture) {
+		view->build(&ctx);
+		note_shortfalls(page, ctx.capture);
+	} else if (input) {
+		die(EX_DATAERR, "%s has no figures of %s", input, view->module->name);
+	} else {
+		page_note(page, "%s is not loaded", view->module->name);
+	}
+}

@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A view turns a snapshot into a page.  To add one, write its file and name it in
+ * list.h; cpus.c is a short example.  It then has intervals, commands,
+ * --input, every format, and a place in report, top, save, diff and export.
+ */
+#ifndef LPARPROF_VIEW_H
+#define LPARPROF_VIEW_H
+
+#include "page/format.h"
+#include "page/metrics.h"
+#include "sources/setting.h"
+
+/* The rows that a sheet of the report should have at most. */
+#define REPORT_ROWS	3
+
+/**
+ * struct flag - an option; a table of them ends with an empty one
+ * @name: its long form
+ * @letter: its short form, or 0
+ * @argument: the name of its argument in --help, or NULL if it has none.  The
+ *	arguments of a "LIST" that is given several times are joined with spaces
+ * @help: one line
+ */
+struct flag {
+	const char *name;
+	char letter;
+	const char *argument;
+	const char *help;
+};
+
+/* Groups of the common options. */
+enum {
+	TAKES_INPUT	= 1 << 0,	/* --input */
+	TAKES_TIME	= 1 << 1,	/* --load, an interval or a command */
+	TAKES_FORMAT	= 1 << 2,	/* --json, --csv, --top, --file */
+	TAKES_COLUMNS	= 1 << 3,	/* --output, --sort */
+	TAKES_STACKS	= 1 << 4,	/* --folded */
+	TAKES_BY	= 1 << 5,
+	TAKES_CPU	= 1 << 6,
+	TAKES_PID	= 1 << 7,
+	TAKES_LIST	= 1 << 8,
+};
+
+/* The argument of --cpu or --pid; @text is NULL if the option was not given. */
+struct ranges {
+	const char *text;
+	u64 (*bounds)[2];
+	size_t count;
+};
+
+/**
+ * struct query - what the user asks of a view
+ * @by: one of its groupings, or NULL
+ * @cpus: --cpu
+ * @pids: --pid
+ * @wants_stacks: the output is for a flame graph
+ * @own: by their place in its table of flags, the arguments of its own options:
+ *	NULL for one that was not given, and "" for a switch that was
+ */
+struct query {
+	const char *by;
+	struct ranges cpus, pids;
+	bool wants_stacks;
+	const char *own[12];
+};
+
+/* What a view answers, from which figures, and on which page. */
+struct context {
+	const struct query *query;
+	const struct capture *capture;
+	struct page *page;
+};
+
+/**
+ * struct view - one subcommand that shows figures
+ * @name: the subcommand
+ * @summary: one line for --help
+ * @examples: lines for its own --help
+ * @module: whose tables it reads
+ * @table: the one of those without which it has nothing to show
+ * @columns: every column that one of its sheets can have
+ * @flags: its own options; may be NULL
+ * @groupings: the words that --by takes; may be NULL
+ * @takes: any of TAKES_CPU, TAKES_PID and TAKES_STACKS
+ * @prepare: optional.  Refuses a mix of options that no table can answer, and calls
+ *	need_tables(), need_level() and need_setting().  It runs once, with the module
+ *	loaded, and only if the user named this view, alone or after a command.
+ *	So with no options given, @build must do without it.  It may complete
+ *	the query with what it finds on the machine
+ * @build: adds its sheets.  The main one has the same columns for the same options
+ * @report: optional.  Adds its part of the report, or nothing; sheet names must not
+ *	clash with those of other views
+ * @compare: optional.  Takes the place of @build in a "diff" that names no view
+ * @list: optional.  Adds a sheet for --list.  Returns the snapshot that the sheet
+ *	points into, if it took one
+ * @export: optional.  Writes its metrics
+ * @prepare_drill: optional.  As @prepare, when "top" opens a row; what it needs is
+ *	given up when the row is closed
+ * @drill: optional.  Adds sheets about that row, which is the one row of @row: it
+ *	has the columns of the main sheet
+ *
+ * Losses, missing sources and a disabled module are noted for every view.
+ */
+struct view {
+	const char *name;
+	const char *summary;
+	const char *examples;
+	const struct module *module;
+	const char *table;
+	const struct column *columns;
+	const struct flag *flags;
+	const char *groupings;
+	unsigned int takes;
+	void (*prepare)(struct query *query, struct reader *reader);
+	void (*build)(const struct context *ctx);
+	void (*report)(const struct context *ctx);
+	void (*compare)(const struct context *ctx);
+	struct snapshot *(*list)(const struct context *ctx, struct reader *reader);
+	void (*export)(struct exporter *exporter, const struct capture *capture);
+	void (*prepare_drill)(struct reader *reader);
+	void (*drill)(const struct context *ctx, const struct sheet *row);
+};
+
+/* Each view, and all of them, ended by NULL. */
+#define VIEW(name) name##_view
+extern const struct view
+#include "views/list.h"
+	*const views[];
+
+#define for_each_view(each)	for (const struct view *const *(each) = views; *(each); (each)++)
+
+void view_prepare(const struct view *view, struct query *query, struct reader *reader);
+struct context view_context(const struct view *view, const struct query *query, struct page *page);
+void view_build(const struct view *view, const struct query *query, struct page *page);
+void note_shortfalls(struct page *page, const struct capture *capture);
+
+typedef bool (*row_filter)(const struct context *ctx, struct rows row);
+
+static inline const struct table *table_of(const struct context *ctx, const char *name)
+{
+	return capture_table(ctx->capture, name);
+}
+
+bool is_by(const struct query *query, const char *grouping);
+bool is_chosen_cpu(const struct context *ctx, struct rows row);
+bool is_chosen_pid(const struct context *ctx, struct rows row);
+const struct table *chosen_rows(const struct context *ctx, const char *table, const char *keys,
+				row_filter keep);
+
+#endif
