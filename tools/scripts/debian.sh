@@ -3,7 +3,8 @@
 #
 # Debian packages of any suite and architecture, unpacked into the cache.  apt
 # runs on private state, so this needs no root and leaves the host as it is.
-# The suite "host" stands for the host's own Debian sources.
+# The suite "host" stands for the host's own Debian sources, and the architecture
+# "source" for the index of source packages.
 
 # shellcheck source=tools/scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
@@ -51,8 +52,9 @@ apt_run()
 apt_prepare()
 {
 	local dir=$1 suite=$2 arch=$3
-	local options="arch=$arch signed-by=/usr/share/keyrings/debian-archive-keyring.gpg"
+	local options="arch=$arch signed-by=/usr/share/keyrings/debian-archive-keyring.gpg" type=deb
 
+	[ "$arch" != source ] || type='deb-src'
 	say INDEX "Debian $suite $arch"
 	mkdir -p "$dir/lists/partial" "$dir/cache/archives/partial"
 	: >"$dir/status"
@@ -60,7 +62,7 @@ apt_prepare()
 		host_sources
 	else
 		echo "$(debian_mirror) $suite"
-	fi | sed "s|.*|deb [$options] & main|" >"$dir/sources.list"
+	fi | sed "s|.*|$type [$options] & main|" >"$dir/sources.list"
 	logged "$dir/log" apt_run "$dir" "$arch" apt-get update --error-on=any
 }
 
@@ -135,4 +137,22 @@ debian_sysroot()
 	while IFS= read -r link; do
 		ln -sfnr "$dir$(readlink "$link")" "$link"
 	done < <(find "$dir" -type l -lname '/*')
+}
+
+# debian_programs SUITE DIR PACKAGE...: programs of another suite that run on this
+# machine.  They need their own C library, so each is pointed at the one in DIR.
+debian_programs()
+{
+	local suite=$1 dir=$2 program loader libraries
+
+	shift 2
+	host_packages patchelf
+	debian_sysroot "$suite" "$HOST_ARCH" "$dir" "$@"
+	libraries=$dir/usr/lib/$(gcc -print-multiarch)
+	while IFS= read -r program; do
+		loader=$(patchelf --print-interpreter "$program" 2>/dev/null) || continue
+		[[ $loader != "$dir"/* && -e $dir$loader ]] || continue
+		patchelf --set-interpreter "$dir$loader" "$program"
+		patchelf --force-rpath --set-rpath "$libraries" "$program"
+	done < <(find "$dir/usr" -type f -executable ! -name '*.so*')
 }

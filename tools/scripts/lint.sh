@@ -41,7 +41,8 @@ kernel_style()
 
 	{
 		each '\.(c|h|S|sh|py)$|(Kbuild|Kconfig|Makefile)$' perl "$1/checkpatch.pl" \
-			--no-tree --strict --terse --no-summary --show-types -f 2>&1 || true
+			--no-tree --strict --terse --no-summary --show-types \
+			--typedefsfile tools/scripts/typedefs -f 2>&1 || true
 	} | while IFS=: read -r file line rest; do
 		if [[ $rest != *MACRO_ARG_REUSE* ]] ||
 			! sed -n "${line}p" "$file" | grep -q '^#define for_each_'; then
