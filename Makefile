@@ -19,8 +19,17 @@ TOOLS	?= $(CACHE)/build/tools
 
 MAKE_TOOLS = $(MAKE) -C tools/lparprof O=$(abspath $(TOOLS)) DESTDIR=$(abspath $(DESTDIR))
 
+# KDIR has a default, and is often in the environment for "make modules".
+GIVEN_KDIR = $(if $(VMLINUX),$(if $(filter-out file,$(origin KDIR)),$(KDIR)),$(if $(filter command,$(origin KDIR)),$(KDIR)))
+OWN_KERNEL = $(VMLINUX)$(GIVEN_KDIR)$(MODULES)
+
+# The start of a recipe.  It sets $$kernel to the directory of the user's own kernel, or to KERNEL.
+FIND_KERNEL = $(if $(OWN_KERNEL),$(if $(KERNEL),$(error KERNEL and VMLINUX both name a kernel; give one)) \
+	kernel=$$(tools/scripts/own_kernel.sh "$(VMLINUX)" "$(GIVEN_KDIR)" "$(MODULES)"),kernel='$(KERNEL)')
+
 # QEMU 7.2's PMU stops counting after two seconds.
-GUEST = --qemu 10 $(if $(KERNEL),--kernel $(KERNEL)) $(if $(CPU),--cpu $(CPU)) $(if $(SMP),--smp $(SMP))
+BOOT = $(FIND_KERNEL) && selftests/qemu/boot.sh --qemu 10 --demo $${kernel:+--kernel "$$kernel"} \
+	$(if $(CPU),--cpu $(CPU)) $(if $(SMP),--smp $(SMP)) $(if $(HYPERVISOR),--hypervisor $(HYPERVISOR))
 
 .PHONY: all modules tools selftests menuconfig clean help
 .PHONY: install install-tools install-dkms uninstall dist deb rpm
@@ -63,16 +72,16 @@ deb rpm:
 	@tools/packaging/package.sh $@
 
 demo:
-	@selftests/qemu/boot.sh $(GUEST) --demo "$(or $(SCRIPT),selftests/qemu/demo.sh)"
+	@$(BOOT) "$(or $(SCRIPT),selftests/qemu/demo.sh)"
 
 shell:
-	@selftests/qemu/boot.sh $(GUEST) --demo --shell
+	@$(BOOT) --shell
 
 lint:
 	@selftests/run.sh quick '^lint'
 
 test:
-	@selftests/run.sh quick '$(ONLY)'
+	@$(FIND_KERNEL) && OWN_KERNEL=$$kernel selftests/run.sh $(if $(OWN_KERNEL),own,quick) '$(ONLY)'
 
 test-full:
 	@selftests/run.sh full '$(ONLY)'
@@ -102,9 +111,11 @@ help:
 	@echo '  clean          remove what was built; downloads stay'
 	@echo 'On Debian, in QEMU guests; these install what they need:'
 	@echo '  demo           profile real work: [SCRIPT=file] [KERNEL=6.1] [CPU=power8] [SMP=4]'
+	@echo '                 [HYPERVISOR=kvm]'
 	@echo '  shell          the same guest, interactive'
 	@echo '  lint           checkpatch, sparse, kernel-doc and shellcheck'
 	@echo '  test           lint and the quick tests: [ONLY=regex of job names]'
 	@echo '  test-full      those, debug kernels, the soak and the fuzzers'
 	@echo '  test-systemtap  of those, the SystemTap tapset alone'
 	@echo '  bench          the benchmarks, beside their peers: [ONLY=name]'
+	@echo 'demo, shell and test take a kernel of your own: VMLINUX=file KDIR=headers [MODULES=dir]'

@@ -11,6 +11,12 @@ in_guest()
 	[ -n "${LPARPROF_GUEST:-}" ]
 }
 
+# QEMU's own emulation names itself the same way, but has no /hypervisor node.
+under_kvm()
+{
+	grep -qs linux,kvm /proc/device-tree/hypervisor/compatible
+}
+
 is_radix()
 {
 	grep -q '^MMU.*Radix' /proc/cpuinfo
@@ -118,6 +124,20 @@ host()
 	read -r _ </dev/hvc2
 }
 
+# on_hypervisor COMMAND: under our KVM, run a shell command in the outer guest, whose
+# kernel is the hypervisor, and print its output.  There, "vcpu_thread CPU" prints the
+# id of the thread that runs that virtual CPU.
+on_hypervisor()
+{
+	printf '%s\n' "$*" >&9
+	while IFS= read -r _line; do
+		case $_line in
+		'end of output '*) return "${_line##* }" ;;
+		esac
+		printf '%s\n' "$_line"
+	done <&9
+} 9<>/dev/hvc3
+
 find_disk()
 {
 	for DISK in /sys/bus/vio/drivers/ibmvscsi/*/host*/target*/*/block/sd*; do
@@ -127,11 +147,19 @@ find_disk()
 	return 1
 }
 
+# start_driver DRIVER [MODULE...]: of the VIO bus.  It may be built in, or not be there.
+start_driver()
+{
+	modprobe -qa "$@" || :
+	[ -d "/sys/bus/vio/drivers/$1" ]
+}
+
 # Sets DISK to a virtual SCSI disk, or fails.
 start_disk()
 {
 	if in_guest; then
-		modprobe -qa ibmvscsi sd_mod && eventually find_disk && find_disk
+		find_disk && return
+		start_driver ibmvscsi sd_mod && eventually find_disk && find_disk
 	else
 		find_disk
 	fi
@@ -140,7 +168,7 @@ start_disk()
 # Sets PEER to an address behind the virtual network adapter, or fails.
 start_network()
 {
-	in_guest && modprobe -q ibmveth || return
+	in_guest && start_driver ibmveth || return
 	ip link set eth0 up
 	ip address replace 10.0.2.15/24 dev eth0
 	# QEMU answers for this address itself; the guest reaches nothing else.

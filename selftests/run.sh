@@ -1,20 +1,21 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# run.sh quick|full [REGEX]
+# run.sh quick|full|own [REGEX]
 #
 # Runs the jobs of a level whose names match, and adds up their TAP results.
 # There is a job for each row of qemu/guests and of every */jobs file, whose
 # rows are "level name command".  Commands run from the top of the tree.  A job
 # of the level "last" belongs to "full", and starts when all others have ended.
+# The jobs of the level "own" test the kernel in the directory $OWN_KERNEL.
 
 # shellcheck source=tools/scripts/lib.sh
 . "$(dirname "$0")/../tools/scripts/lib.sh"
 
-level=${1:?usage: run.sh quick|full [REGEX]}
+level=${1:?usage: run.sh quick|full|own [REGEX]}
 only=${2:-.}
 logs=$CACHE/run/logs
-unset ONLY MAKEFLAGS MAKELEVEL
+unset ONLY MAKEFLAGS MAKELEVEL VMLINUX KDIR MODULES
 
 list_jobs()
 {
@@ -27,7 +28,7 @@ list_jobs()
 			table_rows "$file"
 		done
 	} | awk -v level="$level" -v only="$only" '
-		($1 != "quick" && level != "full") || $2 !~ only { next }
+		(level == "full" ? $1 == "own" : $1 != level) || $2 !~ only { next }
 		$1 == "last" { last = last $0 "\n"; next }
 		{ print }
 		END { printf "%s", last }'

@@ -54,9 +54,12 @@ test_no_verdict_fails()
 
 test_bad_options_are_refused()
 {
-	expect_failure 1 "no kernel '5.4'; there are: 6.1" boot --kernel 5.4 --run true
+	expect_failure 1 "no kernel '5.4'; there are: 5.10 6.1" boot --kernel 5.4 --run true
 	expect_failure 1 "no CPU 'power7'" boot --cpu power7 --run true
 	expect_failure 1 "'0' is not a number of CPUs" boot --smp 0 --run true
+	expect_failure 1 "no hypervisor 'xen'" boot --hypervisor xen --run true
+	expect_failure 1 'only the radix MMU' boot --hypervisor kvm --cpu power8 --run true
+	expect_failure 1 "it has no 'vmlinux'" boot --kernel "$PWD" --run true
 	expect_failure 1 'missing: no such script' boot missing
 }
 

@@ -5,6 +5,8 @@
 . "$(dirname "$0")/image.sh"
 # shellcheck source=selftests/qemu/qemu.sh
 . "$QEMU_DIR/qemu.sh"
+# shellcheck source=selftests/qemu/kvm.sh
+. "$QEMU_DIR/kvm.sh"
 
 usage()
 {
@@ -15,7 +17,9 @@ usage()
 	and exit status come back.  A kernel warning, an oops, a hang or a missing
 	verdict gives status $FAILED instead.
 
-	  --kernel NAME   a row of selftests/qemu/kernels ($kernel)
+	  --kernel NAME   a row of selftests/qemu/kernels ($kernel), or a directory that
+	                  tools/scripts/own_kernel.sh has made
+	  --hypervisor H  qemu, or kvm: KVM-HV on one CPU of an outer guest ($hypervisor)
 	  --cpu MODEL     power8 has the hash MMU, power9 and power10 radix ($cpu)
 	  --smp SPEC      QEMU's -smp ($smp)
 	  --memory SPEC   QEMU's -m ($memory)
@@ -42,7 +46,7 @@ usage()
 
 FAILED=125
 
-kernel=6.12 cpu=power9 smp=2 memory=1G timeout=600 silence=0 qemu_version=host
+kernel=6.12 cpu=power9 smp=2 memory=1G timeout=600 silence=0 qemu_version=host hypervisor=qemu
 append='' machine='' run='' script='' command='' shell='' demo='' kexec=''
 qemu_args=() programs=() files=() drivers=() arguments=$*
 
@@ -50,6 +54,7 @@ set_option()
 {
 	case $1 in
 	--kernel | --cpu | --smp | --memory | --timeout | --silence) declare -g "${1#--}=$2" ;;
+	--hypervisor) hypervisor=$2 ;;
 	--append) append+=" $2" ;;
 	--machine) machine+=,$2 ;;
 	--qemu-arg) qemu_args+=("$2") ;;
@@ -81,6 +86,11 @@ done
 [ -z "$script" ] || [ -f "$script" ] || die "$script: no such script"
 [[ $cpu =~ ^power(8|9|10)$ ]] || die "no CPU '$cpu'; there are: power8 power9 power10"
 [[ $smp =~ ^[1-9][0-9]*(,|$) ]] || die "'$smp' is not a number of CPUs"
+case $hypervisor in
+qemu) ;;
+kvm) kvm_check_options ;;
+*) die "no hypervisor '$hypervisor'; there are: qemu kvm" ;;
+esac
 
 make_initrd()
 {
@@ -118,6 +128,8 @@ diagnose()
 {
 	if trouble_in "$run/console"; then
 		return
+	elif [ "$hypervisor" = kvm ] && kvm_trouble; then
+		return
 	elif grep -m 3 '^Invalid' "$run/qemu"; then
 		return
 	elif [ -n "$fell_silent" ]; then
@@ -141,7 +153,9 @@ trap 'qemu_stop; rm -f "$run"/{cpio,initrd,disk}; [ -n "$keep" ] || rm -rf "$run
 trap 'exit 130' INT TERM
 
 make_initrd
-[ -z "$demo" ] || say BOOT "Linux $(cat "$kernel_dir/release") on $smp $cpu CPUs"
+[ -z "$demo" ] || say BOOT "Linux $(cat "$kernel_dir/release") on $smp $cpu CPUs of $hypervisor"
+[ -d "$kernel_dir/lib/modules" ] ||
+	say NOTE "without MODULES=, the guest has no disk or network unless they are built in"
 qemu_run
 [ -z "${GCOV:-}" ] || keep_counts "$(product_dir "$kernel_dir")" "$run/console" "$arguments"
 reason=$(diagnose)

@@ -13,11 +13,19 @@ show()
 	"$@"
 }
 
-start_disk
-start_network
-echo "Reading a virtual disk, sending packets and starting processes..."
-disk_work 500
-network_work 500
+if start_disk; then
+	echo "Reading a virtual disk..."
+	disk_work 500
+else
+	echo "This guest has no disk."
+fi
+if start_network; then
+	echo "Sending packets..."
+	network_work 500
+else
+	echo "This guest has no network."
+fi
+echo "Starting processes..."
 memory_work 50
 
 show cat /sys/kernel/debug/hcall_inst/cpu0

@@ -134,12 +134,18 @@ copy_drivers()
 	release=$(cat "$kernel/release")
 	modules=$root/usr/lib/modules/$release
 	mkdir -p "$modules"
-	cp "$kernel/lib/modules/$release"/modules.{builtin*,order} "$modules/"
+	touch "$modules"/modules.{builtin,builtin.modinfo,order}
+	[ ! -d "$kernel/lib/modules" ] ||
+		cp "$kernel/lib/modules/$release"/modules.{builtin*,order} "$modules/"
 	for driver; do
-		PATH=$PATH:/sbin modprobe -C /dev/null -d "$kernel" -S "$release" -qD "$driver" ||
-			true
+		PATH=$PATH:/sbin modprobe -C /dev/null -d "$kernel" -S "$release" -qD "$driver" \
+			2>/dev/null || true
 	done | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r file; do
-		xz -dcf "$file" >"$modules/$(basename "$file" .xz)"
+		case $file in
+		*.zst) host_packages zstd && zstd -dcf "$file" ;;
+		*.gz) zcat "$file" ;;
+		*) xz -dcf "$file" ;;
+		esac >"$modules/$(basename "${file%.ko*}").ko"
 	done
 	ln -s usr/lib "$root/lib"
 	PATH=$PATH:/sbin depmod -b "$root" "$release"
@@ -184,15 +190,19 @@ sources_stamp()
 # product_dir KERNEL_DIR: where our modules are built for it.
 product_dir()
 {
-	echo "$CACHE/build/guest-${1##*/}${GCOV:+-gcov}"
+	local name=${1##*/}
+
+	[[ $1 == "$PKG"/kernel/* ]] || name+=-$(cksum <<<"$1" | cut -d' ' -f1)
+	echo "$CACHE/build/guest-$name${GCOV:+-gcov}"
 }
 
 # product_image KERNEL_DIR: our modules, command and tests, and the drivers.
 product_image()
 {
-	local dir
+	local dir key
 
 	dir=$(product_dir "$1")
-	once "$dir" "$(sources_stamp | sort | cksum) $(cat "$1/.done")" make_product "$dir" "$1"
+	key=$({ sources_stamp && find "$1" -maxdepth 1 -printf '%p %T@\n'; } | sort | cksum)
+	once "$dir" "$key" make_product "$dir" "$1"
 	echo "$dir/cpio"
 }

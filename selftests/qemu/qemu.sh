@@ -35,37 +35,68 @@ channel()
 	qemu+=(-chardev "pipe,id=$1,path=$run/$1,logfile=$run/$1,logappend=on")
 }
 
-qemu_command()
+# terminals CHARDEV...: a virtual terminal for each, from hvc0 upwards.
+terminals()
+{
+	local name reg=0x71000030
+
+	for name; do
+		printf -- '-device\nspapr-vty,chardev=%s,reg=%#x\n' "$name" $((reg++))
+	done
+}
+
+# partition PROPERTIES CPU SMP MEMORY VMLINUX INITRD WORDS: QEMU's arguments, one on each line.
+partition()
 {
 	# TCG has no cure for speculation, and the kernel's fallback is very slow.
 	local caps=cap-cfpc=broken,cap-sbbc=broken,cap-ibs=broken,cap-ccf-assist=off
 	local cmdline="console=hvc0 loglevel=6 panic=-1 panic_on_warn=1 oops=panic"
 
 	# With addresses that vary, QEMU would translate each program anew.
-	cmdline+=" mitigations=off cryptomgr.notests norandmaps$append"
+	cmdline+=" mitigations=off cryptomgr.notests norandmaps"
+	printf '%s\n' -M "pseries,x-vof=on,$caps$1" -cpu "$2" -smp "$3" -m "$4" \
+		-nodefaults -display none -no-reboot -kernel "$5" -initrd "$6" -append "$cmdline$7"
+}
+
+# devices DISK: the same for the virtual disk and network, and all that the user adds.
+devices()
+{
+	printf '%s\n' -device 'spapr-vscsi,reg=0x71000010' -device 'scsi-hd,drive=disk' \
+		-drive "id=disk,if=none,format=raw,cache=unsafe,file.locking=off,file=$1" \
+		-netdev 'user,id=net,restrict=on' -device 'spapr-vlan,netdev=net,reg=0x71000020' \
+		"${qemu_args[@]}"
+}
+
+qemu_machine()
+{
+	truncate -s 64M "$run/disk"
+	partition "$machine" "$cpu" "$smp" "$memory" "$kernel_dir/vmlinux" "$run/initrd" "$append"
+	terminals console output control
+	devices "$run/disk"
+}
+
+qemu_command()
+{
+	local words
+
 	qemu_program
 	if [ -n "$shell" ]; then
 		timeout=0
 		qemu+=(-chardev "stdio,id=console,signal=off,logfile=$run/console")
-		cmdline+=" quiet"
+		append+=" quiet"
 	else
 		channel console
 	fi
 	channel output
 	rm -f "$run"/control.{in,out}
 	mkfifo "$run"/control.{in,out}
-	truncate -s 64M "$run/disk"
-	qemu+=(-M "pseries,x-vof=on,$caps$machine" -cpu "$cpu" -smp "$smp" -m "$memory"
-		-nodefaults -display none -no-reboot
-		-kernel "$kernel_dir/vmlinux" -initrd "$run/initrd" -append "$cmdline"
-		-chardev "pipe,id=control,path=$run/control"
-		-device 'spapr-vty,chardev=console,reg=0x71000030'
-		-device 'spapr-vty,chardev=output,reg=0x71000031'
-		-device 'spapr-vty,chardev=control,reg=0x71000032'
-		-device 'spapr-vscsi,reg=0x71000010' -device 'scsi-hd,drive=disk'
-		-drive "id=disk,if=none,format=raw,cache=unsafe,file.locking=off,file=$run/disk"
-		-netdev 'user,id=net,restrict=on' -device 'spapr-vlan,netdev=net,reg=0x71000020'
-		"${qemu_args[@]}")
+	qemu+=(-chardev "pipe,id=control,path=$run/control")
+	if [ "$hypervisor" = kvm ]; then
+		channel outer
+		channel inner-monitor
+	fi
+	words=$("${hypervisor}_machine")
+	mapfile -t -O ${#qemu[@]} qemu <<<"$words"
 }
 
 # qemu_start [ARGUMENT...]: each QEMU has a monitor of its own.
@@ -94,11 +125,13 @@ migrate()
 
 serve()
 {
-	case $1 in
-	verdict) echo "$2" >"$run/verdict" && return ;;
-	monitor) echo "$2" >"$run/$monitor.in" ;;
-	keys) printf '%b' "$2" >"$run/console.in" ;;
-	migrate) migrate ;;
+	case $hypervisor:$1 in
+	*:verdict) echo "$2" >"$run/verdict" && return ;;
+	*:keys) printf '%b' "$2" >"$run/console.in" ;;
+	kvm:monitor) echo "$2" >"$run/inner-monitor.in" ;;
+	qemu:monitor) echo "$2" >"$run/$monitor.in" ;;
+	qemu:migrate) migrate ;;
+	*) die "cannot serve the guest's request '$1' under $hypervisor" ;;
 	esac
 	echo served >&"$replies"
 }
@@ -120,11 +153,12 @@ qemu_run()
 {
 	local qemu instances=0 next_check=0 monitor requests replies output line pending=''
 
-	rm -f "$run"/{console,output,qemu,verdict}
+	rm -f "$run"/{console,outer,output,qemu,verdict}
 	qemu_command
 	exec {requests}<>"$run/control.out" {replies}<>"$run/control.in"
 	exec {output}<"$run/output"
 	qemu_start
+	[ "$hypervisor" != kvm ] || kvm_keep_ticking &
 	while kill -0 "$qemu_pid" 2>/dev/null || read -r -t 0 -u "$requests"; do
 		# A read that times out leaves the start of a line.
 		if IFS= read -r -t 0.2 -u "$requests" line; then
