@@ -68,8 +68,12 @@ uninstall:
 dist:
 	@tools/packaging/dist.sh
 
-deb rpm:
-	@tools/packaging/package.sh $@
+deb:
+	@tools/packaging/package.sh deb
+
+# The modules are compiled only for a kernel that the user names, not for KDIR's default.
+rpm:
+	@tools/packaging/package.sh rpm $(if $(filter-out file,$(origin KDIR)),"$(KDIR)")
 
 demo:
 	@$(BOOT) "$(or $(SCRIPT),selftests/qemu/demo.sh)"
@@ -107,6 +111,7 @@ help:
 	@echo '  install-tools  install the command alone, to read snapshots'
 	@echo '  dist           the source tarball, in .cache/dist'
 	@echo '  deb, rpm       the packages for POWER, there too; Debian can cross-build them'
+	@echo '                 rpm KDIR=headers adds the compiled modules: [SIGN_KEY= SIGN_CERT=]'
 	@echo '  menuconfig     choose the modules to build'
 	@echo '  clean          remove what was built; downloads stay'
 	@echo 'On Debian, in QEMU guests; these install what they need:'

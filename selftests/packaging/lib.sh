@@ -9,7 +9,7 @@
 HERE=$TOP/selftests/packaging
 VERSION=$(cat "$TOP/VERSION")
 export HERE
-unset BUILD DESTDIR KDIR LPARPROF_CONFIG MAKEFLAGS MAKELEVEL PREFIX SELFTESTS
+unset BUILD DESTDIR KDIR LPARPROF_CONFIG MAKEFLAGS MAKELEVEL PREFIX SELFTESTS SIGN_CERT SIGN_KEY
 
 # recipe HEADING [N]: the first, or Nth, code block under that heading of the manual.
 recipe()
@@ -49,4 +49,12 @@ outside_module()
 list_files()
 {
 	find "$1" ! -type d -printf '%P\n' | LC_ALL=C sort
+}
+
+# headers_with DIR KDIR SETTING: the same kernel headers, with one more line in auto.conf.
+headers_with()
+{
+	cp -rs "$(realpath "$2")" "$1"
+	rm "$1/include/config/auto.conf"
+	{ cat "$2/include/config/auto.conf" && echo "$3"; } >"$1/include/config/auto.conf"
 }

@@ -39,6 +39,18 @@ modules_dir()
 	echo "$DESTDIR/lib/modules/$1/extra/lparprof"
 }
 
+# owner DIR: prints who else has installed the modules there, if anyone has.
+owner()
+{
+	local package
+
+	if [ -L "$1/Module.symvers" ]; then
+		echo DKMS
+	elif [ -z "$DESTDIR" ] && [ -d "$1" ] && package=$(rpm -qf "$1" 2>/dev/null); then
+		echo "the package $package"
+	fi
+}
+
 update_module_index()
 {
 	[ -n "$DESTDIR" ] || PATH=$PATH:/usr/sbin:/sbin depmod "$1"
@@ -53,11 +65,11 @@ install_headers()
 
 install_modules()
 {
-	local build=$1 release=$2 dir module
+	local build=$1 release=$2 dir module other
 
 	dir=$(modules_dir "$release")
-	[ ! -L "$dir/Module.symvers" ] ||
-		die "DKMS has installed lparprof for $release; remove that first, see 'dkms status'"
+	other=$(owner "$dir")
+	[ -z "$other" ] || die "$other has installed lparprof for $release; remove that first"
 	# A module that is now switched off must not stay behind.
 	rm -rf "$dir"
 	for module in $(built_modules "$build"); do
@@ -92,7 +104,7 @@ remove()
 			"'dkms remove --all lparprof/$VERSION' first"
 	for release in "$DESTDIR"/lib/modules/*; do
 		dir=$(modules_dir "${release##*/}")
-		if [ -d "$dir" ] && [ ! -L "$dir/Module.symvers" ]; then
+		if [ -d "$dir" ] && [ -z "$(owner "$dir")" ]; then
 			rm -r "$dir"
 			rmdir --ignore-fail-on-non-empty "${dir%/*}"
 			# The kernel itself may be long gone.

@@ -10,7 +10,12 @@
 mconf=$(realpath -m "$1/scripts/kconfig/mconf")
 if [ ! -x "$mconf" ]; then
 	mconf=kconfig-mconf
-	command -v $mconf >/dev/null || host_packages kconfig-frontends-nox
+	if ! command -v $mconf >/dev/null; then
+		[ -e /etc/debian_version ] ||
+			die "found neither $1/scripts/kconfig/mconf nor $mconf;" \
+				"write .config by hand, as docs/install.md shows"
+		host_packages kconfig-frontends-nox
+	fi
 fi
 cd "$TOP"
 KCONFIG_CONFIG=${LPARPROF_CONFIG:-.config} exec "$mconf" Kconfig
