@@ -2,15 +2,14 @@
 /*
  * Attaches the hcall probes, if this kernel can bear them.
  */
-#include <linux/utsname.h>
-#include <linux/version.h>
+#include <linux/smp.h>
 #include <asm/hvcall.h>
 #include <asm/irq_regs.h>
 
-#include "lib/bolt.h"
 #include "lib/tracepoint.h"
 #include "attach.h"
 #include "probe.h"
+#include "stack_bug.h"
 
 /* No hypervisor implements this opcode, so a call has no effect. */
 #define H_UNASSIGNED 0
@@ -20,6 +19,8 @@ static struct lp_probe probes[] = {
 	{ .name = "hcall_exit" },
 	{ .name = "hcall_entry" },
 };
+
+static const char *no_callers;
 
 /* Whether @args is where the probes expect it, in a call from check_stack(). */
 static __always_inline bool args_lead_here(const unsigned long *args, unsigned long first_arg,
@@ -71,6 +72,7 @@ int hcall_attach(void)
 	/* A hash fault's own hcall can get between a trial and its reading. */
 	for (int attempt = 0; attempt < 8 && !known; attempt++)
 		known = check_stack();
+	no_callers = known ? NULL : "this kernel's hcall stack frames have an unknown layout";
 	hcall_shared->stack_known = known;
 	return 0;
 }
@@ -78,6 +80,11 @@ int hcall_attach(void)
 void hcall_detach(void)
 {
 	lp_probes_detach(probes, ARRAY_SIZE(probes));
+	/*
+	 * Older kernels trace H_CONFER, which a CPU can make while RCU takes it for idle.
+	 * The probes run with interrupts off, so an IPI waits for those calls too.
+	 */
+	kick_all_cpus_sync();
 	lp_unbolt(hcall_probe_start, hcall_probe_end);
 }
 
@@ -91,20 +98,11 @@ void hcall_detach_in_crash(void)
 
 void hcall_attach_info(struct seq_file *m)
 {
+	lp_info_text(m, "check.tracing",
+		     hcall_stack_bug() ?: "tracing hcalls keeps the stack whole");
+	lp_info_text(m, "check.bolting", lp_bolting_text());
 	lp_info_source(m, "source.hcall", NULL);
-	lp_info_source(m, "source.callers", hcall_shared->stack_known || !hcall_span.running ?
-		       NULL : "this kernel's hcall stack frames have an unknown layout");
-}
-
-/* Between these releases, tracing an hcall overwrites its caller's stack. */
-static bool tracing_corrupts_stack(void)
-{
-	unsigned int major, minor, patch = 0, version;
-
-	if (sscanf(init_utsname()->release, "%u.%u.%u", &major, &minor, &patch) < 2)
-		return false;
-	version = KERNEL_VERSION(major, minor, patch);
-	return version >= KERNEL_VERSION(6, 2, 0) && version <= KERNEL_VERSION(6, 5, 7);
+	lp_info_source(m, "source.callers", no_callers);
 }
 
 int hcall_attach_init(bool force)
@@ -113,9 +111,8 @@ int hcall_attach_init(bool force)
 		pr_err("this kernel has no hcall tracepoints; it needs CONFIG_TRACEPOINTS\n");
 		return -ENODEV;
 	}
-	if (tracing_corrupts_stack() && !force) {
-		pr_err("tracing hcalls corrupts the stack of Linux %s unless it has commit 3b678768c045; if it does, load with force=1\n",
-		       init_utsname()->release);
+	if (hcall_stack_bug() && !force) {
+		pr_err("%s; force=1 loads all the same\n", hcall_stack_bug());
 		return -EOPNOTSUPP;
 	}
 	/* The tracing code uses per-CPU variables of the kernel's own, which lie beside this. */
@@ -126,7 +123,9 @@ int hcall_attach_init(bool force)
 
 	probes[0].func = hcall_has_purr ? hcall_probe_exit : hcall_probe_exit_no_purr;
 	probes[1].func = hcall_has_purr ? hcall_probe_entry : hcall_probe_entry_no_purr;
-	for (int i = 0; i < ARRAY_SIZE(probes); i++)
+	for (int i = 0; i < ARRAY_SIZE(probes); i++) {
+		probes[i].func = lp_bolted_function(&hcall_shared->descriptors[i], probes[i].func);
 		probes[i].data = hcall_states.memory;
+	}
 	return 0;
 }

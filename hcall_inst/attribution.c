@@ -12,6 +12,8 @@
 #define COST_VALUES		(sizeof(struct hcall_cost) / sizeof(u64))
 #define DEVICE_COST_VALUES	(sizeof(struct hcall_device_cost) / sizeof(u64))
 
+/* The callers in modules that have gone, by name.  Their rows on the CPUs are free again. */
+static struct lp_sums departed;
 static struct lp_names names;
 
 typedef void sum_fn(struct lp_sums *sums, const struct hcall_cpu *state, const void *tables);
@@ -79,6 +81,12 @@ static void put_function(struct seq_file *m, u64 key)
 	lp_put_word(m, key == OTHER_KEY ? LP_OTHER : (const char *)key);
 }
 
+static void add_cost(u128 *value, const struct lp_sum *sum)
+{
+	for (size_t i = 0; i < COST_VALUES; i++)
+		value[i] += sum->value[i];
+}
+
 /* A function that calls from several places gets one row. */
 int hcall_show_callers(struct seq_file *m)
 {
@@ -87,14 +95,14 @@ int hcall_show_callers(struct seq_file *m)
 
 	sum_cpus(&places, &hcall_callers_tasks, sum_callers);
 	for (sum = lp_sums_first(&places); sum; sum = lp_sums_next(sum)) {
-		u128 *value = lp_sums_at(&functions, sum->key[0], sum->key[1],
-					 name_key(&places, sum->key[2]),
-					 name_key(&places, sum->key[3]));
-
-		for (size_t i = 0; i < COST_VALUES; i++)
-			value[i] += sum->value[i];
+		add_cost(lp_sums_at(&functions, sum->key[0], sum->key[1],
+				    name_key(&places, sum->key[2]),
+				    name_key(&places, sum->key[3])), sum);
 		cond_resched();
 	}
+	for (sum = lp_sums_first(&departed); sum; sum = lp_sums_next(sum))
+		add_cost(lp_sums_at(&functions, sum->key[0], sum->key[1], sum->key[2], sum->key[3]),
+			 sum);
 	for (sum = lp_sums_first(&functions); sum; sum = lp_sums_next(sum)) {
 		hcall_put_opcode(m, sum);
 		put_function(m, sum->key[2]);
@@ -268,17 +276,42 @@ void hcall_attribution_info(struct seq_file *m)
 	lp_info_u64(m, "lost.device_histograms", histograms);
 }
 
+static void forget_departed(void)
+{
+	lp_sums_clear(&departed);
+	lp_names_clear(&names);
+}
+
 /* Only while nothing is being attributed. */
 void hcall_attribution_clear(void)
 {
 	hcall_state_clear_attribution();
-	lp_names_clear(&names);
+	forget_departed();
 	lp_span_reset(&hcall_attribution_span);
 }
 
 size_t hcall_attribution_bytes(void)
 {
-	return names.bytes;
+	return names.bytes + departed.rows * sizeof(struct lp_sum);
+}
+
+/* Move a row to "departed".  No code that could add to it is running any more. */
+static void retire(const struct hcall_cpu *state, struct hcall_caller *row)
+{
+	u64 caller = name_key(&departed, row->key[1]), origin = name_key(&departed, row->key[2]);
+	u128 *value = NULL;
+
+	if (!departed.err)
+		value = hcall_sum_at(&departed, state, row->key[0] - 1, caller, origin);
+	if (!departed.err) {
+		lp_sum_add(value, (const u64 *)&row->cost, COST_VALUES);
+		lp_keyed_release(row);
+		return;
+	}
+	/* Without memory the row stays, but must not take the names of the next module there. */
+	WRITE_ONCE(row->key[1], OTHER_KEY);
+	WRITE_ONCE(row->key[2], OTHER_KEY);
+	departed.err = 0;
 }
 
 static int on_module(struct notifier_block *nb, unsigned long state, void *mod)
@@ -289,12 +322,15 @@ static int on_module(struct notifier_block *nb, unsigned long state, void *mod)
 		return NOTIFY_DONE;
 
 	mutex_lock(&hcall_mutex);
-	for_each_cpu(cpu, &hcall_callers_tasks.cpus) {
+	for_each_cpu_and(cpu, &hcall_callers_tasks.cpus, &hcall_states.cpus) {
 		struct hcall_callers_tasks *tables = lp_area_of(&hcall_callers_tasks, cpu);
 
 		for (unsigned int i = 0; i < HCALL_CALLERS; i++) {
-			lp_address_retire(&names, &tables->callers[i].key[1], mod, state);
-			lp_address_retire(&names, &tables->callers[i].key[2], mod, state);
+			struct hcall_caller *row = &tables->callers[i];
+
+			if (lp_keyed_used(row->key) && (lp_address_goes(row->key[1], mod, state) ||
+							lp_address_goes(row->key[2], mod, state)))
+				retire(hcall_cpu(cpu), row);
 		}
 		cond_resched();
 	}
@@ -312,5 +348,5 @@ void hcall_attribution_init(void)
 void hcall_attribution_exit(void)
 {
 	unregister_module_notifier(&module_notifier);
-	lp_names_clear(&names);
+	forget_departed();
 }

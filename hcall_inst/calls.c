@@ -5,28 +5,26 @@
 #include "lib/keyed.h"
 #include "tables.h"
 
-enum { CALLS, TB, PURR, MIN_TB, MAX_TB, ERRORS, RETRIES, DETAILED_CALLS };
+/* MIN_TB is kept as its complement, so that 0 stands for no call. */
+enum { CALLS, TB, PURR, MIN_TB, MAX_TB, ERRORS, RETRIES, DETAILED_CALLS, NORMAL };
 
-static void sum_slot(u128 *value, const struct hcall_slot *slot,
-		     const struct hcall_outcomes *outcomes)
+static void sum_outcome(u128 *value, enum hcall_outcome outcome, u64 calls)
 {
-	u64 errors = READ_ONCE(outcomes->calls[HCALL_ERROR]);
-	u64 retries = READ_ONCE(outcomes->calls[HCALL_RETRY]);
-	u64 detailed = READ_ONCE(outcomes->calls[HCALL_SUCCESS]) + errors + retries +
-		       READ_ONCE(slot->zero_returns);
+	value[DETAILED_CALLS] += calls;
+	value[ERRORS] += outcome == HCALL_ERROR ? calls : 0;
+	value[RETRIES] += outcome == HCALL_RETRY ? calls : 0;
+	value[NORMAL] += outcome == HCALL_NORMAL ? calls : 0;
+}
 
-	if (detailed) {
-		u64 min_tb;
-
-		/* A call's extremes are stored before its outcome. */
-		smp_rmb();
-		min_tb = READ_ONCE(slot->min_tb);
-		value[MIN_TB] = value[DETAILED_CALLS] ? min_t(u64, value[MIN_TB], min_tb) : min_tb;
-		value[MAX_TB] = max_t(u64, value[MAX_TB], READ_ONCE(slot->max_tb));
-	}
-	value[ERRORS] += errors;
-	value[RETRIES] += retries;
-	value[DETAILED_CALLS] += detailed;
+static void sum_slot(u128 *value, const struct hcall_slot *slot, const u64 *other_returns)
+{
+	sum_outcome(value, HCALL_SUCCESS, READ_ONCE(slot->zero_returns));
+	for (int outcome = 0; outcome < HCALL_OUTCOMES; outcome++)
+		sum_outcome(value, outcome, READ_ONCE(other_returns[outcome]));
+	/* A call's outcome is stored last, so reading it first keeps it within the rest. */
+	smp_rmb();
+	value[MIN_TB] = max_t(u64, value[MIN_TB], ~READ_ONCE(slot->min_tb));
+	value[MAX_TB] = max_t(u64, value[MAX_TB], READ_ONCE(slot->max_tb));
 	value[CALLS] += READ_ONCE(slot->calls);
 	value[TB] += READ_ONCE(slot->tb);
 	value[PURR] += READ_ONCE(slot->purr);
@@ -34,10 +32,19 @@ static void sum_slot(u128 *value, const struct hcall_slot *slot,
 
 static void sum_calls(struct lp_sums *sums, const struct hcall_cpu *state)
 {
+	for (unsigned int i = 0; i < HCALL_RETURNS; i++) {
+		const struct hcall_return *row = &state->returns[i];
+		unsigned int slot = lp_keyed_used(row->key) ? row->key[0] - 1 : UINT_MAX;
+
+		if (slot != UINT_MAX && hcall_slot_counted(&state->slots[slot]))
+			sum_outcome(hcall_sum_at(sums, state, slot, 0, 0),
+				    hcall_outcome(&hcall_shared->classes, state->slots[slot].opcode,
+						  row->key[1]), READ_ONCE(row->calls));
+	}
 	for (unsigned int i = 0; i <= HCALL_SLOTS; i++)
 		if (hcall_slot_counted(&state->slots[i]))
 			sum_slot(hcall_sum_at(sums, state, i, 0, 0), &state->slots[i],
-				 &state->outcomes[i]);
+				 state->other_returns[i]);
 	cond_resched();
 }
 
@@ -52,7 +59,8 @@ static void put_totals(struct seq_file *m, const u128 *value)
 static void put_details(struct seq_file *m, const u128 *value, int first, int last)
 {
 	for (int i = first; i <= last; i++)
-		lp_put_known(m, value[DETAILED_CALLS] && value[MIN_TB] != U64_MAX, value[i]);
+		lp_put_known(m, value[DETAILED_CALLS] && value[MIN_TB],
+			     i == MIN_TB ? ~(u64)value[i] : value[i]);
 }
 
 int hcall_show_calls(struct seq_file *m)
@@ -71,6 +79,7 @@ int hcall_show_calls(struct seq_file *m)
 		put_totals(m, sum->value);
 		put_details(m, sum->value, MIN_TB, RETRIES);
 		lp_put_sum(m, sum->value[DETAILED_CALLS]);
+		put_details(m, sum->value, NORMAL, NORMAL);
 		lp_end_row(m);
 	}
 	return lp_sums_free(&sums);
@@ -93,6 +102,7 @@ int hcall_show_percpu(struct seq_file *m)
 			put_details(m, sum->value, ERRORS, RETRIES);
 			lp_put_sum(m, sum->value[DETAILED_CALLS]);
 			put_details(m, sum->value, MIN_TB, MAX_TB);
+			put_details(m, sum->value, NORMAL, NORMAL);
 			lp_end_row(m);
 		}
 		err = lp_sums_free(&sums);
@@ -102,7 +112,7 @@ int hcall_show_percpu(struct seq_file *m)
 	return err;
 }
 
-/* That format has no place for "(other)"; lost.opcodes tells of it. */
+/* The kernel's format has no place for "(other)", so only lost.opcodes shows those calls. */
 int hcall_show_mainline(struct seq_file *m, const struct hcall_cpu *state)
 {
 	struct lp_sums sums = {};
@@ -169,7 +179,8 @@ static void sum_returns(struct lp_sums *sums, const struct hcall_cpu *state)
 {
 	for (unsigned int i = 0; i <= HCALL_SLOTS; i++) {
 		sum_return(sums, state, i, false, 0, &state->slots[i].zero_returns);
-		sum_return(sums, state, i, true, 0, &state->outcomes[i].other_returns);
+		for (int outcome = 0; outcome < HCALL_OUTCOMES; outcome++)
+			sum_return(sums, state, i, true, 0, &state->other_returns[i][outcome]);
 	}
 	for (unsigned int i = 0; i < HCALL_RETURNS; i++) {
 		const struct hcall_return *row = &state->returns[i];
@@ -184,6 +195,7 @@ int hcall_show_returns(struct seq_file *m)
 {
 	static const char *const outcomes[] = {
 		[HCALL_SUCCESS] = "success", [HCALL_RETRY] = "retry", [HCALL_ERROR] = "error",
+		[HCALL_NORMAL] = "normal",
 	};
 	struct lp_sums sums = {};
 	unsigned int cpu;
@@ -202,7 +214,8 @@ int hcall_show_returns(struct seq_file *m)
 			lp_put_s64(m, rc);
 		lp_put_word(m, other ? LP_OTHER : hcall_rc_name(rc));
 		lp_put_sum(m, sum->value[0]);
-		lp_put_word(m, other ? NULL : outcomes[hcall_outcome(rc)]);
+		lp_put_word(m, other ? NULL :
+			    outcomes[hcall_outcome(&hcall_shared->classes, sum->key[1], rc)]);
 		lp_end_row(m);
 	}
 	return lp_sums_free(&sums);
@@ -221,7 +234,9 @@ void hcall_calls_info(struct seq_file *m)
 		for (unsigned int i = 0; i < LP_HISTOGRAM_BUCKETS; i++)
 			histograms += READ_ONCE(state->other_histogram.calls[i]);
 		for (unsigned int i = 0; i <= HCALL_SLOTS; i++)
-			returns += READ_ONCE(state->outcomes[i].other_returns);
+			for (int outcome = 0; outcome < HCALL_OUTCOMES; outcome++)
+				returns += READ_ONCE(state->other_returns[i][outcome]);
+		cond_resched();
 	}
 	lp_info_u64(m, "limit.opcodes", HCALL_SLOTS);
 	lp_info_u64(m, "limit.nesting", HCALL_NESTING);

@@ -14,6 +14,7 @@
 #include <asm/paca.h>
 
 #include "lib/tracepoint.h"
+#include "lib/vpa.h"
 #include "cpus.h"
 #include "state.h"
 
@@ -48,7 +49,8 @@ static DEFINE_PER_CPU(struct vpa_time, vpa_times);
 /* Nests inside hcall_mutex and inside the hotplug lock. */
 static DEFINE_MUTEX(vpa_lock);
 static enum cpuhp_state hotplug_state;
-static bool is_running, has_idle;
+static const char *why_no_idle, *why_no_dispatches;
+static bool is_running;
 
 static void set_ceded(struct idle_time *idle, bool ceded)
 {
@@ -89,11 +91,9 @@ static void run_idle_here(void *unused)
 /* Bring a CPU's figures up to date; they grow only while it is online and we run. */
 static void sample(unsigned int cpu)
 {
-	const struct lppaca *vpa = &lppaca_of(cpu);
 	struct vpa_time *time = per_cpu_ptr(&vpa_times, cpu);
-	u32 yields = be32_to_cpu(READ_ONCE(vpa->yield_count));
-	u64 steal_tb = be64_to_cpu(READ_ONCE(lp_vpa_waits(vpa)->enqueue_dispatch_tb)) +
-		       be64_to_cpu(READ_ONCE(lp_vpa_waits(vpa)->ready_enqueue_tb));
+	u32 yields = be32_to_cpu(READ_ONCE(lppaca_of(cpu).yield_count));
+	u64 steal_tb = lp_vpa_steal_tb(cpu);
 	u64 now_tb = mftb();
 
 	/* After a migration, the new hypervisor may have started any of them again. */
@@ -205,17 +205,13 @@ static void put_idle_time(struct seq_file *m, const struct idle_time *idle)
 		if (idle->since_tb)
 			cede_tb += max_t(s64, mftb() - idle->since_tb, 0);
 	} while (read_seqcount_retry(&idle->sequence, sequence));
-	lp_put_known(m, has_idle, cedes);
-	lp_put_known(m, has_idle, cede_tb);
-}
-
-static bool has_vpa(void)
-{
-	return firmware_has_feature(FW_FEATURE_SPLPAR);
+	lp_put_known(m, !why_no_idle, cedes);
+	lp_put_known(m, !why_no_idle, cede_tb);
 }
 
 int hcall_show_cpus(struct seq_file *m)
 {
+	bool has_steal = !lp_vpa_why_no_steal();
 	unsigned int cpu;
 
 	mutex_lock(&vpa_lock);
@@ -226,8 +222,8 @@ int hcall_show_cpus(struct seq_file *m)
 		put_hcall_time(m, hcall_cpu(cpu));
 		put_idle_time(m, per_cpu_ptr(&idle_times, cpu));
 		sample(cpu);
-		lp_put_known(m, has_vpa(), time->steal_tb);
-		lp_put_known(m, has_vpa(), time->yields / 2);
+		lp_put_known(m, has_steal, time->steal_tb);
+		lp_put_known(m, !why_no_dispatches, time->yields / 2);
 		lp_put_sum(m, time->online);
 		lp_put_sum(m, time->online_tb);
 		lp_end_row(m);
@@ -239,14 +235,14 @@ int hcall_show_cpus(struct seq_file *m)
 
 void hcall_cpus_info(struct seq_file *m)
 {
-	lp_info_source(m, "source.idle",
-		       has_idle ? NULL : "this kernel has no cpu_idle tracepoint");
-	lp_info_source(m, "source.steal", has_vpa() ? NULL : "the hypervisor keeps no VPA");
+	lp_info_source(m, "source.idle", why_no_idle);
+	lp_info_source(m, "source.steal", lp_vpa_why_no_steal());
+	lp_info_source(m, "source.dispatches", why_no_dispatches);
 }
 
 int hcall_cpus_attach(void)
 {
-	int err = has_idle ? lp_probes_attach(&idle_probe, 1) : 0;
+	int err = why_no_idle ? 0 : lp_probes_attach(&idle_probe, 1);
 
 	if (err)
 		pr_err("cannot attach to the cpu_idle tracepoint: %pe\n", ERR_PTR(err));
@@ -258,7 +254,7 @@ int hcall_cpus_attach(void)
 void hcall_cpus_detach(void)
 {
 	cancel_delayed_work_sync(&sampler);
-	if (has_idle)
+	if (!why_no_idle)
 		lp_probes_detach(&idle_probe, 1);
 }
 
@@ -267,11 +263,23 @@ int hcall_cpus_init(void)
 	unsigned int cpu;
 	int state;
 
-	has_idle = lp_probes_find(&idle_probe, 1);
-	for_each_possible_cpu(cpu)
-		seqcount_init(&per_cpu(idle_times, cpu).sequence);
+	if (!lp_probes_find(&idle_probe, 1))
+		why_no_idle = "this kernel has no cpu_idle tracepoint";
+	else if (cpuidle_disable == IDLE_POWERSAVE_OFF)
+		why_no_idle = "with powersave=off, idle CPUs spin but are traced as ceding";
+	if (!firmware_has_feature(FW_FEATURE_SPLPAR))
+		why_no_dispatches = "the hypervisor keeps no VPA";
+	else if (lp_vpa_counts_exits())
+		why_no_dispatches = "this hypervisor counts every exit from the guest instead";
 
-	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "hcall_inst:online", on_online, on_offline);
+	cpus_read_lock();
+	for_each_possible_cpu(cpu) {
+		seqcount_init(&per_cpu(idle_times, cpu).sequence);
+		per_cpu(vpa_times, cpu).online = cpu_online(cpu);
+	}
+	state = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN, "hcall_inst:online",
+						     on_online, on_offline);
+	cpus_read_unlock();
 	if (state < 0) {
 		pr_err("cannot follow CPU hotplug: %pe\n", ERR_PTR(state));
 		return state;

@@ -8,17 +8,19 @@
  * see lib/life.h.
  */
 #include <linux/cpu.h>
+#include <linux/gfp.h>
 #include <linux/sizes.h>
-#include <linux/slab.h>
+#include <asm/cacheflush.h>
 #include <asm/hvcall.h>
 #include <asm/kexec.h>
 #include <asm/ppc-opcode.h>
+#include <asm/svm.h>
 
 #include "lib/helpers.h"
 #include "attach.h"
 #include "crash.h"
+#include "probe.h"
 
-#define INSTRUCTION_HVSC	0x44000022	/* sc 1 */
 #define BRANCH_OFFSET		0x000003fc	/* the traced variants lie within 1 KiB */
 #define INSTRUCTION_BRANCH	0x48000000
 
@@ -36,7 +38,8 @@ static bool patch_to_nop(const u32 *site)
 	scratch_page[site - page] = PPC_RAW_NOP();
 	plpar_hcall_norets(H_PAGE_INIT, H_COPY_PAGE | H_ICACHE_SYNCHRONIZE | H_ICACHE_INVALIDATE,
 			   __pa(page), __pa(scratch_page));
-	isync();
+	/* KVM copies the page, but ignores the flags about the caches. */
+	flush_icache_range((unsigned long)site, (unsigned long)(site + 1));
 	return READ_ONCE(*site) == PPC_RAW_NOP();
 }
 
@@ -45,7 +48,7 @@ static bool untrace(void *function)
 {
 	const u32 *site = (const u32 *)ppc_function_entry(function);
 
-	for (int i = 0; i < 32 && site[i] != INSTRUCTION_HVSC; i++)
+	for (int i = 0; i < 32 && site[i] != HCALL_INSTRUCTION; i++)
 		if ((site[i] & ~BRANCH_OFFSET) == INSTRUCTION_BRANCH)
 			return patch_to_nop(&site[i]);
 	return true;
@@ -55,12 +58,13 @@ static bool untrace(void *function)
  * A crash runs no notifier, and has stopped the other CPUs wherever they were.
  * Switching the jump label off in the usual way takes two sleeping locks, and if
  * a stopped CPU holds one, as it does while we attach, the dump is lost.  So that
- * is the last resort, for a hypervisor that will not copy the page.
+ * is the last resort, for a hypervisor that will not copy the page, and for a secure
+ * guest, whose memory the hypervisor sees only encrypted.
  */
 static void on_crash(void)
 {
-	if (IS_ENABLED(CONFIG_JUMP_LABEL) && untrace(plpar_hcall) && untrace(plpar_hcall9) &&
-	    untrace(plpar_hcall_norets))
+	if (IS_ENABLED(CONFIG_JUMP_LABEL) && !is_secure_guest() && untrace(plpar_hcall) &&
+	    untrace(plpar_hcall9) && untrace(plpar_hcall_norets))
 		return;
 	if (cpus_read_trylock()) {
 		hcall_detach_in_crash();
@@ -70,12 +74,12 @@ static void on_crash(void)
 
 int hcall_crash_init(void)
 {
-	scratch_page = kmalloc(LOGICAL_PAGE_SIZE, GFP_KERNEL | __GFP_NOWARN);
+	scratch_page = (u32 *)__get_free_page(GFP_KERNEL | __GFP_NOWARN);
 	if (!scratch_page)
 		return lp_no_memory("the crash handler");
 	if (crash_shutdown_register(on_crash)) {
 		pr_err("the kernel has no room for our crash handler, without which kdump would hang\n");
-		kfree(scratch_page);
+		free_page((unsigned long)scratch_page);
 		return -EBUSY;
 	}
 	return 0;
@@ -84,5 +88,5 @@ int hcall_crash_init(void)
 void hcall_crash_exit(void)
 {
 	crash_shutdown_unregister(on_crash);
-	kfree(scratch_page);
+	free_page((unsigned long)scratch_page);
 }

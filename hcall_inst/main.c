@@ -32,7 +32,7 @@ MODULE_PARM_DESC(purr, "0 does not read the PURR (default 1)");
 
 static struct lp_param force = { .max = 1, .lock = &hcall_mutex };
 module_param_cb(force, &lp_param_ops, &force, 0444);
-MODULE_PARM_DESC(force, "1 vouches that a kernel from 6.2 to 6.5.7 has commit 3b678768c045");
+MODULE_PARM_DESC(force, "1 loads even if this kernel's hcall tracing seems to corrupt the stack");
 
 /* With the probes attached, have them record or not. */
 static void run(bool running)

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/of.h>
+#include <asm/hvcall.h>
 
 #include "names.h"
 
-/* A list ends with an entry without a name, whose class is that of all others. */
+/* A list ends with an entry without a name. */
 struct named_number {
 	long number;
 	const char *name;
@@ -13,54 +14,119 @@ struct named_number {
 static const struct named_number opcodes[] = {
 #define HCALL(opcode, name, kind) { opcode, name, HCALL_##kind },
 #include "lib/hcall_list.h"
-	{ .class = HCALL_PLAIN }
+	{}
 };
 
 static const struct named_number return_codes[] = {
 #define HCALL_RC(code, name, outcome) { code, name, HCALL_##outcome },
 #include "lib/hcall_rc_list.h"
-	{ .class = HCALL_ERROR }
+	{}
 };
 
-static const struct named_number *find(const struct named_number *list, long number)
+/* The refusals that Linux expects from a call, and handles without complaint. */
+static const struct {
+	const char *hcall, *rc;
+} routine[] = {
+	/* The adapter was full, or nobody has the address. */
+	{ "H_SEND_LOGICAL_LAN", "H_DROPPED" },
+	/* No console window is open. */
+	{ "H_GET_TERM_CHAR", "H_CLOSED" },
+	{ "H_PUT_TERM_CHAR", "H_CLOSED" },
+	/* The hash table is a cache, and its entries are evicted. */
+	{ "H_ENTER", "H_PTEG_FULL" },
+	{ "H_REMOVE", "H_NOT_FOUND" },
+	{ "H_REMOVE", "H_RESOURCE" },
+	{ "H_PROTECT", "H_NOT_FOUND" },
+	{ "H_RESIZE_HPT_COMMIT", "H_PTEG_FULL" },
+	/* The virtual I/O server is not ready yet, or a kexec has left the queue behind. */
+	{ "H_REG_CRQ", "H_CLOSED" },
+	{ "H_REG_CRQ", "H_RESOURCE" },
+	{ "H_REG_SUB_CRQ", "H_CLOSED" },
+	{ "H_SEND_CRQ", "H_CLOSED" },
+	/* This CPU was the last to join, and carries out the migration. */
+	{ "H_JOIN", "H_CONTINUE" },
+	{ "H_ENTER_NESTED", "H_INTERRUPT" },
+	{ "H_COP", "H_RESOURCE" },
+	{ "H_COP", "H_NOT_ENOUGH_RESOURCES" },
+	/* Reading lparcfg asks for figures that KVM lacks, or that the HMC withholds. */
+	{ "H_GET_PPP", "H_FUNCTION" },
+	{ "H_GET_MPP", "H_FUNCTION" },
+	{ "H_GET_MPP_X", "H_FUNCTION" },
+	{ "H_GET_EM_PARMS", "H_FUNCTION" },
+	{ "H_PIC", "H_AUTHORITY" },
+	{ "H_GET_PERF_COUNTER_INFO", "H_FUNCTION" },
+	{ "H_GET_PERF_COUNTER_INFO", "H_AUTHORITY" },
+	/* The kernel tries again with a larger buffer. */
+	{ "H_GET_PERF_COUNTER_INFO", "H_PARAMETER" },
+	{ "H_GET_ENERGY_SCALE_INFO", "H_P4" },
+	/* The kernel finds out whether something is there. */
+	{ "H_HOME_NODE_ASSOCIATIVITY", "H_FUNCTION" },
+	{ "H_WATCHDOG", "H_NOOP" },
+	{ "H_PKS_GEN_PASSWORD", "H_IN_USE" },
+	{ "H_PKS_READ_OBJECT", "H_NOT_FOUND" },
+	{ "H_PKS_CONFIRM_OBJECT_FLUSHED", "H_NOT_FOUND" },
+	{ "H_SCM_HEALTH", "H_FUNCTION" },
+	{ "H_SCM_PERFORMANCE_STATS", "H_AUTHORITY" },
+	{ "H_SCM_PERFORMANCE_STATS", "H_UNSUPPORTED" },
+};
+
+static const char *name_of(const struct named_number *list, long number)
 {
 	while (list->name && list->number != number)
 		list++;
-	return list;
+	return list->name;
+}
+
+static long number_of(const struct named_number *list, const char *name)
+{
+	while (!WARN_ON_ONCE(!list->name) && strcmp(list->name, name))
+		list++;
+	return list->number;
 }
 
 const char *hcall_name(u64 opcode)
 {
-	return find(opcodes, opcode)->name;
+	return name_of(opcodes, opcode);
 }
 
 const char *hcall_rc_name(long rc)
 {
-	return find(return_codes, rc)->name;
+	/* Each of these codes names one bit of the call's flags. */
+	if (rc >= -511 && rc <= -256)
+		return "H_UNSUPPORTED_FLAG";
+	return name_of(return_codes, rc);
 }
 
-enum hcall_outcome hcall_outcome(long rc)
+/* Add the entries of @list whose class is not @usual, and leave room for the end mark. */
+static void list_classes(struct hcall_class *to, const struct hcall_class *end,
+			 const struct named_number *list, unsigned int usual)
 {
-	return find(return_codes, rc)->class;
-}
-
-static void list_classes(struct hcall_class *to, size_t room, const struct named_number *list,
-			 unsigned int usual)
-{
-	for (; list->name; list++) {
-		if (!list->number || list->class == usual)
-			continue;
-		if (WARN_ON_ONCE(!--room))
-			return;
-		*to++ = (struct hcall_class) { list->number, list->class };
-	}
+	for (; list->name; list++)
+		if (list->number && list->class != usual && !WARN_ON_ONCE(to + 1 == end))
+			*to++ = (struct hcall_class) { list->number, list->number, 0, list->class };
 }
 
 /* @classes starts out zeroed. */
 void hcall_list_classes(struct hcall_classes *classes)
 {
-	list_classes(classes->kinds, ARRAY_SIZE(classes->kinds), opcodes, HCALL_PLAIN);
-	list_classes(classes->outcomes, ARRAY_SIZE(classes->outcomes), return_codes, HCALL_ERROR);
+	struct hcall_class *to = classes->outcomes;
+
+	static_assert(ARRAY_SIZE(routine) + 2 < ARRAY_SIZE(classes->outcomes));
+	for (size_t i = 0; i < ARRAY_SIZE(routine); i++) {
+		long rc = number_of(return_codes, routine[i].rc);
+
+		*to++ = (struct hcall_class) {
+			rc, rc, number_of(opcodes, routine[i].hcall), HCALL_NORMAL
+		};
+	}
+	/* This call returns the vector of the interrupt that ended the guest's run. */
+	*to++ = (struct hcall_class) { 0x100, 0x1fff, H_ENTER_NESTED, HCALL_SUCCESS };
+	/* LoPAR keeps this range for "function in progress". */
+	*to++ = (struct hcall_class) { 0x100000, 0xfffffff, 0, HCALL_RETRY };
+	list_classes(to, classes->outcomes + ARRAY_SIZE(classes->outcomes), return_codes,
+		     HCALL_ERROR);
+	list_classes(classes->kinds, classes->kinds + ARRAY_SIZE(classes->kinds), opcodes,
+		     HCALL_PLAIN);
 }
 
 /* @number may also be an enum hcall_context. */
@@ -84,38 +150,31 @@ const char *hcall_syscall_name(u64 number)
 	}
 }
 
-/* /rtas also has properties of one cell that are no tokens, and may equal one. */
-static bool names_a_function(const struct property *property)
+static bool has_token(const struct property *property, u32 token)
 {
-	static const char *const prefixes[] = {
-		"#", "linux,", "phandle", "ibm,phandle", "rtas-display-device",
-		"rtas-error-log-max", "rtas-event-scan-rate", "rtas-size", "rtas-version",
-		"ibm,associativity", "ibm,max-", "ibm,current-associativity",
-		"ibm,display-line-length", "ibm,display-number-of-lines",
-		"ibm,display-truncation-length", "ibm,form-feed", "ibm,flash-block-version",
-		"ibm,recoverable-epow3", "ibm,numa-", "ibm,errinjct-tokens",
-		"ibm,configure-kernel-dump-", "power-on-max-latency", "power-on-triggers",
-		"rtas-indicators", "rtas-sensors", "ibm,indicator-", "ibm,sensor-",
-	};
-
-	for (int i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (str_has_prefix(property->name, prefixes[i]))
-			return false;
-	return property->length == sizeof(__be32);
+	return property && property->length == sizeof(__be32) &&
+	       be32_to_cpup(property->value) == token;
 }
 
-/* The kernel never lets go of /rtas, so the name outlives this call. */
+/* rtas_list.h has the rule.  The kernel never lets go of /rtas, so the name stays valid. */
 const char *hcall_rtas_name(u32 token)
 {
+	static const struct named_number known[] = {
+#define RTAS_CALL(name, kind) { 0, name, HCALL_##kind },
+#include "lib/rtas_list.h"
+	};
 	struct device_node *node = of_find_node_by_path("/rtas");
 	const struct property *property;
+	unsigned int matches = 0;
 	const char *name = NULL;
 
-	if (!node)
-		return NULL;
-	for_each_property_of_node(node, property)
-		if (names_a_function(property) && be32_to_cpup(property->value) == token)
-			name = property->name;
+	for (size_t i = 0; i < ARRAY_SIZE(known) && !name; i++)
+		if (has_token(of_find_property(node, known[i].name, NULL), token))
+			name = known[i].name;
+	if (node && !name)
+		for_each_property_of_node(node, property)
+			if (has_token(property, token))
+				name = matches++ ? NULL : property->name;
 	of_node_put(node);
 	return name;
 }

@@ -18,7 +18,6 @@
 #include <asm/hvcall.h>
 #include <asm/reg.h>
 
-#include "lib/bolt.h"
 #include "probe.h"
 #include "probe_attribute.h"
 
@@ -91,7 +90,7 @@ static __always_inline struct hcall_slot *find_slot(struct hcall_cpu *cpu, u64 o
 		if (!slot->used) {
 			slot->used = true;
 			slot->opcode = opcode;
-			slot->kind = hcall_class_of(cpu->shared->classes.kinds, opcode,
+			slot->kind = hcall_class_of(cpu->shared->classes.kinds, 0, opcode,
 						    HCALL_PLAIN);
 			/* Pairs with hcall_slot_counted(). */
 			smp_wmb();
@@ -134,19 +133,16 @@ static __always_inline void note_extreme(struct hcall_cpu *cpu, struct hcall_slo
 	slot->histogram->calls[lp_histogram_bucket(tb)]++;
 }
 
-static __always_inline enum hcall_outcome note_return(struct hcall_cpu *cpu,
-						      const struct hcall_slot *slot, long rc)
+static __always_inline void note_return(struct hcall_cpu *cpu, const struct hcall_slot *slot,
+					long rc)
 {
 	u64 index = slot - cpu->slots;
 	struct hcall_return *row = lp_keyed_row(cpu->returns, index + 1, rc, 0);
-	enum hcall_outcome outcome = hcall_class_of(cpu->shared->classes.outcomes, rc, HCALL_ERROR);
 
-	cpu->outcomes[index].calls[outcome]++;
-	if (row)
+	if (likely(row))
 		row->calls++;
 	else
-		cpu->outcomes[index].other_returns++;
-	return outcome;
+		cpu->other_returns[index][hcall_outcome(&cpu->shared->classes, slot->opcode, rc)]++;
 }
 
 static __always_inline void account(struct hcall_cpu *cpu, struct hcall_slot *slot, u64 opcode,
@@ -155,7 +151,6 @@ static __always_inline void account(struct hcall_cpu *cpu, struct hcall_slot *sl
 {
 	s64 tb = now_tb - start->tb;
 	s64 purr = has_purr ? now_purr - start->purr : 0;
-	enum hcall_outcome outcome = HCALL_SUCCESS;
 	u64 detail;
 
 	slot->calls++;
@@ -181,10 +176,10 @@ static __always_inline void account(struct hcall_cpu *cpu, struct hcall_slot *sl
 	if (likely(!rc))
 		slot->zero_returns++;
 	else
-		outcome = note_return(cpu, slot, rc);
+		note_return(cpu, slot, rc);
 
 	if (unlikely(detail == 2))
-		attribute(cpu, slot, start->args, tb, outcome);
+		attribute(cpu, slot, start->args, tb, rc);
 }
 
 static __always_inline void slow_exit(struct hcall_cpu *cpu, struct hcall_slot *home, u64 opcode,

@@ -4,6 +4,11 @@
 
 #include "state.h"
 
+#define HCALL_INSTRUCTION	0x44000022	/* sc 1 */
+
+/* The offset, in a stack frame, of the second word of its parameter save area. */
+#define HCALL_SECOND_PARAMETER	(IS_ENABLED(CONFIG_PPC64_ELF_ABI_V2) ? 40 : 56)
+
 /* Whole pages that hold the probes and nothing else. */
 extern const char hcall_probe_start[], hcall_probe_end[];
 
@@ -21,9 +26,7 @@ void hcall_probe_exit_no_purr(struct hcall_cpu *const *cpus, u64 opcode, long rc
  */
 static __always_inline const unsigned long *hcall_caller_frame(const unsigned long *args)
 {
-	const unsigned long second_word = IS_ENABLED(CONFIG_PPC64_ELF_ABI_V2) ? 40 : 56;
-
-	return (const unsigned long *)(((unsigned long)args - second_word) & ~15UL);
+	return (const unsigned long *)(((unsigned long)args - HCALL_SECOND_PARAMETER) & ~15UL);
 }
 
 #endif /* _HCALL_INST_PROBE_H */

@@ -122,6 +122,7 @@ static __always_inline void charge_device(struct hcall_syscalls_devices *tables,
 	charge(&cost->cost, tb);
 	cost->errors += outcome == HCALL_ERROR;
 	cost->retries += outcome == HCALL_RETRY;
+	cost->normal += outcome == HCALL_NORMAL;
 
 	if (device && !device->histogram && tables->histograms_used < HCALL_DEVICE_HISTOGRAMS)
 		device->histogram = &tables->histograms[tables->histograms_used++];
@@ -133,8 +134,7 @@ static __always_inline void charge_device(struct hcall_syscalls_devices *tables,
 
 /* The caller's frame, and the arguments in it, are still there when a call exits. */
 static __always_inline void attribute(struct hcall_cpu *cpu, const struct hcall_slot *slot,
-				      const unsigned long *args, u64 tb,
-				      enum hcall_outcome outcome)
+				      const unsigned long *args, u64 tb, long rc)
 {
 	struct hcall_syscalls_devices *syscalls_devices =
 		cpu->shared->syscalls_devices[cpu->number];
@@ -142,7 +142,8 @@ static __always_inline void attribute(struct hcall_cpu *cpu, const struct hcall_
 	u64 row = slot - cpu->slots + 1;
 
 	if (slot->kind == HCALL_UNIT || slot->kind == HCALL_LIOBN)
-		charge_device(syscalls_devices, row, tb, args[0], outcome);
+		charge_device(syscalls_devices, row, tb, args[0],
+			      hcall_outcome(&cpu->shared->classes, slot->opcode, rc));
 	charge_caller(cpu, callers_tasks, row, tb, args);
 	charge_task(callers_tasks, row, tb);
 	charge_syscall(syscalls_devices, row, tb);

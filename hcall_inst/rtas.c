@@ -20,6 +20,7 @@ struct rtas_flight {
 struct rtas_figures hcall_rtas;
 
 static struct rtas_flight flights[RTAS_FLIGHTS];
+static u32 get_parameter_token;
 static bool is_running;
 
 void hcall_rtas_lose(enum rtas_loss loss)
@@ -116,6 +117,12 @@ static bool is_retry(s32 status)
 	       (status >= RTAS_EXTENDED_DELAY_MIN && status <= RTAS_EXTENDED_DELAY_MAX);
 }
 
+/* Each reading of lparcfg asks for parameters that may be absent (-3) or withheld (-9002). */
+static bool is_routine(u32 token, s32 status)
+{
+	return token == READ_ONCE(get_parameter_token) && (status == -3 || status == -9002);
+}
+
 void hcall_rtas_end(const void *call, u32 token, s32 status)
 {
 	u64 now_tb = mftb(), start_tb = land(call);
@@ -145,6 +152,8 @@ void hcall_rtas_end(const void *call, u32 token, s32 status)
 	/* A positive status, such as event-scan's "no errors found", is an answer. */
 	if (is_retry(status))
 		atomic64_inc(&row->value[RTAS_RETRIES]);
+	else if (is_routine(token, status))
+		atomic64_inc(&row->value[RTAS_NORMAL]);
 	else if (status < 0)
 		atomic64_inc(&row->value[RTAS_ERRORS]);
 	atomic64_inc_return(&row->value[RTAS_DETAILED_CALLS]);
@@ -156,6 +165,7 @@ void hcall_rtas_run(bool running)
 {
 	bool was_running = is_running;
 
+	WRITE_ONCE(get_parameter_token, rtas_token("ibm,get-system-parameter"));
 	WRITE_ONCE(is_running, running);
 	if (was_running && !running) {
 		synchronize_rcu_expedited();

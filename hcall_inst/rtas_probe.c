@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Where RTAS calls are seen: at the RTAS tracepoints if the kernel has them, and
- * else through kretprobes on its two ways into firmware.  rtas_call_unlocked() is
- * a third, but it also runs with the MMU off, where a kprobe is fatal.
+ * else through kretprobes on its ways into firmware.  rtas_call_unlocked() is
+ * one more, but it also runs with the MMU off, where a kprobe is fatal.
  */
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
@@ -37,7 +37,7 @@ static struct lp_probe tracepoints[] = {
 };
 
 static bool uses_tracepoints;
-static struct lp_preemptible kernel_probe, user_probe;
+static struct lp_preemptible kernel_probe, reentrant_probe, user_probe;
 static u64 missed_before_reset;
 static u32 suspend_token;
 
@@ -106,6 +106,7 @@ static int on_user_return(struct kretprobe_instance *call, struct pt_regs *regs)
 static void detach_kretprobes(void)
 {
 	lp_preemptible_detach(&user_probe);
+	lp_preemptible_detach(&reentrant_probe);
 	lp_preemptible_detach(&kernel_probe);
 }
 
@@ -124,11 +125,16 @@ static int attach_kretprobes(void)
 		.handler = on_user_return,
 		.maxactive = RTAS_FLIGHTS / 2,
 	};
+	struct kretprobe reentrant = kernel;
 	int err;
 
 	suspend_token = rtas_token("ibm,suspend-me");
 	err = lp_preemptible_attach(&kernel_probe, &kernel) ?:
 	      lp_preemptible_attach(&user_probe, &user);
+	/* From Linux 5.8 to 5.19, the XICS driver has a way into firmware of its own. */
+	reentrant.kp.symbol_name = "rtas_call_reentrant";
+	if (!err && lp_preemptible_attach(&reentrant_probe, &reentrant) == -ENOMEM)
+		err = -ENOMEM;
 	if (err)
 		detach_kretprobes();
 	return err;
@@ -137,8 +143,8 @@ static int attach_kretprobes(void)
 /* Calls that the kprobes core did not show us, since the last reset. */
 u64 hcall_rtas_missed(void)
 {
-	return lp_kretprobe_missed(&kernel_probe.ret) + lp_kretprobe_missed(&user_probe.ret) -
-	       missed_before_reset;
+	return lp_kretprobe_missed(&kernel_probe.ret) + lp_kretprobe_missed(&user_probe.ret) +
+	       lp_kretprobe_missed(&reentrant_probe.ret) - missed_before_reset;
 }
 
 void hcall_rtas_clear_missed(void)

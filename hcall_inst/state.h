@@ -13,6 +13,7 @@
 #include <linux/sizes.h>
 
 #include "lib/area.h"
+#include "lib/bolt.h"
 #include "lib/histogram.h"
 #include "lib/info.h"
 #include "names.h"
@@ -30,7 +31,7 @@
 #define HCALL_TASKS		4096
 #define HCALL_SYSCALLS		1024
 #define HCALL_DEVICES		256
-#define HCALL_DEVICE_HISTOGRAMS	64
+#define HCALL_DEVICE_HISTOGRAMS	62
 
 /* A call in flight. */
 struct hcall_start {
@@ -72,12 +73,6 @@ struct hcall_slot {
 	u64 alarm_tb;		/* a call up to this long sets no record */
 	struct lp_histogram *histogram;
 } __aligned(128);
-
-/* An opcode's calls that did not return 0. */
-struct hcall_outcomes {
-	u64 calls[HCALL_ERROR + 1];
-	u64 other_returns;	/* which found no row in "returns" */
-};
 
 struct hcall_frame {
 	u64 opcode;
@@ -138,6 +133,7 @@ struct hcall_device_cost {
 	struct hcall_cost cost;
 	u64 errors;
 	u64 retries;
+	u64 normal;
 };
 
 struct hcall_device {
@@ -172,6 +168,7 @@ struct hcall_shared {
 	struct hcall_callers_tasks **callers_tasks;
 	struct hcall_syscalls_devices **syscalls_devices;
 	struct hcall_classes classes;
+	func_desc_t descriptors[2];	/* see lp_bolted_function() */
 };
 
 struct hcall_cpu {
@@ -190,8 +187,8 @@ struct hcall_cpu {
 	u64 lost[HCALL_LOSSES];
 	unsigned int histograms_used;
 	struct hcall_slowest slowest;
-	struct hcall_outcomes outcomes[HCALL_SLOTS + 1];
-	struct hcall_return returns[HCALL_RETURNS];
+	struct hcall_return returns[HCALL_RETURNS];	/* all but 0, which the slot counts */
+	u64 other_returns[HCALL_SLOTS + 1][HCALL_OUTCOMES];	/* those that found no row */
 	struct lp_histogram other_histogram;
 	struct lp_histogram near_histograms[HCALL_NEAR_HISTOGRAMS];
 };

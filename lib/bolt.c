@@ -1,114 +1,144 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/mm.h>
+#include <linux/sched.h>
 #include <asm/plpar_wrappers.h>
 
 #include "bolt.h"
 
 #ifdef CONFIG_PPC_64S_HASH_MMU
 
-/* Other CPUs evict and insert entries while we work. */
-#define LP_BOLT_ATTEMPTS 64
+/* Other CPUs evict and insert entries while we work, and the hypervisor may be busy. */
+#define ATTEMPTS 64
 
-struct lp_hash_entry {
+/* Bits of an entry's first word that firmware uses as locks, and may show in any state. */
+#define HPTE_V_FIRMWARE 0x60UL
+
+struct entry {
 	unsigned long index;
 	unsigned long v;
 	unsigned long r;
 };
 
-static bool lp_hash_read(struct lp_hash_entry *entry, unsigned long index)
+static size_t page_bytes(int psize)
 {
-	entry->index = index;
-	return plpar_pte_read(0, index, &entry->v, &entry->r) == H_SUCCESS &&
-	       entry->v & HPTE_V_VALID;
+	return 1UL << mmu_psize_defs[psize].shift;
 }
 
-static bool lp_hash_find(struct lp_hash_entry *entry, unsigned long address)
+/*
+ * Without H_R_XLATE, PowerVM gives a page number that means nothing in this partition.
+ * An entry is taken for the page's only if its number agrees with the page tables.
+ *
+ * Return: 0, -ENOENT, or -EIO if the hypervisor has not shown every slot.
+ */
+static int find_entry(struct entry *entry, const void *page, int psize)
 {
-	int psize = mmu_vmalloc_psize, ssize = mmu_kernel_ssize;
+	unsigned long address = (unsigned long)page;
+	unsigned long physical = PFN_PHYS(vmalloc_to_pfn(page)) + offset_in_page(page);
+	int ssize = mmu_kernel_ssize, err = -ENOENT;
 	unsigned long vpn = hpt_vpn(address, get_kernel_vsid(address, ssize), ssize);
 	unsigned long hash = hpt_hash(vpn, mmu_psize_defs[psize].shift, ssize);
 	unsigned long avpn = hpte_encode_avpn(vpn, psize, ssize);
 
-	for (int secondary = 0; secondary < 2; secondary++, hash = ~hash) {
-		unsigned long group = (hash & htab_hash_mask) * HPTES_PER_GROUP;
+	for (int i = 0; i < 2 * HPTES_PER_GROUP; i++) {
+		bool secondary = i >= HPTES_PER_GROUP;
 
-		for (int i = 0; i < HPTES_PER_GROUP; i++)
-			if (lp_hash_read(entry, group + i) && HPTE_V_COMPARE(entry->v, avpn) &&
-			    !!(entry->v & HPTE_V_SECONDARY) == secondary)
-				return true;
+		entry->index = ((secondary ? ~hash : hash) & htab_hash_mask) * HPTES_PER_GROUP +
+			       i % HPTES_PER_GROUP;
+		if (plpar_pte_read(H_R_XLATE, entry->index, &entry->v, &entry->r) != H_SUCCESS)
+			err = -EIO;
+		else if (entry->v & HPTE_V_VALID && HPTE_V_COMPARE(entry->v, avpn) &&
+			 !!(entry->v & HPTE_V_SECONDARY) == secondary &&
+			 ALIGN_DOWN(entry->r & HPTE_R_RPN, page_bytes(psize)) == physical)
+			return 0;
 	}
-	return false;
+	return err;
 }
 
-/* Remove @entry, unless something else has taken its slot. */
-static void lp_hash_remove(const struct lp_hash_entry *entry)
+/* Return: 0 once @entry holds what was removed, -ENOENT, or -EIO. */
+static int remove_entry(struct entry *entry, const void *page, int psize)
 {
+	int err = find_entry(entry, page, psize);
 	unsigned long v, r;
 
-	plpar_pte_remove(H_AVPN, entry->index, entry->v & ~0x7fUL, &v, &r);
+	if (!err && plpar_pte_remove(H_AVPN, entry->index, entry->v & ~0x7fUL, &v, &r) != H_SUCCESS)
+		err = -EIO;
+	return err;
 }
 
-static bool lp_hash_bolt(const struct lp_hash_entry *entry, bool evict)
+static bool enter_bolted(const struct entry *entry, bool evict)
 {
+	unsigned long v = (entry->v & ~(HPTE_V_LOCK | HPTE_V_FIRMWARE)) | HPTE_V_BOLTED;
 	unsigned long group = ALIGN_DOWN(entry->index, HPTES_PER_GROUP);
-	/* The hypervisor's own bits are not ours to pass back. */
-	unsigned long v = entry->v & ~(HPTE_V_LOCK | 0x60UL);
 
 	for (int i = 1; i < HPTES_PER_GROUP; i++) {
 		unsigned long index = group + (entry->index + i) % HPTES_PER_GROUP;
 		unsigned long old_v, old_r;
 
-		/* As the kernel makes room: any entry that is not bolted can go. */
+		/* The kernel makes room in the same way: any entry that is not bolted can go. */
 		if (evict)
 			plpar_pte_remove(H_ANDCOND, index, HPTE_V_BOLTED, &old_v, &old_r);
-		if (plpar_pte_enter(H_EXACT, index, v | HPTE_V_BOLTED, entry->r, &index) ==
-		    H_SUCCESS)
+		if (plpar_pte_enter(H_EXACT, index, v, entry->r, &index) == H_SUCCESS)
 			return true;
 	}
 	return false;
 }
 
-static bool lp_bolt_page(const void *page)
+/*
+ * Two entries for one page would cause a machine check, so the kernel's goes first.
+ * Memory hotplug resizes the table in stop_machine(), which preempt_disable() holds off.
+ */
+static bool bolt_page(const void *page)
 {
-	struct lp_hash_entry entry;
+	struct entry entry;
+	bool bolted = false;
 
-	for (int attempt = 0; attempt < LP_BOLT_ATTEMPTS; attempt++) {
+	for (int attempt = 0; attempt < ATTEMPTS && !bolted; attempt++) {
+		preempt_disable();
 		READ_ONCE(*(const char *)page);
-		if (!lp_hash_find(&entry, (unsigned long)page))
-			continue;
-		/* Two entries for one page would be a machine check. */
-		lp_hash_remove(&entry);
-		if (lp_hash_bolt(&entry, false) || lp_hash_bolt(&entry, true))
-			return true;
+		bolted = !remove_entry(&entry, page, mmu_vmalloc_psize) &&
+			 (enter_bolted(&entry, false) || enter_bolted(&entry, true));
+		preempt_enable();
+		cond_resched();
 	}
-	return false;
+	return bolted;
 }
 
-static size_t lp_hash_page_size(void)
+static void unbolt_pages(const void *start, const void *end, int psize)
 {
-	return 1UL << mmu_psize_defs[mmu_vmalloc_psize].shift;
+	for (const void *page = start; page < end; page += page_bytes(psize)) {
+		struct entry entry;
+		int err = -EIO;
+
+		for (int attempt = 0; attempt < ATTEMPTS && err == -EIO; attempt++) {
+			preempt_disable();
+			err = remove_entry(&entry, page, psize);
+			preempt_enable();
+			cond_resched();
+		}
+		if (err == -EIO)
+			pr_crit("the hypervisor does not remove a bolted hash table entry\n");
+	}
 }
 
-/* Linux does not know of our entries, which would outlive the pages. */
+/* Linux does not know of our entries, so they would outlive the pages.  May sleep. */
 void lp_unbolt(const void *start, const void *end)
 {
-	struct lp_hash_entry entry;
-
 	if (!lp_faults_make_hcalls())
 		return;
-	for (const void *page = start; page < end; page += lp_hash_page_size())
-		if (lp_hash_find(&entry, (unsigned long)page))
-			lp_hash_remove(&entry);
+	unbolt_pages(start, end, mmu_vmalloc_psize);
+	/* A mapping that is not cacheable can take the vmalloc area down to 4K at any time. */
+	if (page_bytes(mmu_vmalloc_psize) < PAGE_SIZE)
+		unbolt_pages(start, end, MMU_PAGE_64K);
 }
 
-/* Bolt all of these whole pages, where that is needed, or none. */
+/* Bolt all the pages from @start, where that is needed, or none.  May sleep. */
 bool lp_bolt(const void *start, const void *end)
 {
 	if (!lp_faults_make_hcalls())
 		return true;
-	for (const void *page = start; page < end; page += lp_hash_page_size()) {
-		if (!lp_bolt_page(page)) {
-			lp_unbolt(start, end);
+	for (const void *page = start; page < end; page += page_bytes(mmu_vmalloc_psize)) {
+		if (!bolt_page(page)) {
+			lp_unbolt(start, page);
 			return false;
 		}
 	}

@@ -10,10 +10,12 @@
 #ifndef _LPARPROF_BOLT_H
 #define _LPARPROF_BOLT_H
 
+#include <linux/string.h>
 #include <linux/stringify.h>
 #include <linux/types.h>
 #include <asm/firmware.h>
 #include <asm/mmu.h>
+#include <asm/sections.h>
 
 /*
  * Gives the section ".NAME.text" whole pages of its own, from NAME_start to NAME_end.
@@ -33,6 +35,22 @@
 static inline bool lp_faults_make_hcalls(void)
 {
 	return !radix_enabled() && firmware_has_feature(FW_FEATURE_LPAR);
+}
+
+/*
+ * With the ELFv1 ABI a function pointer leads to a descriptor in the module's data, which
+ * can fault too.  Return: a pointer to @function that uses @room, in the linear map.
+ */
+static inline void *lp_bolted_function(func_desc_t *room, void *function)
+{
+	return have_function_descriptors() ? memcpy(room, function, sizeof(*room)) : function;
+}
+
+/* For a module's "check.bolting". */
+static inline const char *lp_bolting_text(void)
+{
+	return lp_faults_make_hcalls() ? "hash MMU: code that must not fault is bolted" :
+					 "not needed: no fault makes an hcall";
 }
 
 #ifdef CONFIG_PPC_64S_HASH_MMU

@@ -3,6 +3,7 @@
  * The return codes of hypervisor calls.  Define HCALL_RC(code, name, outcome)
  * and include this list.  The outcomes are SUCCESS, in whole or in part; RETRY,
  * which asks for the call again; and ERROR, as is any code that is not listed.
+ * hcall_inst/names.c has the exceptions, for codes that are routine from one hcall.
  */
 HCALL_RC(0, "H_SUCCESS", SUCCESS)
 HCALL_RC(1, "H_BUSY", RETRY)
@@ -86,6 +87,7 @@ HCALL_RC(-72, "H_SG_LIST", ERROR)
 HCALL_RC(-73, "H_OP_MODE", ERROR)
 HCALL_RC(-74, "H_COP_HW", ERROR)
 HCALL_RC(-75, "H_STATE", ERROR)
+HCALL_RC(-76, "H_RESERVED", ERROR)
 HCALL_RC(-77, "H_IN_USE", ERROR)
 HCALL_RC(-79, "H_INVALID_ELEMENT_ID", ERROR)
 HCALL_RC(-80, "H_INVALID_ELEMENT_SIZE", ERROR)

@@ -41,6 +41,7 @@ u128 *lp_sums_at(struct lp_sums *sums, u64 k0, u64 k1, u64 k2, u64 k3)
 	}
 	memcpy(sum->key, key, sizeof(key));
 	rb_add(&sum->node, &sums->root, lp_sum_less);
+	sums->rows++;
 	return sum->value;
 }
 
@@ -61,12 +62,20 @@ struct lp_sum *lp_sums_next(const struct lp_sum *sum)
 	return lp_sum_of(rb_next(&sum->node));
 }
 
-/* Return: 0, or -ENOMEM if the sums were incomplete and must not be shown. */
-int __must_check lp_sums_free(struct lp_sums *sums)
+void lp_sums_clear(struct lp_sums *sums)
 {
 	struct lp_sum *sum, *next;
 
 	rbtree_postorder_for_each_entry_safe(sum, next, &sums->root, node)
 		kfree(sum);
-	return sums->err;
+	*sums = (struct lp_sums) {};
+}
+
+/* Return: 0, or -ENOMEM if the sums were incomplete and must not be shown. */
+int __must_check lp_sums_free(struct lp_sums *sums)
+{
+	int err = sums->err;
+
+	lp_sums_clear(sums);
+	return err;
 }

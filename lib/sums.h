@@ -20,6 +20,7 @@ struct lp_sum {
 /* Starts out zeroed. */
 struct lp_sums {
 	struct rb_root root;
+	size_t rows;
 	int err;
 	u128 discard[LP_SUM_VALUES];
 };
@@ -28,6 +29,7 @@ u128 *lp_sums_at(struct lp_sums *sums, u64 k0, u64 k1, u64 k2, u64 k3);
 void lp_sum_add(u128 *value, const u64 *counters, size_t count);
 struct lp_sum *lp_sums_first(const struct lp_sums *sums);
 struct lp_sum *lp_sums_next(const struct lp_sum *sum);
+void lp_sums_clear(struct lp_sums *sums);
 int __must_check lp_sums_free(struct lp_sums *sums);
 
 #endif /* _LPARPROF_SUMS_H */

@@ -91,6 +91,13 @@ bool lp_module_retires(unsigned long state)
 	return state == MODULE_STATE_LIVE || state == MODULE_STATE_GOING;
 }
 
+/* Whether @address is one of those.  A module that goes live loses its init sections. */
+bool lp_address_goes(u64 address, const struct module *mod, unsigned long state)
+{
+	return within_module_init(address, mod) ||
+	       (state == MODULE_STATE_GOING && within_module_core(address, mod));
+}
+
 /**
  * lp_address_retire() - keep the name of an address that is about to go
  * @names: where to keep it
@@ -103,8 +110,7 @@ void lp_address_retire(struct lp_names *names, u64 *address,
 {
 	u64 value = READ_ONCE(*address);
 
-	if (within_module_init(value, mod) ||
-	    (state == MODULE_STATE_GOING && within_module_core(value, mod))) {
+	if (lp_address_goes(value, mod, state)) {
 		value = (u64)lp_address_name(names, value) & ~LP_ADDRESS_LIVE;
 		/* 1 has no symbol, and unlike 0 it does not mean "none". */
 		WRITE_ONCE(*address, value ?: 1);

@@ -35,6 +35,7 @@ void lp_symbol_format(char *text, size_t size, unsigned long address, bool offse
 const char *lp_retired_name(u64 address);
 const char *lp_address_name(struct lp_names *names, u64 address);
 bool lp_module_retires(unsigned long state);
+bool lp_address_goes(u64 address, const struct module *mod, unsigned long state);
 void lp_address_retire(struct lp_names *names, u64 *address,
 		       const struct module *mod, unsigned long state);
 

@@ -46,6 +46,22 @@ test_a_caller_keeps_its_name_when_its_module_goes()
 	! grep -E ' (0x|c0)[0-9a-f]{6}' "$DEBUGFS/hcall_prof/callers" || fail "an address"
 }
 
+# Each load of the driver calls from 500 places, and a CPU has rows for 2,048.
+test_reloading_a_driver_does_not_use_up_the_rows()
+{
+	load hcall_inst detail=2
+	for _ in 1 2 3 4 5 6; do
+		load hcall_load
+		order_on 0 time $NULL 1 0 500
+		rmmod hcall_load
+	done
+	expect_eq lost.callers "$(fact lost.callers)" 0
+	expect_eq "under their names" "$(sum hcall_prof/callers calls opcode=$NULL \
+		'caller~^hcall_load:')" "$(figure $NULL calls)"
+	control reset 1
+	expect_eq "after a reset" "$(cells hcall_prof/callers calls opcode=$NULL)" ""
+}
+
 test_a_caller_without_a_symbol_shows_no_address()
 {
 	start detail=2

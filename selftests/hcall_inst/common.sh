@@ -11,11 +11,29 @@ HIGH=$((0xf0f0))
 ODD=$((0x7ff1))
 FAKE=$((0x7e00))
 
-# start [PARAMETER]...: the load module, then ours.
+# start [PARAMETER]...: the load module, then ours.  The hash table's hcalls give no more
+# than LoPAR promises.
 start()
 {
 	load hcall_load
+	is_radix || order strict 1
 	load hcall_inst "$@"
+}
+
+# start_on_powervm [PARAMETER]...: the same, with PowerVM's device tree and VPAs.
+start_on_powervm()
+{
+	in_guest || skip "changes the device tree"
+	[ ! -e /proc/device-tree/hypervisor ] || skip "KVM cannot be made to pass for PowerVM"
+	load hcall_load
+	order powervm
+	load hcall_inst "$@"
+}
+
+bolted()
+{
+	order bolted
+	result
 }
 
 # order COMMAND...: see selftests/kmod/hcall.

@@ -103,8 +103,7 @@ test_opcodes_that_mainline_drops_or_confuses()
 		expect_eq "opcode ${pair%=*}" "$(figure "${pair%=*}" calls)" "${pair#*=}"
 	done
 	expect_eq "a name in hex" "$(figure $HIGH name)" 0xf0f0
-	expect_eq "cpuN has it" "$(cat "$DEBUGFS"/hcall_inst/cpu* |
-		awk -v op=$HIGH '$1 == op { n += $2 } END { print n }')" 7
+	expect_eq "cpuN has it" "$(in_cpu_files $HIGH)" 7
 	order inject 744 1
 	expect_eq "opcode 744" "$(figure 744 name)" H_SEND_SUB_CRQ_INDIRECT
 }
@@ -163,6 +162,48 @@ test_spinlock_storm_on_all_cpus()
 	start detail=2
 	order_everywhere spin $NULL 1500
 	expect_eq calls "$(figure $NULL calls)" $((1500 * $(cpu_count)))
+}
+
+# A waiter on a shared processor gives its time to a holder that is not running.  Older
+# kernels trace that call, so our probes run inside the spinlock code.
+test_a_storm_that_confers_does_not_hang()
+{
+	! grep -q ' plpar_hcall_norets_notrace$' /proc/kallsyms || skip "H_CONFER is not traced"
+	need_two_cpus
+	start detail=2
+	rounds=0
+	until [ "$(sum hcall_prof/calls calls name=H_CONFER)" -ge 100 ]; do
+		expect_le "rounds without H_CONFER" $((rounds += 1)) 20
+		order_everywhere spin $NULL 1500
+	done
+	expect_eq calls "$(figure $NULL calls)" $((rounds * 1500 * $(cpu_count)))
+	expect_eq lost "$(sum hcall_prof/info value 'key~^lost[.](nesting|clock)')" 0
+}
+
+# in_cpu_files OPCODE: its calls, as the scripts for CONFIG_HCALL_STATS add them up.
+in_cpu_files()
+{
+	cat "$DEBUGFS"/hcall_inst/cpu* | awk -v op="$1" '$1 == op { n += $2 } END { print n }'
+}
+
+# The drivers' own counts are the observer.  With the link down, no packet is under way.
+test_real_io_agrees_with_the_drivers()
+{
+	start_disk || skip "no virtual disk to work with"
+	start_network || skip "no virtual network to work with"
+	requests=/sys/block/${DISK##*/}/device/iorequest_cnt
+	packets=/sys/class/net/eth0/statistics/tx_packets
+	disk_work 1
+	ip link set eth0 down
+	start
+	set -- "$(cat "$requests")" "$(cat $packets)"
+	start_network
+	disk_work 40
+	network_work 40
+	ip link set eth0 down
+	expect_ge work "$(in_cpu_files 264)" 40
+	expect_eq H_SEND_CRQ "$(in_cpu_files 264)" $(($(cat "$requests") - $1))
+	expect_eq H_SEND_LOGICAL_LAN "$(in_cpu_files 288)" $(($(cat $packets) - $2))
 }
 
 # The calls that ftrace saw between two marks, as rows "opcode calls".

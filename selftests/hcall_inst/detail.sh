@@ -10,7 +10,7 @@ test_level_0_knows_no_details()
 {
 	start detail=0
 	order inject $FAKE 4 -7 99999
-	for column in min_tb max_tb errors retries; do
+	for column in min_tb max_tb errors retries normal; do
 		expect_eq $column "$(figure $FAKE $column)" -
 	done
 	expect_eq "percpu errors" "$(cells hcall_prof/percpu errors opcode=$FAKE | sort -u)" -
@@ -56,6 +56,58 @@ test_return_codes()
 
 	order call $HIGH 6
 	expect_eq "a real one" "$(cells hcall_prof/returns calls opcode=$HIGH name=H_FUNCTION)" 6
+}
+
+# opcode:code:outcome.  The same code is routine from one call and an error from another.
+test_routine_codes_are_normal()
+{
+	start enable=0
+	for triple in 0x120:-12:normal 0x108:-12:error 0xfc:2:normal 0x2e8:2:error \
+		0x298:18:normal 0x358:18:retry 0xf804:0x980:success 0x7e00:0x980:error \
+		0x7e00:0x100001:retry 0x7e00:-300:error; do
+		IFS=: read -r opcode rc outcome <<-EOF
+		$triple
+		EOF
+		control reset 1
+		control enable 1
+		order inject "$opcode" 3 "$rc"
+		expect_eq "$triple" "$(cells hcall_prof/returns outcome opcode=$((opcode)) \
+			rc=$((rc)))" "$outcome"
+	done
+	expect_eq "a flag" "$(cells hcall_prof/returns name rc=-300)" H_UNSUPPORTED_FLAG
+
+	control detail 2
+	order inject $((0x2dc)) 5 2 0 0 7
+	order inject $((0x2dc)) 3 -4 0 0 7
+	for table in calls percpu devices; do
+		expect_eq "$table" "$(sum hcall_prof/$table normal opcode=732) $(sum \
+			hcall_prof/$table errors opcode=732)" "5 3"
+	done
+}
+
+# The kernel's own calls on the hash MMU meet these three all day.
+test_a_healthy_hash_table_gives_no_errors()
+{
+	start
+	for pair in 4:-7 8:-6 24:-7; do
+		order inject "${pair%:*}" 2 "${pair#*:}"
+	done
+	memory_work 3
+	expect_eq errors "$(sum hcall_prof/calls errors 'opcode~^(4|8|24)$')" 0
+	expect_ge normal "$(sum hcall_prof/calls normal 'opcode~^(4|8|24)$')" 6
+}
+
+# Ten years of 2,048 CPUs are 2^68 ticks.
+test_sums_go_past_64_bits()
+{
+	need_two_cpus
+	start detail=2
+	order_everywhere inject $FAKE 3 0 $((1 << 62)) $((1 << 62))
+	want=$(cells hcall_prof/percpu tb opcode=$FAKE | xargs | tr ' ' + | bc)
+	expect_match "on the CPUs" "$want" '^[2-9][0-9]{19,}$'
+	for table in calls callers syscalls; do
+		expect_eq "$table" "$(cells hcall_prof/$table tb opcode=$FAKE)" "$want"
+	done
 }
 
 test_more_return_codes_than_rows_add_up()
@@ -142,20 +194,27 @@ test_time_in_hcalls_leaves_out_what_is_no_overhead()
 	done
 }
 
+test_exits_from_the_guest_are_not_shown_as_dispatches()
+{
+	in_guest || skip "PowerVM counts real dispatches"
+	start
+	expect_eq dispatches "$(cells hcall_prof/cpus dispatches | sort -u)" -
+	expect_match source "$(fact source.dispatches)" every.040exit
+}
+
 test_steal_and_dispatches()
 {
-	in_guest || skip "writes to the VPA"
-	load hcall_load
+	start_on_powervm enable=0
+	expect_eq "never counted" "$(cells hcall_prof/cpus steal_tb | sort -u)" -
+	expect_match source "$(fact source.steal)" does.040not.040count
 	order_on 0 steal 0 777 0
-	load hcall_inst
-	expect_eq "from before the load" "$(cells hcall_prof/cpus steal_tb cpu=0)" 0
-	# QEMU counts dispatches too, but not by the hundred million.
+	control enable 1
+	expect_eq "from before" "$(cells hcall_prof/cpus steal_tb cpu=0) $(fact source.steal)" "0 ok"
 	for round in 1 2 3 4 5; do
 		order_on 0 steal 0 1000 1000000000
 		expect_eq steal_tb "$(cells hcall_prof/cpus steal_tb cpu=0)" $((round * 1000))
 	done
-	expect_between "past 32 bits of yields" "$(cells hcall_prof/cpus dispatches cpu=0)" \
-		2500000000 2600000000
+	expect_eq "past 32 bits" "$(cells hcall_prof/cpus dispatches cpu=0)" 2500000000
 	control enable 0
 	order steal 0 1000 0
 	control enable 1

@@ -72,18 +72,23 @@ test_bad_parameters_change_nothing()
 	expect_refused 'detail: "7" is not' load hcall_inst detail=7
 }
 
+# The pairs are those of Linux 6.1, 6.2 and 6.6.  No probe is attached meanwhile.
 test_a_kernel_that_tracing_corrupts_is_refused()
 {
-	in_guest || skip "changes what uname says"
+	in_guest || skip "changes the kernel's code"
 	load hcall_load
-	for release in "6 2 0" "6 4 16" "6 5 7"; do
-		order release "$release"
-		expect_refused '3b678768c045.*force=1' load hcall_inst
+	for code in "112 40" "32 72"; do
+		order recode "$code"
+		load hcall_inst enable=0
+		expect_match "check of $code" "$(fact check.tracing)" whole
+		rmmod hcall_inst
 	done
-	load hcall_inst force=1
-	rmmod hcall_inst
-	order release 6 5 8
-	load hcall_inst
+	order recode 32 0
+	expect_refused 'code is not known.*force=1' load hcall_inst enable=0
+	order recode 32 40
+	expect_refused '3b678768c045.*force=1' load hcall_inst enable=0
+	load hcall_inst enable=0 force=1
+	expect_match forced "$(fact check.tracing)" corrupts
 }
 
 test_without_room_for_a_crash_handler_loading_is_refused()
@@ -189,14 +194,31 @@ test_the_probes_are_bolted_only_while_attached()
 	! is_radix || skip "the radix MMU has no hash table"
 	in_guest || skip "reads the whole hash table"
 	load hcall_load
-	order bolted
-	before=$(result)
-	load hcall_inst
-	order bolted
-	expect_eq "while attached" "$(result)" $((before + 1))
+	before=$(bolted)
+	load hcall_inst enable=0
+	tables=$(bolted)
+	control enable 1
+	expect_eq "while attached" "$(bolted)" $((tables + 1))
 	rmmod hcall_inst
-	order bolted
-	expect_eq "after unloading" "$(result)" "$before"
+	expect_eq "after unloading" "$(bolted)" "$before"
+}
+
+# Tables that the linear map has no room for come from vmalloc, and must not fault either.
+test_tables_in_fragmented_memory_are_bolted()
+{
+	in_guest || skip "takes half of the free memory"
+	load hcall_load
+	is_radix || order strict 1
+	is_radix || before=$(bolted)
+	order fragment
+	load hcall_inst detail=2
+	grep -q hcall_inst /proc/vmallocinfo || fail "no table came from vmalloc"
+	is_radix || expect_ge bolted "$(bolted)" $((before + 1 + 4 * $(cpu_count)))
+	order_everywhere call $NULL 1000
+	memory_work 3
+	expect_eq calls "$(sum hcall_prof/tasks calls opcode=$NULL)" $((1000 * $(cpu_count)))
+	rmmod hcall_inst
+	is_radix || expect_eq "after unloading" "$(bolted)" "$before"
 }
 
 run_tests

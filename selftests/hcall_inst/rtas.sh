@@ -6,7 +6,12 @@
 # shellcheck source=selftests/hcall_inst/common.sh
 . ./common.sh
 
-TOKEN=$((0x$(od -An -tx1 /proc/device-tree/rtas/get-time-of-day | tr -d ' ')))
+token_of()
+{
+	echo $((0x$(od -An -tx1 "/proc/device-tree/rtas/$1" | tr -d ' ')))
+}
+
+TOKEN=$(token_of get-time-of-day)
 
 # rtas COLUMN: of get-time-of-day.
 rtas()
@@ -93,33 +98,37 @@ test_a_clock_that_runs_backwards_gives_no_time()
 	expect_eq lost.rtas_clock "$(fact lost.rtas_clock)" 1
 }
 
-need_kretprobes()
+test_a_function_that_firmware_lacks_is_no_call()
 {
 	! has_tracepoint rtas_input || skip "this kernel has RTAS tracepoints"
-	in_guest || skip "lockdown may forbid sys_rtas"
-}
-
-test_kretprobes_count_only_what_reached_firmware()
-{
-	need_kretprobes
-	# hcall_inst takes get-time-of-day for ibm,suspend-me, which QEMU lacks.
-	fail_call rtas_token "$TOKEN" 1
-	load hcall_inst
-	load hcall_load
-	./sys_rtas "$TOKEN" 8 3
-	order rtas_token -1 1
-	expect_eq rows "$(rtas calls)$(cells hcall_prof/rtas calls token=4294967295)" ""
-	expect_eq lost "$(sum hcall_prof/info value 'key~^lost.rtas')" 0
-}
-
-test_a_call_whose_arguments_vanish_is_lost()
-{
-	need_kretprobes
 	start
-	order rtas_vanish 1
-	./sys_rtas "$TOKEN" 8 3
-	expect_eq "calls and losses" "$(rtas calls) $(fact lost.rtas_missed)" " 3"
-	expect_eq "in flight" "$(sed -n /get-time/p "$DEBUGFS/hcall_prof/inflight")" ""
+	order rtas_token -1 1
+	expect_eq rows "$(cells hcall_prof/rtas calls token=4294967295)" ""
+}
+
+test_names_on_a_device_tree_like_powervms()
+{
+	start_on_powervm detail=1
+	order rtas 1
+	for name in nvram-fetch ibm,nmi-register; do
+		order rtas_token "$(token_of $name)" 1
+	done
+	order rtas_token 9001 2
+	for pair in "$TOKEN=get-time-of-day" "$(token_of nvram-fetch)=nvram-fetch" \
+		"$(token_of ibm,nmi-register)=ibm,nmi-register" 9001=ibm,function-of-the-future \
+		9002=0x232a; do
+		expect_eq "token ${pair%=*}" "$(cells hcall_prof/rtas name "token=${pair%=*}")" \
+			"${pair#*=}"
+	done
+}
+
+test_an_absent_system_parameter_is_normal()
+{
+	start
+	order rtas_token "$(token_of ibm,get-system-parameter)" 1
+	order rtas 2 -3
+	expect_match row "$(grep get-system-parameter "$DEBUGFS/hcall_prof/rtas")" ' 0 0 1 1$'
+	expect_eq "from another call" "$(rtas errors) $(rtas normal)" "2 0"
 }
 
 test_a_stuck_call_is_seen_then_remembered()

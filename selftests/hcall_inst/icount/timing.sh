@@ -9,12 +9,12 @@
 
 test_dispatches_that_wrap_unread_are_kept()
 {
-	start detail=1
+	start_on_powervm detail=1
 	for _ in 1 2 3; do
 		order steal 0 0 2000000000
 		sleep 700
 	done
-	expect_between dispatches "$(cells hcall_prof/cpus dispatches cpu=0)" 3000000000 3010000000
+	expect_eq dispatches "$(cells hcall_prof/cpus dispatches cpu=0)" 3000000000
 }
 
 # The list of the slowest starts empty, so each call belongs in it.

@@ -34,13 +34,14 @@ static void fire_exit(u64 opcode, long rc)
 			rc, NULL);
 }
 
-/* Make the call that has just begun look older.  Only hcall_inst may be attached. */
+/* Make the call that has just begun look older.  No other tracer may be attached. */
 static void backdate(u64 opcode, s64 tb, s64 purr)
 {
 	const struct tracepoint_func *probe = attached(&hcall_tracepoints[HCALL_ENTRY]);
 	struct hcall_start *start;
 	struct hcall_cpu *state;
 
+	probe += is_replies_probe(probe);
 	if (!probe->data || !(tb || purr))
 		return;
 	state = ((struct hcall_cpu **)probe->data)[smp_processor_id()];

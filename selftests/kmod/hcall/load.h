@@ -33,15 +33,21 @@ s64 do_rtas(const s64 *arg);
 s64 do_rtas_token(const s64 *arg);
 s64 do_rtas_interrupted(const s64 *arg);
 s64 do_rtas_set_back(const s64 *arg);
-s64 do_rtas_vanish(const s64 *arg);
 
-extern const char refusal_start[], refusal_end[];
+extern const char replies_start[], replies_end[];
+bool is_replies_probe(const struct tracepoint_func *func);
+void replies_exit(void);
+s64 do_strict(const s64 *arg);
 s64 do_refuse(const s64 *arg);
 s64 do_relent(const s64 *arg);
 
+s64 do_powervm(const s64 *arg);
+void powervm_exit(void);
+
 s64 do_steal(const s64 *arg);
 s64 do_bolted(const s64 *arg);
-s64 do_release(const s64 *arg);
+s64 do_recode(const s64 *arg);
+s64 do_fragment(const s64 *arg);
 s64 do_squat(const s64 *arg);
 s64 do_rebooting(const s64 *arg);
 s64 do_crowd(const s64 *arg);

@@ -4,15 +4,16 @@
  */
 #include <linux/debugfs.h>
 #include <linux/kexec.h>
-#include <linux/utsname.h>
+#include <linux/mm.h>
 #include <asm/kexec.h>
 #include <asm/lppaca.h>
 #include <asm/paca.h>
 #include <asm/plpar_wrappers.h>
 
 #include "load.h"
+#include "probe.h"
 
-static char real_release[__NEW_UTS_LEN + 1];
+static LIST_HEAD(pinned_pages);
 static struct dentry *squatted;
 static unsigned int crash_handlers;
 
@@ -45,14 +46,51 @@ s64 do_bolted(const s64 *arg)
 	return bolted;
 }
 
-/* release MAJOR MINOR PATCH: what uname says until this module goes. */
-s64 do_release(const s64 *arg)
-{
-	char *release = init_utsname()->release;
+/* The instructions of plpar_hcall()'s traced path that "recode" changes, and what they were. */
+static u32 *push, *load, real_push, real_load;
 
-	if (!real_release[0])
-		strscpy(real_release, release, sizeof(real_release));
-	snprintf(release, sizeof(real_release), "%lld.%lld.%lld-test", arg[0], arg[1], arg[2]);
+static void rewrite(u32 *site, u32 instruction)
+{
+	u32 *copy = (u32 *)__get_free_page(GFP_KERNEL | __GFP_NOFAIL);
+	u32 *page = (u32 *)((unsigned long)site & -SZ_4K);
+
+	memcpy(copy, page, SZ_4K);
+	copy[site - page] = instruction;
+	plpar_hcall_norets(H_PAGE_INIT, H_COPY_PAGE, __pa(page), __pa(copy));
+	free_page((unsigned long)copy);
+}
+
+/*
+ * recode N D: give that path the "stdu r1,-N(r1)" and "ld r12,D(r1)" of another kernel, or
+ * for a D of 0 no such load.  Nothing may trace hcalls until this module goes.
+ */
+s64 do_recode(const s64 *arg)
+{
+	if (!push) {
+		for (push = (u32 *)ppc_function_entry(plpar_hcall); *push >> 16 != 0xf821; push++)
+			;
+		for (load = push; load[-1] != HCALL_INSTRUCTION; load++)
+			;
+		real_push = *push;
+		real_load = *load;
+	}
+	rewrite(push, 0xf8210001 | (u16)-arg[0]);
+	rewrite(load, arg[1] ? 0xe9810000 | arg[1] : 0x60000000);
+	return 0;
+}
+
+/* fragment: leave no two free pages side by side, until this module goes. */
+s64 do_fragment(const s64 *arg)
+{
+	const gfp_t gfp = GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN;
+	struct page *page;
+
+	while ((page = alloc_pages(gfp, 1))) {
+		split_page(page, 1);
+		list_add(&page->lru, &pinned_pages);
+		__free_page(page + 1);
+		cond_resched();
+	}
 	return 0;
 }
 
@@ -85,9 +123,15 @@ s64 do_crowd(const s64 *arg)
 
 void machine_load_exit(void)
 {
+	struct page *page, *next;
+
 	for (; crash_handlers; crash_handlers--)
 		crash_shutdown_unregister(on_crash);
 	debugfs_remove(squatted);
-	if (real_release[0])
-		strscpy(init_utsname()->release, real_release, sizeof(real_release));
+	if (push) {
+		rewrite(push, real_push);
+		rewrite(load, real_load);
+	}
+	list_for_each_entry_safe(page, next, &pinned_pages, lru)
+		__free_page(page);
 }

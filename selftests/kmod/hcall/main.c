@@ -24,12 +24,14 @@ static const struct command commands[] = {
 	{ "rtas_token", do_rtas_token },
 	{ "rtas_interrupted", do_rtas_interrupted },
 	{ "rtas_set_back", do_rtas_set_back },
-	{ "rtas_vanish", do_rtas_vanish },
+	{ "strict", do_strict },
 	{ "refuse", do_refuse },
 	{ "relent", do_relent },
 	{ "steal", do_steal },
 	{ "bolted", do_bolted },
-	{ "release", do_release },
+	{ "powervm", do_powervm },
+	{ "recode", do_recode },
+	{ "fragment", do_fragment },
 	{ "squat", do_squat },
 	{ "rebooting", do_rebooting },
 	{ "crowd", do_crowd },
@@ -65,7 +67,8 @@ static void __exit load_exit(void)
 	remove_proc_entry("hcall_load", NULL);
 	do_empty_probes(off);
 	do_evict_probes(off);
-	do_relent(off);
+	replies_exit();
+	powervm_exit();
 	machine_load_exit();
 	rtas_load_exit();
 }

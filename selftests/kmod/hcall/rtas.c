@@ -5,7 +5,6 @@
  */
 #include <linux/delay.h>
 #include <linux/kprobes.h>
-#include <linux/sched/task_stack.h>
 #include <asm/rtas.h>
 #include <asm/time.h>
 
@@ -15,7 +14,6 @@
 static struct task_struct *doctored;
 static s32 wanted_status;
 static unsigned int wanted_ms;
-static bool vanishing;
 
 static bool doctor(void)
 {
@@ -38,24 +36,15 @@ static int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
-static int on_user_return(struct kretprobe_instance *call, struct pt_regs *regs)
-{
-	if (vanishing)
-		task_pt_regs(current)->orig_gpr3 = 0;
-	return 0;
-}
-
 static struct lp_probe output = { .name = "rtas_output", .func = on_output };
 static struct lp_probe input = { .name = "rtas_input" };
 static struct kretprobe kernel = { .kp.symbol_name = "rtas_call", .handler = on_return };
-static struct kretprobe user = { .kp.symbol_name = "sys_rtas", .handler = on_user_return };
-static struct kretprobe *kretprobes[] = { &kernel, &user };
 
 int rtas_load_init(void)
 {
 	if (lp_probes_find(&input, 1) && lp_probes_find(&output, 1))
 		return lp_probes_attach(&output, 1);
-	return register_kretprobes(kretprobes, ARRAY_SIZE(kretprobes));
+	return register_kretprobe(&kernel);
 }
 
 void rtas_load_exit(void)
@@ -63,7 +52,7 @@ void rtas_load_exit(void)
 	if (output.tp)
 		lp_probes_detach(&output, 1);
 	else
-		unregister_kretprobes(kretprobes, ARRAY_SIZE(kretprobes));
+		unregister_kretprobe(&kernel);
 }
 
 /* rtas COUNT STATUS MILLISECONDS: get-time-of-day. */
@@ -79,13 +68,6 @@ s64 do_rtas(const s64 *arg)
 		rtas_call(rtas_token("get-time-of-day"), 0, 8, results);
 	WRITE_ONCE(doctored, NULL);
 	return i;
-}
-
-/* rtas_vanish 1|0: as if another thread unmapped sys_rtas()'s arguments as it returns. */
-s64 do_rtas_vanish(const s64 *arg)
-{
-	vanishing = arg[0];
-	return 0;
 }
 
 static void fire(const struct lp_probe *probe, struct rtas_args *args)
