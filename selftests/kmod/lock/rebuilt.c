@@ -13,7 +13,7 @@ static DEFINE_SPINLOCK(the_spinlock);
 static DEFINE_RWLOCK(the_rwlock);
 static DEFINE_MUTEX(the_mutex);
 static DECLARE_RWSEM(the_rwsem);
-static DEFINE_RAW_SPINLOCK(the_raw_spinlock);
+static __maybe_unused DEFINE_RAW_SPINLOCK(the_raw_spinlock);
 
 #define CALL(call)	call
 #define PLAIN(lock)	(lock)
