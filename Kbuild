@@ -9,7 +9,6 @@
 include $(src)/generated/auto.conf
 
 subdir-ccflags-y += -I$(src)/include -I$(src)/generated -iquote $(src)
-subdir-ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 obj-$(CONFIG_HCALL_INST:y=m)	+= hcall_inst/
 obj-$(CONFIG_LOCKPROF:y=m)	+= lockprof/

@@ -7,6 +7,9 @@
 #ifndef _LPARPROF_COMPAT_H
 #define _LPARPROF_COMPAT_H
 
+/* This cannot be a compiler flag: RHEL 8's kbuild hands those to a script without quoting. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include "generated/features.h"
 #include "headers.h"
 

@@ -71,7 +71,8 @@ built_modules()
 	local module
 
 	while read -r module; do
-		module=${module#"$(realpath "$1")"/}
+		# RHEL 8 writes "kernel/" before the whole path.
+		module=${module#*"$(realpath "$1")"/}
 		echo "${module%.*}.ko"
 	done <"$1/modules.order"
 }
