@@ -1,10 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# "make deb" and "make rpm", from the source tarball.  system.sh installs the former.
+# "make deb" and "make rpm", from the source tarball.  system.sh installs the former,
+# and rpm.sh the latter.
 
 # shellcheck source=selftests/packaging/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=tools/scripts/debian.sh
+. "$TOP/tools/scripts/debian.sh"
 
 host_packages cpio lintian rpm
 
@@ -42,7 +45,7 @@ test_deb()
 
 test_rpm()
 {
-	local tool dkms
+	local tool dkms library
 
 	unpack_tarball tree
 	in_tree tree rpm
@@ -53,10 +56,41 @@ test_rpm()
 	rpm2cpio "$tool" | cpio -idD tool
 	rpm2cpio "$dkms" | cpio -idD dkms
 	expect_payload tool dkms
-	expect_match requires "$(rpm --dbpath "$PWD/db" -qpR "$tool")" '^libjson-c\.so'
-	rpm --dbpath "$PWD/db" -qp --qf '%{POSTTRANS}\n%{PREUN}\n' "$dkms" >scripts
-	sh -n scripts
-	grep -q "^dkms install lparprof/$VERSION " scripts
+	for library in json-c kmod ncursesw pfm; do
+		expect_match requires "$(rpm --dbpath "$PWD/db" -qpR "$tool")" "^lib$library\.so"
+	done
+	expect_eq 'packages without KDIR' "$(find tree/.cache/dist -name '*.rpm' | wc -l)" 3
+}
+
+# expect_dkms_builds SUITE: that release's DKMS, run on this machine, has no complaint.
+expect_dkms_builds()
+{
+	local dkms=$PKG/dkms-$1 kernel output
+
+	kernel=$("$TOP/tools/scripts/kernel.sh" 6.12)
+	once "$dkms" 1 debian_unpack "$1" ppc64el "$dkms" dkms
+	DESTDIR=$PWD "$TOP/tools/packaging/install.sh" dkms
+	mkdir tree bin
+	ln -s "$(command -v "${CROSS}strip")" bin/strip
+	# This release is not installed here, so DKMS finds no sign-file and makes no key.
+	output=$(env -u CACHE "PATH=$PWD/bin:$PATH" ARCH=powerpc "CROSS_COMPILE=$CROSS" KCFLAGS=-g0 \
+		"$dkms/usr/sbin/dkms" build "lparprof/$VERSION" -k 6.12.0.test/ppc64le \
+		--kernelsourcedir "$kernel/build" --sourcetree "$PWD/usr/src" \
+		--dkmstree "$PWD/tree" 2>&1) ||
+		fail "$output $(find tree -name make.log -exec tail {} +)"
+	expect_eq complaints "$(grep -Ei 'deprecated|bad exit' <<<"$output" || true)" ''
+	expect_eq results "$(find tree -path '*/module/*' -printf '%f\n' | sed 's/\.[xg]z$//' |
+		LC_ALL=C sort | xargs)" 'Module.symvers hcall_inst.ko lockprof.ko perfmon.ko'
+}
+
+test_this_releases_dkms_builds()
+{
+	expect_dkms_builds host
+}
+
+test_newest_dkms_builds()
+{
+	expect_dkms_builds sid
 }
 
 run_tests

@@ -90,6 +90,11 @@ install_sources()
 	for module in $(kconfig_symbols); do
 		cp -r "${module,,}" "$SOURCES/"
 	done
+	# Older versions of DKMS run kbuild's "make clean" here, although we build in out/.
+	# Kbuild then needs this file, which keeps it out of every directory.
+	mkdir "$SOURCES/generated"
+	{ kconfig_symbols | sed 's/.*/CONFIG_&=n/' && echo SELFTESTS=n; } \
+		>"$SOURCES/generated/auto.conf"
 	fill dkms.conf.in >"$SOURCES/dkms.conf"
 	chmod -R u=rwX,go=rX "$SOURCES"
 	say INSTALL "$SOURCES"
