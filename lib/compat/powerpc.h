@@ -48,7 +48,7 @@ register unsigned long lp_stack_pointer asm("r1");
 /* The symbol to which a function with a kretprobe returns. */
 #if defined(CONFIG_KRETPROBE_ON_RETHOOK)
 #define LP_KRETPROBE_TRAMPOLINE "arch_rethook_trampoline"
-#elif defined(LP_HAVE_TRAMPOLINE_ADDR)
+#elif defined(LP_HAVE_TRAMPOLINE_RENAMED)
 #define LP_KRETPROBE_TRAMPOLINE "__kretprobe_trampoline"
 #else
 #define LP_KRETPROBE_TRAMPOLINE "kretprobe_trampoline"
