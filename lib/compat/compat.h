@@ -7,6 +7,12 @@
 #ifndef _LPARPROF_COMPAT_H
 #define _LPARPROF_COMPAT_H
 
+/*
+ * cc-option also compiles with our flags, but without the kernel's headers, and takes
+ * any error to mean that the flag that it asked about is unknown.
+ */
+#ifdef KBUILD_MODNAME
+
 /* This cannot be a compiler flag: RHEL 8's kbuild hands those to a script without quoting. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -16,4 +22,5 @@
 #include "core.h"
 #include "powerpc.h"
 
+#endif /* KBUILD_MODNAME */
 #endif /* _LPARPROF_COMPAT_H */

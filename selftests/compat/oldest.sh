@@ -35,6 +35,13 @@ test_compiler_trouble_is_shown_as_it_is()
 	expect_failure 2 'error: .*-fno-such-option' compile "$kernel" KCFLAGS=-fno-such-option
 }
 
+# The flags that keep calls and tables out of bolted code are chosen in this way.
+test_cc_option_still_accepts_flags()
+{
+	compile "$kernel" "ccflags-y=\$(call cc-option,-DACCEPTED)"
+	grep -q -- -DACCEPTED build/hcall_inst/lib/.bolt.o.cmd
+}
+
 # outside DIR FLAGS: somebody else's module, compiled as this kernel compiles its own.
 outside()
 {
