@@ -2,6 +2,8 @@
 /*
  * Reads the waits of kernel=1 from all CPUs, for lockprof/contention and for SysRq.
  */
+#include <linux/slab.h>
+
 #include "lib/sums.h"
 #include "lib/symbol.h"
 #include "contention.h"
@@ -10,6 +12,36 @@
 
 /* Under lockprof_mutex. */
 static struct lp_names site_names = { .offsets = true }, lock_names;
+
+/*
+ * The waits of modules that have gone, by retired addresses, so that their rows on the
+ * CPUs can be used again.  SysRq cannot take the mutex, so a change also holds a bit lock,
+ * which SysRq only tries to take.
+ */
+static struct lp_sums gone;
+static unsigned long gone_is_locked;
+
+/* The first row in use of a CPU's table, from @row on; NULL at the end. */
+static struct row *used_row(unsigned int cpu, struct row *row)
+{
+	for (const struct row *end = waits_of(cpu)->table.rows + ROWS; row < end; row++)
+		if (lp_keyed_used(row->key))
+			return row;
+	return NULL;
+}
+
+#define first_row(cpu) used_row(cpu, waits_of(cpu)->table.rows)
+
+static void lock_gone(void)
+{
+	while (test_and_set_bit_lock(0, &gone_is_locked))
+		schedule_timeout_uninterruptible(1);
+}
+
+static void unlock_gone(void)
+{
+	clear_bit_unlock(0, &gone_is_locked);
+}
 
 static inline const char *type_word(unsigned int flags)
 {
@@ -30,17 +62,25 @@ static void merge(u128 *sum, const struct row *row)
 	sum[MAX_WAIT_TB] = max_t(u64, sum[MAX_WAIT_TB], READ_ONCE(row->figure[MAX_WAIT_TB]));
 }
 
+static void merge_sum(u128 *sum, const u128 *more)
+{
+	sum[BLOCKS] += more[BLOCKS];
+	sum[WAIT_TB] += more[WAIT_TB];
+	sum[MAX_WAIT_TB] = max_t(u64, sum[MAX_WAIT_TB], more[MAX_WAIT_TB]);
+}
+
 static void sum_rows(struct lp_sums *sums, u128 *other)
 {
 	unsigned int cpu;
 
+	for (struct lp_sum *sum = lp_sums_first(&gone); sum; sum = lp_sums_next(sum))
+		merge_sum(lp_sums_at(sums, sum->key[KEY_SITE], sum->key[KEY_LOCK],
+				     sum->key[KEY_FLAGS], 0), sum->value);
 	for_each_cpu(cpu, &lockprof_waits_area.cpus) {
-		const struct table *table = &waits_of(cpu)->table;
-
-		merge(other, &table->other);
+		merge(other, &waits_of(cpu)->table.other);
 		/* A row is claimed just before its first wait is added. */
-		for (const struct row *row = table->rows; row < table->rows + ROWS; row++)
-			if (lp_keyed_used(row->key) && READ_ONCE(row->figure[BLOCKS]))
+		for (struct row *row = first_row(cpu); row; row = used_row(cpu, row + 1))
+			if (READ_ONCE(row->figure[BLOCKS]))
 				merge(lp_sums_at(sums, row->key[KEY_SITE], row->key[KEY_LOCK],
 						 row->key[KEY_FLAGS], 0), row);
 		cond_resched();
@@ -58,15 +98,13 @@ int lockprof_contention_show(struct seq_file *m)
 	sum_rows(&by_address, other);
 	for (sum = lp_sums_first(&by_address); sum; sum = lp_sums_next(sum)) {
 		const char *site = lp_address_name(&site_names, sum->key[KEY_SITE]), *lock = NULL;
-		struct row row;
 
 		if (sum->key[KEY_LOCK])
 			lock = lp_address_name(&lock_names, sum->key[KEY_LOCK]);
 		if (!site || (sum->key[KEY_LOCK] && !lock))
 			err = -ENOMEM;
-		for (int i = 0; i < WAIT_FIGURES; i++)
-			row.figure[i] = sum->value[i];
-		merge(lp_sums_at(&by_name, (u64)site, (u64)lock, sum->key[KEY_FLAGS], 0), &row);
+		merge_sum(lp_sums_at(&by_name, (u64)site, (u64)lock, sum->key[KEY_FLAGS], 0),
+			  sum->value);
 	}
 
 	for (sum = lp_sums_first(&by_name); sum; sum = lp_sums_next(sum)) {
@@ -86,36 +124,79 @@ int lockprof_contention_show(struct seq_file *m)
 	return lp_sums_free(&by_address) | lp_sums_free(&by_name) | err;
 }
 
+/* Like lp_address_retire(), but for any address.  Without memory it stays as it is. */
+static bool retire(struct lp_names *names, u64 *address)
+{
+	const char *name = *address ? lp_address_name(names, *address) : NULL;
+
+	if (name)
+		WRITE_ONCE(*address, (u64)name & ~LP_ADDRESS_LIVE);
+	return name || !*address;
+}
+
+/* If a row's site or lock is about to go, retire both, so that no wait matches it again. */
+static bool retire_row(struct row *row, const struct module *mod, unsigned long state)
+{
+	u64 *site = &row->key[KEY_SITE], *lock = &row->key[KEY_LOCK];
+
+	lp_address_retire(&site_names, site, mod, state);
+	lp_address_retire(&lock_names, lock, mod, state);
+	return (lp_retired_name(*site) || lp_retired_name(*lock)) &&
+	       retire(&lock_names, lock) && retire(&site_names, site);
+}
+
+/* Without memory the row stays where it is, and is still shown. */
+static void move_to_gone(struct row *row)
+{
+	u128 *sum;
+
+	lock_gone();
+	sum = lp_sums_at(&gone, row->key[KEY_SITE], row->key[KEY_LOCK], row->key[KEY_FLAGS], 0);
+	if (sum != gone.discard) {
+		merge(sum, row);
+		lp_keyed_release(row);
+	}
+	unlock_gone();
+}
+
+/* Free the rows whose site or lock is in a module's memory that is about to go. */
 void lockprof_contention_retire(const struct module *mod, unsigned long state)
 {
 	unsigned int cpu;
+	bool any = false;
 
 	for_each_cpu(cpu, &lockprof_waits_area.cpus) {
-		struct row *rows = waits_of(cpu)->table.rows;
-
-		for (struct row *row = rows; row < rows + ROWS; row++) {
-			if (!lp_keyed_used(row->key))
-				continue;
-			lp_address_retire(&site_names, &row->key[KEY_SITE], mod, state);
-			lp_address_retire(&lock_names, &row->key[KEY_LOCK], mod, state);
-		}
+		for (struct row *row = first_row(cpu); row; row = used_row(cpu, row + 1))
+			any |= retire_row(row, mod, state);
+		cond_resched();
+	}
+	if (!any)
+		return;
+	/* A CPU may be halfway through comparing an old key.  It has interrupts off. */
+	synchronize_rcu();
+	for_each_cpu(cpu, &lockprof_waits_area.cpus) {
+		for (struct row *row = first_row(cpu); row; row = used_row(cpu, row + 1))
+			if (lp_retired_name(row->key[KEY_SITE]) && retire_row(row, mod, state))
+				move_to_gone(row);
 		cond_resched();
 	}
 }
 
-/* Only once no row refers to a name. */
-void lockprof_contention_forget_names(void)
+/* Only once no CPU has a row that refers to a name. */
+void lockprof_contention_clear(void)
 {
-	/* SysRq may be printing one. */
-	if (lockprof_contention_name_bytes())
-		synchronize_rcu();
+	/* SysRq holds the bit lock for as long as it uses a name. */
+	lock_gone();
+	lp_sums_clear(&gone);
 	lp_names_clear(&site_names);
 	lp_names_clear(&lock_names);
+	unlock_gone();
 }
 
-size_t lockprof_contention_name_bytes(void)
+size_t lockprof_contention_bytes(void)
 {
-	return site_names.bytes + lock_names.bytes;
+	return site_names.bytes + lock_names.bytes +
+	       gone.rows * kmalloc_size_roundup(sizeof(struct lp_sum));
 }
 
 void lockprof_contention_info(struct seq_file *m)
@@ -144,13 +225,20 @@ static const char *name_now(char *text, size_t size, u64 address, bool offset)
 	return text;
 }
 
+/* The scratch table's times are microseconds, so that the sum of all CPUs fits in 64 bits. */
+static void add_scratch(struct table *scratch, const u64 *key, u64 blocks, u128 wait_tb,
+			u64 max_wait_tb)
+{
+	add_waits(scratch, key[KEY_SITE], key[KEY_LOCK], key[KEY_FLAGS], blocks,
+		  lockprof_tb_to_us(wait_tb), lockprof_tb_to_us(max_wait_tb));
+}
+
 static void print_row(const char *state, const struct row *row)
 {
 	char site[128], lock[128];
 
 	pr_crit("%-8s %10llu %12llu %12llu  %s %s at %s\n", state, row->figure[BLOCKS],
-		lockprof_tb_to_us(row->figure[WAIT_TB]),
-		lockprof_tb_to_us(row->figure[MAX_WAIT_TB]), type_word(row->key[KEY_FLAGS]),
+		row->figure[WAIT_TB], row->figure[MAX_WAIT_TB], type_word(row->key[KEY_FLAGS]),
 		name_now(lock, sizeof(lock), row->key[KEY_LOCK], false),
 		name_now(site, sizeof(site), row->key[KEY_SITE], true));
 }
@@ -175,15 +263,35 @@ static void print_worst(struct table *table, const char *state)
 /* The wait may end or be replaced while we look; at worst that mislabels a line. */
 static void add_unfinished(struct table *scratch, const struct wait *wait)
 {
-	unsigned long site = READ_ONCE(wait->site);
+	const u64 key[] = { READ_ONCE(wait->site), wait->symbol, wait->flags };
 	u64 start_tb = READ_ONCE(wait->start_tb);
 	s64 wait_tb = mftb() - start_tb;
 
-	if (site && wait_tb > 0)
-		add_waits(scratch, site, wait->symbol, wait->flags, 1, wait_tb, wait_tb);
+	if (key[KEY_SITE] && wait_tb > 0)
+		add_scratch(scratch, key, 1, wait_tb, wait_tb);
 }
 
-/* For SysRq, which runs under RCU on one CPU at a time, and must not lock or allocate. */
+static void print_finished(struct table *scratch)
+{
+	unsigned int cpu;
+
+	/* Rows are being moved or names freed. */
+	if (test_and_set_bit_lock(0, &gone_is_locked)) {
+		pr_crit("waited   (a module is being unloaded, or the figures reset)\n");
+		return;
+	}
+	for (struct lp_sum *sum = lp_sums_first(&gone); sum; sum = lp_sums_next(sum))
+		add_scratch(scratch, sum->key, sum->value[BLOCKS], sum->value[WAIT_TB],
+			    sum->value[MAX_WAIT_TB]);
+	for_each_cpu(cpu, &lockprof_waits_area.cpus)
+		for (struct row *row = first_row(cpu); row; row = used_row(cpu, row + 1))
+			add_scratch(scratch, row->key, row->figure[BLOCKS], row->figure[WAIT_TB],
+				    row->figure[MAX_WAIT_TB]);
+	print_worst(scratch, "waited");
+	unlock_gone();
+}
+
+/* For SysRq, which runs on one CPU at a time, and must not wait or allocate. */
 void lockprof_contention_print(void)
 {
 	/* Pairs with lockprof_waits_alloc(). */
@@ -196,17 +304,7 @@ void lockprof_contention_print(void)
 	scratch = &shared->scratch;
 	pr_crit("%-8s %10s %12s %12s  %s\n", "kernel", "blocks", "wait_us", "max_wait_us",
 		"type, lock and site");
-
-	for_each_cpu(cpu, &lockprof_waits_area.cpus) {
-		const struct row *rows = waits_of(cpu)->table.rows;
-
-		for (const struct row *row = rows; row < rows + ROWS; row++)
-			if (lp_keyed_used(row->key))
-				add_waits(scratch, row->key[KEY_SITE], row->key[KEY_LOCK],
-					  row->key[KEY_FLAGS], row->figure[BLOCKS],
-					  row->figure[WAIT_TB], row->figure[MAX_WAIT_TB]);
-	}
-	print_worst(scratch, "waited");
+	print_finished(scratch);
 
 	/* On a machine that is stuck, the wait that matters has not ended. */
 	for_each_cpu(cpu, &lockprof_waits_area.cpus)

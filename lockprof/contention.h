@@ -9,16 +9,19 @@
 /* How many rows of each table SysRq prints. */
 #define LOCKPROF_WORST 10
 
-static inline u64 lockprof_tb_to_us(u64 tb)
+/* The kernel cannot divide 128 bits, so this takes two steps. */
+static inline u64 lockprof_tb_to_us(u128 tb)
 {
-	return tb / (ppc_tb_freq / USEC_PER_SEC);
+	const u64 tb_per_us = ppc_tb_freq / USEC_PER_SEC, high = tb >> 32;
+
+	return (high / tb_per_us << 32) + (high % tb_per_us << 32 | (u32)tb) / tb_per_us;
 }
 
 int lockprof_contention_show(struct seq_file *m);
 void lockprof_contention_info(struct seq_file *m);
 void lockprof_contention_retire(const struct module *mod, unsigned long state);
-void lockprof_contention_forget_names(void);
-size_t lockprof_contention_name_bytes(void);
+void lockprof_contention_clear(void);
+size_t lockprof_contention_bytes(void);
 void lockprof_contention_print(void);
 
 #endif /* _LOCKPROF_CONTENTION_H */

@@ -8,6 +8,7 @@
 #include "holds.h"
 #include "locks.h"
 #include "objects.h"
+#include "preemption.h"
 #include "probes.h"
 #include "registry.h"
 #include "sysrq.h"
@@ -20,7 +21,7 @@ static int show_info(struct seq_file *m)
 	lp_info_common(m, &lockprof_span,
 		       lockprof_registry_bytes() + lockprof_objects_bytes() +
 		       lockprof_figures_bytes() + lockprof_holds_bytes() +
-		       lockprof_waits_bytes() + lockprof_contention_name_bytes() +
+		       lockprof_waits_bytes() + lockprof_contention_bytes() +
 		       lockprof_sysrq_bytes());
 	lockprof_locks_info(m);
 	lockprof_figures_info(m);
@@ -30,6 +31,7 @@ static int show_info(struct seq_file *m)
 	lockprof_probes_info(m);
 	lockprof_contention_info(m);
 	lockprof_sysrq_info(m);
+	lockprof_preemption_info(m);
 	return 0;
 }
 

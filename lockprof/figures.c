@@ -6,6 +6,7 @@
 #include "lib/area.h"
 #include "lib/helpers.h"
 #include "figures.h"
+#include "preemption.h"
 
 DEFINE_PER_CPU(void *, lockprof_recorders);
 struct lockprof_row *lockprof_shared_rows __read_mostly;
@@ -18,11 +19,13 @@ static void prepare_recorder(struct lp_area *area, void *memory, unsigned int cp
 	struct recorder *recorder = memory;
 
 	WRITE_ONCE(recorder->epoch_tb, lockprof_epoch_tb);
+	recorder->preempt_word = lockprof_preempt_word(paca_ptrs[cpu]->lppaca_ptr,
+						       static_key_enabled(&lockprof_watch_steal));
 	recorder->row_serials = lockprof_row_serials;
 	per_cpu(lockprof_recorders, cpu) = recorder;
 }
 
-static struct lp_area area = { .what = "the figures", .prepare = prepare_recorder };
+static struct lp_area figures_area = { .what = "the figures", .prepare = prepare_recorder };
 
 void lockprof_set_epoch(u64 epoch_tb)
 {
@@ -30,8 +33,8 @@ void lockprof_set_epoch(u64 epoch_tb)
 
 	cpus_read_lock();
 	WRITE_ONCE(lockprof_epoch_tb, epoch_tb);
-	for_each_cpu(cpu, &area.cpus)
-		prepare_recorder(&area, lp_area_of(&area, cpu), cpu);
+	for_each_cpu(cpu, &figures_area.cpus)
+		prepare_recorder(&figures_area, lp_area_of(&figures_area, cpu), cpu);
 	cpus_read_unlock();
 }
 
@@ -50,8 +53,8 @@ void lockprof_check_timebase(u64 start_tb)
 	/* Use cmpxchg(), so as not to undo a concurrent lockprof_set_epoch(). */
 	if (now_tb >= epoch_tb || cmpxchg(&lockprof_epoch_tb, epoch_tb, now_tb) != epoch_tb)
 		return;
-	for_each_cpu(cpu, &area.cpus) {
-		struct recorder *recorder = lp_area_of(&area, cpu);
+	for_each_cpu(cpu, &figures_area.cpus) {
+		struct recorder *recorder = lp_area_of(&figures_area, cpu);
 
 		cmpxchg(&recorder->epoch_tb, epoch_tb, now_tb);
 	}
@@ -69,36 +72,61 @@ void lockprof_figures_info(struct seq_file *m)
 	lp_info_u64(m, "lost.clock", atomic64_read(&lost_to_clock));
 }
 
-void lockprof_add_shared(struct lockprof_row *row, const u64 *figures)
+static u128 merged(enum lockprof_figure figure, u128 a, u128 b)
+{
+	return figure == FIGURE_MAX_HOLD || figure == FIGURE_MAX_WAIT ? max_t(u64, a, b) : a + b;
+}
+
+/* Add to a row that all CPUs share.  Any context. */
+void lockprof_add_shared(struct lockprof_row *row, const u128 *figures)
 {
 	for (int i = 0; i < FIGURES; i++) {
-		u64 old, new;
+		u128 new;
+		u64 old;
 
 		do {
 			old = READ_ONCE(row->figure[i]);
-			new = lockprof_is_maximum(i) ? max(old, figures[i]) : old + figures[i];
-		} while (new != old && cmpxchg_relaxed(&row->figure[i], old, new) != old);
+			new = merged(i, old, figures[i]);
+		} while (new != old && cmpxchg_relaxed(&row->figure[i], old, (u64)new) != old);
+		if (unlikely(new >> 64) && (i == FIGURE_HOLD || i == FIGURE_WAIT))
+			atomic_add(new >> 64,
+				   i == FIGURE_HOLD ? &row->hold_carries : &row->wait_carries);
 	}
 }
 
 void lockprof_add_event(struct lockprof_row *shared, bool lock, u64 hold_tb, bool block,
 			u64 wait_tb, bool preempted)
 {
-	const u64 figures[] = { lock, hold_tb, block, wait_tb, hold_tb, wait_tb, preempted };
+	const u128 figures[] = { lock, hold_tb, block, wait_tb, hold_tb, wait_tb, preempted };
 
 	lockprof_add_shared(shared, figures);
 }
 
+void lockprof_merge(u128 *sum, const u128 *figures)
+{
+	for (int i = 0; i < FIGURES; i++)
+		sum[i] = merged(i, sum[i], figures[i]);
+}
+
+/* Add a row, which a CPU may be writing, to @sum. */
+void lockprof_merge_row(u128 *sum, const struct lockprof_row *row)
+{
+	for (int i = 0; i < FIGURES; i++)
+		sum[i] = merged(i, sum[i], READ_ONCE(row->figure[i]));
+	sum[FIGURE_HOLD] += (u128)atomic_read(&row->hold_carries) << 64;
+	sum[FIGURE_WAIT] += (u128)atomic_read(&row->wait_carries) << 64;
+}
+
 /* Add all CPUs' figures for a row to @sum.  Any context. */
-void lockprof_row_read(unsigned int row, u64 *sum)
+void lockprof_row_read(unsigned int row, u128 *sum)
 {
 	unsigned int cpu;
 
-	lockprof_merge(sum, lockprof_shared_rows[row].figure);
-	for_each_cpu(cpu, &area.cpus) {
-		const struct lockprof_row *rows = lp_area_of(&area, cpu);
+	lockprof_merge_row(sum, &lockprof_shared_rows[row]);
+	for_each_cpu(cpu, &figures_area.cpus) {
+		const struct lockprof_row *rows = lp_area_of(&figures_area, cpu);
 
-		lockprof_merge(sum, rows[row].figure);
+		lockprof_merge_row(sum, &rows[row]);
 	}
 }
 
@@ -108,8 +136,8 @@ void lockprof_rows_clear(unsigned int first, unsigned int count)
 	unsigned int cpu;
 
 	memset(&lockprof_shared_rows[first], 0, count * sizeof(*lockprof_shared_rows));
-	for_each_cpu(cpu, &area.cpus) {
-		struct lockprof_row *rows = lp_area_of(&area, cpu);
+	for_each_cpu(cpu, &figures_area.cpus) {
+		struct lockprof_row *rows = lp_area_of(&figures_area, cpu);
 
 		memset(&rows[first], 0, count * sizeof(*rows));
 		cond_resched();
@@ -118,22 +146,22 @@ void lockprof_rows_clear(unsigned int first, unsigned int count)
 
 size_t lockprof_figures_bytes(void)
 {
-	return area.bytes + lockprof_rows() * sizeof(u64) + lp_area_bytes(&area);
+	return figures_area.bytes + lockprof_rows() * sizeof(u64) + lp_area_bytes(&figures_area);
 }
 
 int lockprof_figures_init(void)
 {
-	area.bytes = lockprof_rows() * sizeof(struct lockprof_row);
-	lockprof_shared_rows = kvzalloc(area.bytes, GFP_KERNEL | __GFP_NOWARN);
+	figures_area.bytes = lockprof_rows() * sizeof(struct lockprof_row);
+	lockprof_shared_rows = kvzalloc(figures_area.bytes, GFP_KERNEL | __GFP_NOWARN);
 	lockprof_row_serials = kvcalloc(lockprof_rows(), sizeof(u64), GFP_KERNEL | __GFP_NOWARN);
 	if (!lockprof_shared_rows || !lockprof_row_serials)
-		return lp_no_memory(area.what);
-	return lp_area_alloc(&area);
+		return lp_no_memory(figures_area.what);
+	return lp_area_alloc(&figures_area);
 }
 
 void lockprof_figures_exit(void)
 {
-	lp_area_free(&area);
+	lp_area_free(&figures_area);
 	kvfree(lockprof_row_serials);
 	kvfree(lockprof_shared_rows);
 }

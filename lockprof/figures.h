@@ -29,28 +29,16 @@ enum lockprof_figure {
 	FIGURES
 };
 
-/* Padded, so that a row never straddles cache lines. */
+/*
+ * 64 bytes, so that a row never straddles cache lines.  The times of a row that all CPUs
+ * share can pass 2^64 within a year, so there the carries are counted.
+ */
 struct lockprof_row {
 	u64 figure[FIGURES];
-	u64 pad;
+	atomic_t hold_carries, wait_carries;
 };
 
-static inline bool lockprof_is_maximum(enum lockprof_figure figure)
-{
-	return figure == FIGURE_MAX_HOLD || figure == FIGURE_MAX_WAIT;
-}
-
-/* Add figures, which their CPU may be writing, to a reader's. */
-static inline void lockprof_merge(u64 *sum, const u64 *figures)
-{
-	for (int i = 0; i < FIGURES; i++) {
-		u64 value = READ_ONCE(figures[i]);
-
-		sum[i] = lockprof_is_maximum(i) ? max(sum[i], value) : sum[i] + value;
-	}
-}
-
-static inline bool lockprof_is_empty(const u64 *figures)
+static inline bool lockprof_is_empty(const u128 *figures)
 {
 	return !figures[FIGURE_LOCKS] && !figures[FIGURE_BLOCKS];
 }
@@ -81,11 +69,13 @@ extern u64 lockprof_epoch_tb;
  * struct recorder - a CPU's own state, kept in the rows of name 0, which does not exist
  * @busy: 0, or while the CPU is updating a row, a value above any timebase
  * @epoch_tb: a copy of lockprof_epoch_tb, which saves the hot path its address
+ * @preempt_word: this CPU's lockprof_preempt_word(), likewise
  * @row_serials: a copy of lockprof_row_serials, likewise
  */
 struct recorder {
 	unsigned long busy;
 	u64 epoch_tb;
+	const __be32 *preempt_word;
 	const u64 *row_serials;
 };
 
@@ -102,9 +92,11 @@ void lockprof_figures_clear(void);
 void lockprof_figures_info(struct seq_file *m);
 void lockprof_set_epoch(u64 epoch_tb);
 void lockprof_check_timebase(u64 start_tb);
-void lockprof_row_read(unsigned int row, u64 *sum);
+void lockprof_merge(u128 *sum, const u128 *figures);
+void lockprof_merge_row(u128 *sum, const struct lockprof_row *row);
+void lockprof_row_read(unsigned int row, u128 *sum);
 void lockprof_rows_clear(unsigned int first, unsigned int count);
-void lockprof_add_shared(struct lockprof_row *row, const u64 *figures);
+void lockprof_add_shared(struct lockprof_row *row, const u128 *figures);
 void lockprof_add_event(struct lockprof_row *shared, bool lock, u64 hold_tb, bool block,
 			u64 wait_tb, bool preempted);
 

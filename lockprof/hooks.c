@@ -106,6 +106,8 @@ void lockprof_spin_lock(struct named_spinlock *l, struct lockprof_site *site)
 	__acquire(&l->lock);
 	__lockprof_meant(spin_acquire, &l->lock, 0);
 
+	/* Without this GCC spends an instruction on copying @l to another register. */
+	OPTIMIZER_HIDE_VAR(l);
 	cached = READ_ONCE(site->cached);
 	if (likely(cached >> 16 == l->prof.name))
 		begin_hold(&l->prof.hold, cached);
@@ -136,7 +138,7 @@ static __always_inline void release(struct lockprof_lock *prof, bool may_sleep)
 	u64 now_tb = mftb(), start_tb = prof->hold.start_tb, hold_tb = now_tb - start_tb;
 	unsigned long object_row = prof->object_row[LOCKPROF_WRITE];
 	unsigned long busy = recorder->busy;
-	unsigned long yields;
+	unsigned long preempted;
 
 	/* If the timebase went back, hold_tb has wrapped and looks like a new maximum. */
 	if (unlikely(start_tb < (READ_ONCE(recorder->epoch_tb) | busy)) ||
@@ -144,11 +146,12 @@ static __always_inline void release(struct lockprof_lock *prof, bool may_sleep)
 		goto in_full;
 
 	/* Test for preemption and for an object with a single branch. */
-	yields = (__force unsigned long)prof->hold.yield_count - (__force u32)yield_count();
-	if (unlikely(yields | object_row)) {
+	preempted = (__force unsigned long)prof->hold.preempt_mark -
+		    (__force u32)READ_ONCE(*recorder->preempt_word);
+	if (unlikely(preempted | object_row)) {
 		u64 *own = rows_of(recorder)[object_row].figure;
 
-		if (yields || READ_ONCE(recorder->row_serials[object_row]) != prof->serial ||
+		if (preempted || READ_ONCE(recorder->row_serials[object_row]) != prof->serial ||
 		    hold_tb > own[FIGURE_MAX_HOLD])
 			goto in_full;
 		set_busy(recorder, (unsigned long)recorder);

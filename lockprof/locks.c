@@ -13,25 +13,18 @@
 enum { KEY_NAME, KEY_MODE, KEY_GONE, KEY_INDEX };
 
 /* Find the next row of a site that has figures, from *@row on. */
-static bool next_site(unsigned int *row, struct lockprof_origin *origin, u64 *figures)
+static bool next_site(unsigned int *row, struct lockprof_origin *origin, u128 *figures)
 {
 	for (; *row < lockprof_first_object_row(); ++*row) {
 		if (!lockprof_row_origin(*row, origin))
 			continue;
-		memset64(figures, 0, FIGURES);
+		memset(figures, 0, FIGURES * sizeof(*figures));
 		lockprof_row_read(*row, figures);
 		cond_resched();
 		if (!lockprof_is_empty(figures))
 			return true;
 	}
 	return false;
-}
-
-static void merge(u128 *sum, const u64 *figures)
-{
-	for (int i = 0; i < FIGURES; i++)
-		sum[i] = lockprof_is_maximum(i) ? max_t(u64, sum[i], figures[i]) :
-						  sum[i] + figures[i];
 }
 
 static void put_name(struct seq_file *m, const struct lockprof_label *label)
@@ -45,14 +38,8 @@ static void put_name(struct seq_file *m, const struct lockprof_label *label)
 static void put_figures(struct seq_file *m, const struct lockprof_label *label,
 			enum lockprof_mode mode, const u128 *figures)
 {
-	/* An rwsem's readers are many, may sleep, and need not be the ones that release it. */
-	bool timed = label->type != LOCKPROF_RWSEM || mode != LOCKPROF_READ;
-
-	for (int i = 0; i < FIGURES; i++) {
-		bool of_holds = i == FIGURE_HOLD || i == FIGURE_MAX_HOLD || i == FIGURE_PREEMPTED;
-
-		lp_put_known(m, timed || !of_holds, figures[i]);
-	}
+	for (int i = 0; i < FIGURES; i++)
+		lp_put_known(m, lockprof_is_known(i, label->type, mode), figures[i]);
 }
 
 static void put_lock(struct seq_file *m, const struct lp_sum *sum)
@@ -82,7 +69,7 @@ int lockprof_locks_show(struct seq_file *m)
 	struct lockprof_object_sum *objects;
 	struct lockprof_origin origin;
 	struct lp_sums sums = {};
-	u64 figures[FIGURES];
+	u128 figures[FIGURES];
 	size_t count;
 
 	objects = lockprof_objects_read(&count);
@@ -90,13 +77,14 @@ int lockprof_locks_show(struct seq_file *m)
 		return -ENOMEM;
 	for (const struct lockprof_object_sum *o = objects; o < objects + count; o++)
 		if (!lockprof_is_empty(o->figure))
-			merge(lp_sums_at(&sums, o->name_id, o->mode, o->gone,
-					 o->gone ? 0 : o->index), o->figure);
+			lockprof_merge(lp_sums_at(&sums, o->name_id, o->mode, o->gone,
+						  o->gone ? 0 : o->index), o->figure);
 	kvfree(objects);
 
 	for (unsigned int row = 0; next_site(&row, &origin, figures); row++)
 		if (origin.name->label.kind != NAME_OBJECT)
-			merge(lp_sums_at(&sums, origin.name_id, origin.mode, 0, 0), figures);
+			lockprof_merge(lp_sums_at(&sums, origin.name_id, origin.mode, 0, 0),
+				       figures);
 
 	for (struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum))
 		put_lock(m, sum);
@@ -107,14 +95,14 @@ int lockprof_sites_show(struct seq_file *m)
 {
 	struct lockprof_origin origin;
 	struct lp_sums sums = {};
-	u64 figures[FIGURES];
+	u128 figures[FIGURES];
 
 	/* One name may be known under several types of object. */
 	for (unsigned int row = 0; next_site(&row, &origin, figures); row++) {
 		u128 *value = lp_sums_at(&sums, origin.name->text_hash, origin.name->label.type,
 					 origin.mode, origin.text_hash);
 
-		merge(value, figures);
+		lockprof_merge(value, figures);
 		value[FIGURES] = row;
 	}
 
@@ -136,7 +124,7 @@ int lockprof_sites_show(struct seq_file *m)
 /* How many acquisitions are known only under an "(other)". */
 void lockprof_locks_info(struct seq_file *m)
 {
-	u64 figures[FIGURES], names = 0, sites = 0, objects = 0;
+	u128 figures[FIGURES], names = 0, sites = 0, objects = 0;
 	struct lockprof_origin origin;
 
 	for (unsigned int row = 0; next_site(&row, &origin, figures); row++) {

@@ -14,6 +14,7 @@
 #include "debugfs.h"
 #include "holds.h"
 #include "objects.h"
+#include "preemption.h"
 #include "probes.h"
 #include "registry.h"
 #include "sysrq.h"
@@ -127,7 +128,7 @@ static void clear(void)
 	lockprof_objects_clear();
 	lockprof_holds_clear();
 	lockprof_waits_clear();
-	lockprof_contention_forget_names();
+	lockprof_contention_clear();
 	lockprof_probes_clear();
 	lp_span_reset(&lockprof_span);
 	lp_span_reset(&lockprof_kernel_span);
@@ -176,7 +177,7 @@ static struct notifier_block module_notifier = { .notifier_call = on_module };
 /* Each of these copes with an init that failed or never ran. */
 static void free_memory(void)
 {
-	lockprof_contention_forget_names();
+	lockprof_contention_clear();
 	lockprof_waits_free();
 	lockprof_holds_exit();
 	lockprof_objects_exit();
@@ -196,6 +197,7 @@ static int __init lockprof_init(void)
 	lockprof_max_sites = max_sites.value;
 	lockprof_max_objects = max_objects.value;
 	lp_span_init(&lockprof_span);
+	lockprof_preemption_init();
 
 	err = lockprof_figures_init() ?: lockprof_registry_init() ?: lockprof_objects_init() ?:
 	      lockprof_holds_init();

@@ -90,7 +90,7 @@ static void fold_dead_rows(void)
 
 	for_each_object_row(row) {
 		struct slot slot = read_slot(row);
-		u64 figures[FIGURES] = {};
+		u128 figures[FIGURES] = {};
 
 		if (slot.state != FOLDING)
 			continue;
@@ -242,7 +242,7 @@ struct lockprof_object_sum *lockprof_objects_read(size_t *count)
 		sum->name_id = i / LOCKPROF_MODES;
 		sum->mode = i % LOCKPROF_MODES;
 		sum->gone = true;
-		lockprof_merge(sum->figure, lockprof_names[sum->name_id].gone[sum->mode].figure);
+		lockprof_merge_row(sum->figure, &lockprof_names[sum->name_id].gone[sum->mode]);
 	}
 	mutex_unlock(&fold_mutex);
 

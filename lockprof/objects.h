@@ -10,7 +10,7 @@ struct lockprof_object_sum {
 	u8 mode;
 	bool gone;
 	long index;
-	u64 figure[FIGURES];
+	u128 figure[FIGURES];
 };
 
 int lockprof_objects_init(void);

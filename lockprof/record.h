@@ -11,10 +11,9 @@
 #define _LOCKPROF_RECORD_H
 
 #include <linux/sched.h>
-#include <asm/lppaca.h>
-#include <asm/paca.h>
 
 #include "lib/helpers.h"
+#include "preemption.h"
 #include "registry.h"
 
 static __always_inline struct recorder *this_recorder(void)
@@ -31,12 +30,6 @@ static __always_inline struct lockprof_row *rows_of(struct recorder *recorder)
 static __always_inline u16 task_switches(void)
 {
 	return lp_task_switches();
-}
-
-/* The hypervisor adds to it whenever it takes this CPU away, and when it gives it back. */
-static __always_inline __be32 yield_count(void)
-{
-	return READ_ONCE(local_paca->lppaca_ptr->yield_count);
 }
 
 static __always_inline void set_busy(struct recorder *recorder, unsigned long busy)
@@ -115,9 +108,11 @@ static __always_inline bool is_current(u64 start_tb, u64 now_tb)
 
 static __always_inline void begin_hold(struct lockprof_hold *hold, unsigned int row)
 {
+	u64 start_tb = mftb();
+
+	hold->preempt_mark = lockprof_preempt_mark();
 	hold->row = row;
-	hold->yield_count = yield_count();
-	hold->start_tb = mftb();
+	hold->start_tb = start_tb;
 }
 
 static __always_inline void end_hold(const struct lockprof_hold *hold,
@@ -125,7 +120,7 @@ static __always_inline void end_hold(const struct lockprof_hold *hold,
 				     bool may_sleep, bool count, u64 now_tb)
 {
 	/* A holder that slept may have let its CPU go idle, or be on another by now. */
-	bool preempted = hold->yield_count != yield_count() &&
+	bool preempted = hold->preempt_mark != lockprof_preempt_mark() &&
 			 (!may_sleep || hold->switches == task_switches());
 
 	if (is_current(hold->start_tb, now_tb))

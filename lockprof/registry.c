@@ -15,6 +15,7 @@
 #include <linux/slab.h>
 
 #include "lib/helpers.h"
+#include "preemption.h"
 #include "registry.h"
 
 /* Bounds the search of a full table.  One that is under 90% full almost never reaches it. */
@@ -205,6 +206,19 @@ bool lockprof_row_origin(unsigned int row, struct lockprof_origin *origin)
 	origin->name = &lockprof_names[origin->name_id];
 	/* Pairs with lockprof_name_id(). */
 	return smp_load_acquire(&origin->name->ready);
+}
+
+/* Whether a figure is measured for such a lock.  Readers show "-" for one that is not. */
+bool lockprof_is_known(enum lockprof_figure figure, enum lockprof_type type,
+		       enum lockprof_mode mode)
+{
+	if (figure == FIGURE_PREEMPTED && lockprof_why_no_preempted())
+		return false;
+	/* An rwsem's readers are many, may sleep, and need not be the ones that release it. */
+	if (type == LOCKPROF_RWSEM && mode == LOCKPROF_READ)
+		return figure != FIGURE_HOLD && figure != FIGURE_MAX_HOLD &&
+		       figure != FIGURE_PREEMPTED;
+	return true;
 }
 
 unsigned int lockprof_name_limit(void)

@@ -46,6 +46,8 @@ unsigned int lockprof_name_limit(void);
 u16 lockprof_name_id(const char *text, enum lockprof_type type, const char *group,
 		     enum lockprof_kind kind);
 u16 lockprof_find_row(struct lockprof_lock *prof, struct lockprof_site *site);
+bool lockprof_is_known(enum lockprof_figure figure, enum lockprof_type type,
+		       enum lockprof_mode mode);
 bool lockprof_row_origin(unsigned int row, struct lockprof_origin *origin);
 
 #endif /* _LOCKPROF_REGISTRY_H */

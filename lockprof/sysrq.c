@@ -14,8 +14,8 @@
 
 /* The figures of a name in one mode, and its worst site. */
 struct total {
-	u64 figure[FIGURES];
-	u64 worst[FIGURES];
+	u128 figure[FIGURES];
+	u128 worst[FIGURES];
 	unsigned int worst_row;
 };
 
@@ -27,7 +27,7 @@ static char wanted_key = 'y', registered_key;
 static bool is_live, was_chosen;
 
 /* Rank by time waited, then by time held, then by how often the lock was taken. */
-static bool is_worse(const u64 *a, const u64 *b)
+static bool is_worse(const u128 *a, const u128 *b)
 {
 	if (a[FIGURE_WAIT] != b[FIGURE_WAIT])
 		return a[FIGURE_WAIT] > b[FIGURE_WAIT];
@@ -41,7 +41,7 @@ static void sum_names(void)
 	memset(totals, 0, lockprof_sysrq_bytes());
 	for (unsigned int row = 0; row < lockprof_first_object_row(); row++) {
 		struct lockprof_origin origin;
-		u64 figures[FIGURES] = {};
+		u128 figures[FIGURES] = {};
 		struct total *total;
 
 		if (!lockprof_row_origin(row, &origin))
@@ -58,7 +58,7 @@ static void sum_names(void)
 
 static void print_total(const struct total *total)
 {
-	const u64 *figure = total->figure;
+	const u128 *figure = total->figure;
 	const struct lockprof_label *label;
 	struct lockprof_origin origin;
 	char hold[24] = "-", preempted[24] = "-";
@@ -67,12 +67,13 @@ static void print_total(const struct total *total)
 	lockprof_row_origin(total->worst_row, &origin);
 	label = &origin.name->label;
 	name = label->kind == NAME_OTHER ? LP_OTHER : label->text;
-	if (label->type != LOCKPROF_RWSEM || origin.mode != LOCKPROF_READ) {
+	if (lockprof_is_known(FIGURE_HOLD, label->type, origin.mode))
 		snprintf(hold, sizeof(hold), "%llu", lockprof_tb_to_us(figure[FIGURE_HOLD]));
-		snprintf(preempted, sizeof(preempted), "%llu", figure[FIGURE_PREEMPTED]);
-	}
-	pr_crit("%10llu %12s %10llu %12llu %12llu %9s  %s %s %*pE at %s\n", figure[FIGURE_LOCKS],
-		hold, figure[FIGURE_BLOCKS], lockprof_tb_to_us(figure[FIGURE_WAIT]),
+	if (lockprof_is_known(FIGURE_PREEMPTED, label->type, origin.mode))
+		snprintf(preempted, sizeof(preempted), "%llu", (u64)figure[FIGURE_PREEMPTED]);
+	pr_crit("%10llu %12s %10llu %12llu %12llu %9s  %s %s %*pE at %s\n",
+		(u64)figure[FIGURE_LOCKS], hold, (u64)figure[FIGURE_BLOCKS],
+		lockprof_tb_to_us(figure[FIGURE_WAIT]),
 		lockprof_tb_to_us(figure[FIGURE_MAX_WAIT]), preempted,
 		lockprof_type_words[label->type], lockprof_mode_words[origin.mode],
 		(int)strlen(name), name, origin.text ?: LP_OTHER);

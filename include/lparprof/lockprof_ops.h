@@ -34,7 +34,7 @@ enum lockprof_mode { LOCKPROF_WRITE, LOCKPROF_READ, LOCKPROF_MODES };
 /* One hold in progress; only the holder touches it. */
 struct lockprof_hold {
 	u64 start_tb;		/* 0 between holds */
-	__be32 yield_count;
+	__be32 preempt_mark;	/* changes if the hypervisor takes the CPU away */
 	u16 row;
 	u16 switches;		/* of the task, for a lock that may sleep */
 };

@@ -31,18 +31,17 @@ test_a_command_shows_only_what_it_did()
 	expect_eq totals "$(csv group,locks -c tx)" adapter,107
 }
 
-# A shared-processor LPAR stalls: which lock, from where, and was its holder's CPU taken away?
+# A shared-processor LPAR stalls: which lock, from where, and who held it?
 test_a_stall_is_traced_to_its_lock_and_site()
 {
 	need_two_cpus
-	in_guest || skip "only QEMU is sure to take the CPU that is offered"
 	start
 	run take named.mutex_lock 100
-	run take named.spin_lock_bh 20 0 1
+	run take named.spin_lock_bh 20
 	run block named.spin_lock named.spin_lock_irq 3 2000
 	expect_eq lock "$(csv name,blocks --top 1)" the_spinlock,3
 	expect_match waiter "$(csv site --by site --top 1)" '^lock_load:visit_spin_lock_irq:'
-	expect_match holder "$(csv site,preempted --by site --sort preempted --top 1)" \
+	expect_match holder "$(csv site,locks --by site --sort locks -c the_spinlock --top 1)" \
 		'^lock_load:visit_spin_lock_bh:[0-9]+,20$'
 	expect_match report "$(lparprof)" '^the_spinlock .* 26 '
 }

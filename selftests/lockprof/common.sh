@@ -39,6 +39,8 @@ seen()
 	inside_yields) ask seen 3 ;;
 	outside_yields) ask seen 4 ;;
 	masks) ask seen 5 ;;
+	inside_steals) ask seen 6 ;;
+	outside_steals) ask seen 7 ;;
 	esac
 }
 

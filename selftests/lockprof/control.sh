@@ -234,6 +234,39 @@ test_sysrq_shows_a_cpu_that_spins_and_a_module_that_has_gone()
 	expect_match gone "$(new_log)" 'waited +2 .* at lock_load:visit_mutex_lock_killable\+'
 }
 
+# Two CPUs get 3 << 62 ticks each, and their sum has 65 bits.
+test_sums_pass_64_bits()
+{
+	need_two_cpus
+	allow_sysrq
+	start kernel=1 max_objects=16
+	figures=$(symbol_argument lockprof figures_area)
+	[ -n "$figures" ] || skip "this kernel has no symbols for data"
+	run adapters 1
+	for cpu in 0 "$(last_cpu)"; do
+		on_cpu "$cpu" sh -c '{ echo block named.mutex_lock named.mutex_lock_killable 1
+			echo use 0 1; } >/proc/lock_load'
+	done
+	run age "$figures" "$(symbol_argument lockprof lockprof_waits_area)"
+	ticks=27670116110564327424 us=$(((3 << 61) / TB_PER_US * 4))
+	readers='name=map mode=read'
+
+	expect_eq lock "$(cells $LOCKS wait_tb name=the_mutex)" $ticks
+	expect_eq site "$(cells $SITES wait_tb site~visit_mutex_lock_killable)" $ticks
+	# shellcheck disable=SC2086 # two filters
+	expect_eq object "$(cells $LOCKS hold_tb $readers index=0)" $ticks
+	expect_eq kernel "$(cells $CONTENTION wait_tb site~^lock_load:visit type=mutex)" $ticks
+	run unregister 0
+	run churn 40 1
+	rmmod lock_load
+	# shellcheck disable=SC2086 # two filters
+	expect_eq "an object that is gone" "$(cells $LOCKS hold_tb $readers)" $ticks
+	expect_eq "a module that is gone" \
+		"$(cells $CONTENTION wait_tb site~^lock_load:visit type=mutex)" $ticks
+	press y "waited +2 +$us .* mutex "
+	expect_match sysrq "$(new_log)" " 2 +$us .* mutex write the_mutex"
+}
+
 test_the_sysrq_key_can_be_moved()
 {
 	allow_sysrq

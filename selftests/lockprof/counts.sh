@@ -174,36 +174,6 @@ test_interrupts_are_counted_exactly()
 	expect_eq "lost holds" "$(info lockprof lost.holds)" 0
 }
 
-# QEMU, like PowerVM, counts in yield_count each time that a virtual CPU stops running.
-test_preempted_holds_match_the_yield_count()
-{
-	in_guest || skip "only QEMU is sure to take the CPU that is offered"
-	start
-	for form in named.spin_lock named.read_lock rebuilt.spin_lock_irq; do
-		run take $form 2000
-		form_row $form
-		expect_between "$form" "$preempted" "$(seen inside_yields)" "$(seen outside_yields)"
-		expect_le "$form undisturbed" "$preempted" 1000
-		reset
-		run take $form 20 0 1
-		form_row $form
-		expect_eq "$form conferring" "$preempted $(seen inside_yields)" "20 20"
-		reset
-	done
-	run take named.mutex_lock 20 0 1
-	form_row named.mutex_lock
-	expect_between "mutex conferring" "$preempted" 10 20
-}
-
-test_a_holder_that_sleeps_is_not_preempted()
-{
-	start
-	run take named.mutex_lock 5 20000
-	form_row named.mutex_lock
-	expect_ge "the idle CPU was given up" "$(seen inside_yields)" 1
-	expect_eq preempted "$preempted" 0
-}
-
 test_the_timebase_goes_back_during_a_hold()
 {
 	start

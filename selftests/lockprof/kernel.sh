@@ -199,4 +199,25 @@ test_sites_keep_their_names_when_their_module_goes()
 	expect_eq "one row" "$(cells $CONTENTION blocks site~^lock_load:visit type=mutex)" 3
 }
 
+# Each load has 400 sites, so the third would overflow a table that kept their rows.
+test_rows_of_a_module_that_has_gone_are_used_again()
+{
+	start kernel=1
+	stay_on 0
+	for round in 1 2 3 4 5 6; do
+		run many_sites 400
+		rmmod lock_load
+		insmod "$KSELFTEST/modules/lock_load.ko"
+		[ $round != 2 ] || bytes=$(info lockprof memory_bytes)
+	done
+	run many_sites 400
+	expect_eq "sites with every wait" \
+		"$(cells $CONTENTION site site~^lock_load:do_many_sites blocks=7 | wc -l)" 400
+	expect_eq lost "$(info lockprof lost.contention)" 0
+	# Names of the kernel's own sites come meanwhile, but not another 400 rows.
+	expect_le memory "$(info lockprof memory_bytes)" $((bytes + 20000))
+	reset
+	expect_eq reset "$(sum $CONTENTION blocks site~^lock_load)" 0
+}
+
 run_tests

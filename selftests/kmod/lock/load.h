@@ -81,6 +81,7 @@ s64 do_pile(const s64 *arg);
 s64 do_collide(const s64 *arg);
 
 s64 do_back_in_hold(const s64 *arg);
+s64 do_age(const s64 *arg);
 s64 do_many_sites(const s64 *arg);
 s64 do_dedicated(const s64 *arg);
 

@@ -78,7 +78,11 @@ void foreign_spinlock(spinlock_t *lock, bool take)
 }
 
 /* What "take" saw for itself, just inside the lock and just outside it. */
-enum { INSIDE_TB, OUTSIDE_TB, LONGEST_OUTSIDE_TB, INSIDE_YIELDS, OUTSIDE_YIELDS, MASKS, SEEN };
+enum {
+	INSIDE_TB, OUTSIDE_TB, LONGEST_OUTSIDE_TB, INSIDE_YIELDS, OUTSIDE_YIELDS, MASKS,
+	INSIDE_STEALS, OUTSIDE_STEALS, SEEN
+};
+
 static u64 seen[SEEN];
 
 static __be32 yield_count(void)
@@ -86,14 +90,21 @@ static __be32 yield_count(void)
 	return READ_ONCE(local_paca->lppaca_ptr->yield_count);
 }
 
+static __be64 steal(void)
+{
+	return READ_ONCE(lp_vpa_waits(local_paca->lppaca_ptr)->enqueue_dispatch_tb);
+}
+
 static void observe(struct visit *visit, void (*work)(struct visit *visit))
 {
 	__be32 yields = yield_count();
+	__be64 stolen = steal();
 	u64 start_tb = mftb();
 
 	work(visit);
 	seen[INSIDE_TB] += mftb() - start_tb;
 	seen[INSIDE_YIELDS] += yields != yield_count();
+	seen[INSIDE_STEALS] += stolen != steal();
 	seen[MASKS] |= irqs_disabled() | !!softirq_count() << 1;
 }
 
@@ -112,25 +123,36 @@ static void confer(struct visit *visit)
 	observe(visit, give_up_cpu);
 }
 
+/* Only for a VPA that hcall_load has put in the place of the real one. */
+static void act_preemption(struct visit *visit)
+{
+	local_paca->lppaca_ptr->yield_count = cpu_to_be32(be32_to_cpu(yield_count()) + 2);
+}
+
 /*
- * take FORM COUNT HOLD_US CONFER: try that often, and say how often it worked.
- * With CONFER the holder gives its virtual CPU back to the hypervisor.
+ * take FORM COUNT HOLD_US EVENT: try that often, and say how often it worked.  With EVENT 1
+ * the holder makes an hcall that offers its virtual CPU to the others.  With 2 its dispatch
+ * count moves as PowerVM would move it for a preemption.
  */
 static s64 do_take(const s64 *arg)
 {
-	struct visit visit = { arg[3] ? confer : delay, form_of(arg[0]), arg[2] };
+	struct visit visit = { delay, form_of(arg[0]), arg[2] };
 	s64 taken = 0;
 
 	if (!visit.form)
 		return -ENOENT;
+	if (arg[3])
+		visit.inside = arg[3] == 1 ? confer : act_preemption;
 	memset(seen, 0, sizeof(seen));
 	for (s64 i = 0; i < arg[1] && keep_going(); i++) {
 		__be32 yields = yield_count();
+		__be64 stolen = steal();
 		u64 tb = mftb();
 
 		taken += visit.form->visit(&visit);
 		tb = mftb() - tb;
 		seen[OUTSIDE_YIELDS] += yields != yield_count();
+		seen[OUTSIDE_STEALS] += stolen != steal();
 		seen[OUTSIDE_TB] += tb;
 		seen[LONGEST_OUTSIDE_TB] = max(seen[LONGEST_OUTSIDE_TB], tb);
 		if (WARN_ON(irqs_disabled() || preempt_count()))
@@ -183,6 +205,7 @@ static const struct command commands[] = {
 	{ "pile", do_pile },
 	{ "collide", do_collide },
 	{ "back_in_hold", do_back_in_hold },
+	{ "age", do_age },
 	{ "many_sites", do_many_sites },
 	{ "dedicated", do_dedicated },
 	{ "time", do_time },

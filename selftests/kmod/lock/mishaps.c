@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What only a migration, a busy kernel or another kind of LPAR would do.
+ * What only a migration, ten years, a busy kernel or another kind of LPAR would do.
  */
+#include <linux/module.h>
 #include <linux/semaphore.h>
 #include <asm/paravirt.h>
 #include <lockprof.h>
 
 #include "load.h"
+
+#ifdef CONFIG_LOCKPROF
+#include "lockprof/figures.h"
+#include "lockprof/waits.h"
+#endif
 
 /* back_in_hold SECONDS: as if the timebase went back that far while "moved" was held. */
 s64 do_back_in_hold(const s64 *arg)
@@ -18,6 +24,37 @@ s64 do_back_in_hold(const s64 *arg)
 	moved.prof.hold.start_tb += arg[0] * tb_ticks_per_sec;
 #endif
 	named_spin_unlock(&moved);
+	return 0;
+}
+
+/*
+ * age FIGURES WAITS: on every CPU, set each time that is not 0 to 3 << 62 ticks, as
+ * much as 86 CPUs count in ten years.  FIGURES and WAITS are the addresses of lockprof's
+ * figures_area and lockprof_waits_area, each less its top bit.
+ */
+s64 do_age(const s64 *arg)
+{
+#ifdef CONFIG_LOCKPROF
+	const struct lp_area *figures = (void *)(arg[0] | BIT(63));
+	const struct lp_area *waits = (void *)(arg[1] | BIT(63));
+	const u64 aged_tb = 3ULL << 62;
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &figures->cpus) {
+		struct lockprof_row *rows = lp_area_of(figures, cpu);
+		struct cpu_waits *own = lp_area_of(waits, cpu);
+
+		for (size_t i = LOCKPROF_MODES; i < figures->bytes / sizeof(*rows); i++) {
+			if (rows[i].figure[FIGURE_HOLD])
+				rows[i].figure[FIGURE_HOLD] = aged_tb;
+			if (rows[i].figure[FIGURE_WAIT])
+				rows[i].figure[FIGURE_WAIT] = aged_tb;
+		}
+		for (struct row *row = own->table.rows; row < own->table.rows + ROWS; row++)
+			if (within_module(row->key[KEY_SITE], THIS_MODULE))
+				row->figure[WAIT_TB] = aged_tb;
+	}
+#endif
 	return 0;
 }
 
