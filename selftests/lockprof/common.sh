@@ -16,6 +16,13 @@ start()
 	TB_PER_US=$(($(info lockprof tb_hz) / 1000000))
 }
 
+# load_file MODULE: one that the host has put in /files.
+load_file()
+{
+	insmod "/files/$1.ko"
+	defer "[ ! -d /sys/module/$1 ] || rmmod $1"
+}
+
 # run COMMAND...: a command of selftests/kmod/lock.
 run()
 {

@@ -1,19 +1,12 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Modules that host/outside.sh has built, which are in /files.  The block layer's own
+# Drivers that host/outside.sh has built, which are in /files.  The block layer's own
 # statistics are the independent count.
 
 LIB_DIR=../..
 # shellcheck source=selftests/lockprof/common.sh
 . ../common.sh
-
-# load_file MODULE [PARAMETER...]
-load_file()
-{
-	insmod "/files/$1.ko"
-	defer "[ ! -d /sys/module/$1 ] || rmmod $1"
-}
 
 test_ibmvscsi_rebuilt()
 {
@@ -54,17 +47,6 @@ test_loop_rebuilt()
 	expect_eq queued "$(sum $SITES locks name=loop:lo_work_lock site~:loop_queue_work:)" \
 		$((after - before))
 	expect_eq "lost holds" "$(info lockprof lost.holds)" 0
-}
-
-test_the_example_for_driver_authors()
-{
-	load lockprof
-	load_file example
-	expect_eq static "$(cells $LOCKS locks name=ports_mutex type=mutex)" 2
-	expect_eq ports "$(cells $LOCKS locks name=tx group=port | xargs)" "100 200"
-	expect_eq site "$(cells $SITES locks site~^example:port_send:)" 300
-	rmmod example
-	expect_eq gone "$(cells $LOCKS locks name=tx 'index=(gone)')" 300
 }
 
 run_tests
