@@ -30,7 +30,10 @@ static struct row *used_row(unsigned int cpu, struct row *row)
 	return NULL;
 }
 
-#define first_row(cpu) used_row(cpu, waits_of(cpu)->table.rows)
+static struct row *first_row(unsigned int cpu)
+{
+	return used_row(cpu, waits_of(cpu)->table.rows);
+}
 
 static void lock_gone(void)
 {

@@ -248,7 +248,7 @@ test_sums_pass_64_bits()
 			echo use 0 1; } >/proc/lock_load'
 	done
 	run age "$figures" "$(symbol_argument lockprof lockprof_waits_area)"
-	ticks=27670116110564327424 us=$(((3 << 61) / TB_PER_US * 4))
+	ticks=27670116110564327424 us=$(((3 << 61) / (TB_PER_US / 4)))
 	readers='name=map mode=read'
 
 	expect_eq lock "$(cells $LOCKS wait_tb name=the_mutex)" $ticks

@@ -39,7 +39,7 @@ static void downgrade_and_release(void)
 }
 
 #define FORM_BODY(take, ...) do { if (take) { taken++; __VA_ARGS__; } } while (0)
-#define AS_FORM(name, lock, ...) ({ FORM_BODY(__VA_ARGS__); });
+#define AS_FORM(name, lock, ...) { (void)#name; (void)&(lock); FORM_BODY(__VA_ARGS__); }
 
 static int __init every_call_init(void)
 {
