@@ -10,8 +10,8 @@
 # shellcheck source=selftests/qemu/image.sh
 . "$TOP/selftests/qemu/image.sh"
 
-name=${1:-5.10}
-kernel=$("$TOP/tools/scripts/kernel.sh" "$name")
+kernel_name=${1:-5.10}
+kernel=$("$TOP/tools/scripts/kernel.sh" "$kernel_name")
 
 test_bolting_is_compiled_in()
 {
@@ -61,7 +61,7 @@ test_outside_module_needs_only_the_installed_headers()
 	outside off "-I$TOP/selftests/kmod/perfmon/unconfigured -include lockprof_auto.h"
 	outside rebuilt "-I$product/generated -include lockprof_auto.h"
 	outside named "-I$product/generated"
-	"$TOP/selftests/qemu/boot.sh" --kernel "$name" --file named/outside.ko --run \
+	"$TOP/selftests/qemu/boot.sh" --kernel "$kernel_name" --file named/outside.ko --run \
 		'modprobe -a lockprof perfmon && insmod /files/outside.ko &&
 		 cd /sys/kernel/debug && cat lockprof/locks perfmon/counters' >tables
 	expect_match locks "$(cat tables)" '^outside_lock( \S+){4} 1234 '
