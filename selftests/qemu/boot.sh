@@ -27,6 +27,9 @@ usage()
 	  --machine OPTS  more properties of QEMU's -M
 	  --qemu-arg ARG  one more argument for QEMU
 	  --qemu 10       QEMU 10, which has PMU interrupts and migration
+	  --lived         a host that has lived: 300 cgroups, 200 network namespaces, 100 more
+	                  modules, fragmented memory, and SMT switched off, so that the
+	                  CPUs of --smp have even numbers.  It takes QEMU 10
 	  --icount        one CPU, and one instruction for each nanosecond
 	  --steady        the clock slows down with the host.  A debug kernel needs
 	                  that on a busy one, or its tick takes longer than a tick
@@ -47,7 +50,7 @@ usage()
 FAILED=125
 
 kernel=6.12 cpu=power9 smp=2 memory=1G timeout=600 silence=0 qemu_version=host hypervisor=qemu
-append='' machine='' run='' script='' command='' shell='' demo='' kexec=''
+append='' machine='' run='' script='' command='' shell='' demo='' kexec='' lived=''
 qemu_args=() programs=() files=() drivers=() arguments=$*
 
 set_option()
@@ -73,7 +76,7 @@ while [ $# -gt 0 ]; do
 	case $1 in
 	--icount) smp=1 qemu_args+=(-icount 'shift=0,sleep=off') ;;
 	--steady) qemu_args+=(-icount 'shift=2,sleep=on') ;;
-	--shell | --demo | --kexec) declare "${1#--}=y" ;;
+	--shell | --demo | --kexec | --lived) declare "${1#--}=y" ;;
 	-h | --help) usage && exit ;;
 	-*) set_option "$1" "${2:?$1 needs a value}" && shift ;;
 	*) script=$1 ;;
@@ -86,6 +89,10 @@ done
 [ -z "$script" ] || [ -f "$script" ] || die "$script: no such script"
 [[ $cpu =~ ^power(8|9|10)$ ]] || die "no CPU '$cpu'; there are: power8 power9 power10"
 [[ $smp =~ ^[1-9][0-9]*(,|$) ]] || die "'$smp' is not a number of CPUs"
+if [ -n "$lived" ]; then
+	[[ $smp != *,* && ${#drivers[@]} = 0 ]] || die "--lived takes a plain --smp, and no --only"
+	smp=$((smp * 2)),threads=2 qemu_version=10
+fi
 case $hypervisor in
 qemu) ;;
 kvm) kvm_check_options ;;
@@ -102,6 +109,7 @@ make_initrd()
 	else
 		copy_drivers "$kernel_dir" "$root" "${drivers[@]}"
 	fi
+	[ -z "$lived" ] || parts+=("$(lived_image)")
 	for program in "${programs[@]}"; do
 		parts+=("$(program_image "$program")")
 	done

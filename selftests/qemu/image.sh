@@ -125,6 +125,22 @@ program_image()
 	echo "$dir/cpio"
 }
 
+make_lived()
+{
+	mkdir -p "$1/root/usr/bin"
+	"${CROSS}gcc" -O2 -Wall -Werror -D_GNU_SOURCE -s -o "$1/root/usr/bin/lived" \
+		"$QEMU_DIR/lived.c"
+	archive "$1"
+}
+
+lived_image()
+{
+	local dir=$CACHE/build/lived
+
+	once "$dir" "$(cksum <"$QEMU_DIR/lived.c")" make_lived "$dir"
+	echo "$dir/cpio"
+}
+
 # copy_drivers KERNEL_DIR ROOT DRIVER...: with all that they need, ready for modprobe.
 copy_drivers()
 {
