@@ -97,17 +97,20 @@ param()
 	cat "/sys/module/$1/parameters/$2"
 }
 
-# cells TABLE COLUMN [COLUMN=VALUE | COLUMN~REGEX]...
-# That column of the matching rows.  TABLE is under debugfs unless it is absolute.
-cells()
+# pick_cells list|sum TABLE COLUMN [FILTER]...
+# awk's numbers have 53 bits, so a sum is kept as billions and the rest.  busybox would read
+# a rest that starts with 0 as octal.
+pick_cells()
 {
-	case $1 in
-	/*) _table=$1 ;;
-	*) _table=$DEBUGFS/$1 ;;
+	case $2 in
+	/*) _table=$2 ;;
+	*) _table=$DEBUGFS/$2 ;;
 	esac
-	shift
-	awk 'function need(name) {
-		if (!(name in at)) { print "# no column " name >"/dev/stderr"; exit 1 }
+	_mode=$1
+	shift 2
+	awk -v mode="$_mode" 'function quit(why) { print "# " why >"/dev/stderr"; bad = 1; exit 1 }
+	function need(name) {
+		if (!(name in at)) quit("no column " name)
 		return at[name]
 	}
 	BEGIN { n = ARGC; ARGC = 2 }
@@ -123,26 +126,36 @@ cells()
 		}
 		next
 	}
-	NF != fields { print "# ragged row: " $0 >"/dev/stderr"; exit 1 }
+	NF != fields { quit("ragged row: " $0) }
 	{
 		for (i = 3; i < n; i++)
 			if (exact[i] ? $column[i] "" != value[i] "" : $column[i] !~ value[i]) next
-		print $want
+		if (mode == "list") { print $want; next }
+		if ($want !~ /^[0-9]+$/) quit("\"" $want "\" is not a number")
+		high = length($want) > 9 ? length($want) - 9 : 0
+		billions += substr($want, 1, high)
+		rest += high ? (1 substr($want, high + 1)) - 1e9 : $want
+	}
+	END {
+		if (bad || mode == "list") exit bad + 0
+		carry = int(rest / 1e9)
+		if (billions + carry) printf "%.0f%09.0f\n", billions + carry, rest - carry * 1e9
+		else printf "%.0f\n", rest
 	}' "$_table" "$@" || fail "cannot read $1 from $_table"
+}
+
+# cells TABLE COLUMN [COLUMN=VALUE | COLUMN~REGEX]...
+# That column of the matching rows.  TABLE is under debugfs unless it is absolute.
+cells()
+{
+	pick_cells list "$@"
 }
 
 # sum TABLE COLUMN [FILTER]...
 sum()
-(
-	total=0
-	for value in $(cells "$@"); do
-		case $value in
-		'' | *[!0-9]*) fail "$1: '$value' in column $2 is not a number" ;;
-		esac
-		total=$((total + value))
-	done
-	echo $total
-)
+{
+	pick_cells sum "$@"
+}
 
 # info DIRECTORY KEY
 info()
@@ -184,7 +197,9 @@ expect_between()
 # expect_match WHAT TEXT REGEX
 expect_match()
 {
-	printf '%s\n' "$2" | grep -Eq -- "$3" || fail "$1: no /$3/ in '$2'"
+	grep -Eq -- "$3" <<-EOF || fail "$1: no /$3/ in '$2'"
+	$2
+	EOF
 }
 
 mark_log()
@@ -215,6 +230,7 @@ run_one_test()
 	rm -rf "$WORK"
 	mkdir "$WORK"
 	echo "<5>selftest: ${0##*/} $1" >/dev/kmsg
+	read -r _began _ </proc/uptime
 	(
 		set -e
 		"test_$1"
@@ -224,6 +240,9 @@ run_one_test()
 	[ ! -e "$WORK/.deferred" ] || tac "$WORK/.deferred" | while read -r _command; do
 		eval "$_command" || (fail "cleaning up: $_command")
 	done
+	read -r _ended _ </proc/uptime
+	_seconds=$((${_ended%.*} - ${_began%.*}))
+	[ $_seconds -lt 5 ] || echo "# $1 took $_seconds s"
 	if [ $_status != 0 ] || [ -e "$WORK/.failed" ]; then
 		ktap_test_fail "$1"
 	elif [ -e "$WORK/.skipped" ]; then
@@ -234,17 +253,40 @@ run_one_test()
 	fi
 }
 
+# Prints the names of the tests that match $ONLY.  If a function would be missed, or has
+# the name of another, it prints that name alone and fails.
+find_tests()
+{
+	grep -E '^\s*test_\w*\s*\(' "$0" | awk '{
+		name = $1
+		sub(/\(.*/, "", name)
+		if ($0 !~ /^test_[a-z0-9_]*\(\)$/ || seen[name]++) {
+			missed = name
+			exit
+		}
+		name = substr(name, 6)
+		if (name ~ ENVIRON["ONLY"]) names = names " " name
+	}
+	END { print missed ? missed : names; exit missed != "" }'
+}
+
 # Runs the program's tests, or those that match the regex $ONLY.
 run_tests()
 {
+	trap 'rm -rf "$WORK"' EXIT
 	ktap_print_header
+	if ! _tests=$(find_tests); then
+		ktap_test_fail "$_tests would not run: write it once, with { on the next line"
+		exit "$KSFT_FAIL"
+	fi
 	if [ "$(id -u)" != 0 ]; then
 		ktap_skip_all "needs root"
 		exit "$KSFT_SKIP"
 	fi
-	trap 'rm -rf "$WORK"' EXIT
-	# shellcheck disable=SC2046 # one word for each test
-	set -- $(sed -n 's/^test_\([a-z0-9_]*\)()$/\1/p' "$0" | grep -E "${ONLY:-.}")
+	# new_log reads the whole log each time.  The harness has it from the console.
+	! in_guest || dmesg -c >/dev/null
+	# shellcheck disable=SC2086 # one word for each test
+	set -- $_tests
 	ktap_set_plan $#
 	for _test; do
 		run_one_test "$_test"

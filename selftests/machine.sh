@@ -3,6 +3,9 @@
 #
 # The machine that tests run on: what it is, and real work for it.  Nothing here
 # writes to a disk or configures a network unless the machine is our own guest.
+#
+# Under emulation each process takes about 10 ms, so what tests call often uses only
+# the shell's builtins.
 
 CPU_DIR=/sys/devices/system/cpu
 
@@ -19,17 +22,22 @@ under_kvm()
 
 is_radix()
 {
-	grep -q '^MMU.*Radix' /proc/cpuinfo
+	while read -r _key _ _value; do
+		[ "$_key $_value" != 'MMU Radix' ] || return 0
+	done </proc/cpuinfo
+	return 1
 }
 
 has_tracepoint()
 {
-	grep -q ":$1\$" /sys/kernel/tracing/available_events
+	set -- /sys/kernel/tracing/events/*/"$1"
+	[ -d "$1" ]
 }
 
 preempts()
 {
-	grep -q PREEMPT /proc/version
+	read -r _version </proc/version
+	[ "${_version#*PREEMPT}" != "$_version" ]
 }
 
 has_kprobes()
@@ -58,19 +66,40 @@ symbol_argument()
 	sed -n "s/^c\(.*\) . $2\t.$1.\$/0x4\1/p" /proc/kallsyms
 }
 
+# Sets _cpus to the numbers of the online CPUs, from a list such as "0-3,8".
+read_online_cpus()
+{
+	_cpus=
+	read -r _ranges <"$CPU_DIR/online"
+	_ranges=$_ranges,
+	while [ -n "$_ranges" ]; do
+		_range=${_ranges%%,*} _ranges=${_ranges#*,}
+		_next=${_range%-*}
+		while [ "$_next" -le "${_range#*-}" ]; do
+			_cpus="$_cpus $_next" _next=$((_next + 1))
+		done
+	done
+}
+
 online_cpus()
 {
-	awk '$1 == "processor" { print $3 }' /proc/cpuinfo
+	read_online_cpus
+	# shellcheck disable=SC2086 # a line for each
+	printf '%s\n' $_cpus
 }
 
 last_cpu()
 {
-	online_cpus | tail -n 1
+	read_online_cpus
+	echo "${_cpus##* }"
 }
 
 cpu_count()
 {
-	online_cpus | wc -l
+	read_online_cpus
+	# shellcheck disable=SC2086 # a word for each
+	set -- $_cpus
+	echo $#
 }
 
 need_two_cpus()

@@ -43,12 +43,24 @@ expect_failure()
 	expect_match "${*:3}" "$output" "$2"
 }
 
+# Prints the tests' names.  A test must have "test_name()" on a line of its own.
+find_tests()
+{
+	sed -n 's/^test_\([a-z0-9_]*\)()$/\1/p' "$0"
+}
+
 # Runs the program's tests, or those that match the regex $ONLY.
 run_tests()
 {
 	local tests name work status number=0 failed=0
 
-	mapfile -t tests < <(sed -n 's/^test_\([a-z0-9_]*\)()$/\1/p' "$0" | grep -E "${ONLY:-.}")
+	# Each name is there twice, unless it was missed or a second test has replaced the first.
+	for name in $({ find_tests && compgen -A function test_ | cut -c6-; } | sort | uniq -c |
+		awk '$1 != 2 { print $2 }'); do
+		echo "not ok 1 test_$name would not run: write it once, with { on the next line"
+		return 1
+	done
+	mapfile -t tests < <(find_tests | grep -E "${ONLY:-.}")
 	printf 'TAP version 13\n1..%d\n' ${#tests[@]}
 	mkdir -p "$CACHE/run"
 	for name in "${tests[@]}"; do
