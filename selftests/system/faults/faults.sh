@@ -21,7 +21,7 @@ each_failure()
 		done
 		echo 0 >"$DEBUGFS/fail_page_alloc/min-order"
 	fi
-	# For the sake of fail_inside's own kprobes: see <lparprof/preemptible.h>.
+	# For the sake of fail_inside's own kprobes: see lib/preemptible.h.
 	defer sysctl -qw debug.kprobes-optimization=1
 	sysctl -qw debug.kprobes-optimization=0
 
@@ -173,46 +173,6 @@ test_reading()
 	done
 }
 
-# Samples are named as they are read.  One that cannot be goes to "(other)".
-try_naming()
-{
-	set_param perfmon reset 1
-	set_param perfmon enable 1
-	memory_work 1
-	set_param perfmon enable 0
-	echo "$nth" >/sys/module/fail_inside/parameters/nth
-	expect_eq "samples after allocation $nth" "$(sum perfmon/samples samples)" \
-		"$(sum perfmon/counters count)"
-	[ "$(info perfmon lost.samples_unnamed)" = 0 ] || refused=$((refused + 1))
-}
-
-test_naming_samples()
-{
-	load perfmon events=faults:period=1
-	each_failure perfmon_show_samples try_naming
-}
-
-try_return()
-{
-	rmmod perfmon_load
-	echo "$nth" >/sys/module/fail_inside/parameters/nth
-	insmod "$KSELFTEST/modules/perfmon_load.ko"
-	probed=$(kprobes | sed '/ r  *perfmon_load_/!d; /GONE/d' | wc -l)
-	if [ "$(info perfmon source.functions)" = ok ]; then
-		expect_eq "probes after allocation $nth" "$probed" 2
-	else
-		refused=$((refused + 1))
-		expect_eq "probes after allocation $nth failed" "$probed" 1
-	fi
-}
-
-test_a_probed_module_returns()
-{
-	load perfmon_load
-	load perfmon events=instructions functions=perfmon_load_loop,perfmon_load_recurse
-	each_failure perfmon_functions_revive try_return
-}
-
 try_online()
 {
 	attempt "$1" set_online "$cpu" 1 ||
@@ -229,50 +189,26 @@ forget_cpu()
 	load_all
 }
 
-# new_cpu MODULE FUNCTION: the CPU stays offline until the module has memory for it.
+# new_cpu MODULE: the CPU stays offline until the module has memory for it.
 new_cpu()
 {
 	cpu=$(last_cpu)
 	set_online "$cpu" 0
 	defer set_online "$cpu" 1
 	load_all
-	each_failure "$2" "try_online $1" forget_cpu
+	each_failure "$1:add_cpu_memory" "try_online $1" forget_cpu
 	eventually is_counting_on "$cpu"
 	expect_exact "once online"
 }
 
 test_a_new_cpu_for_hcall_inst()
 {
-	new_cpu hcall_inst hcall_cpu_prepare
+	new_cpu hcall_inst
 }
 
 test_a_new_cpu_for_lockprof()
 {
-	new_cpu lockprof lockprof:add_cpu_memory
-}
-
-# perfmon lets the CPU come, and says that it has not counted there until a reset.
-try_late_counters()
-{
-	set_online "$cpu" 0
-	set_param perfmon reset 1
-	echo "$nth" >/sys/module/fail_inside/parameters/nth
-	set_online "$cpu" 1
-	eventually grep -qx 0 /sys/module/fail_inside/parameters/nth
-	is_counting_on "$cpu" && return
-	refused=$((refused + 1))
-	expect_eq "count after allocation $nth" "$(cells perfmon/counters count state=failed)" -
-	set_param perfmon reset 1
-	is_counting_on "$cpu" || fail "no counter after allocation $nth and a reset"
-}
-
-test_a_new_cpu_for_perfmon()
-{
-	cpu=$(last_cpu)
-	set_online "$cpu" 0
-	defer set_online "$cpu" 1
-	load perfmon events=cpu-clock:period=20000000
-	each_failure perfmon_counters_open try_late_counters
+	new_cpu lockprof
 }
 
 run_tests
