@@ -33,7 +33,7 @@ BOOT = $(FIND_KERNEL) && selftests/qemu/boot.sh --qemu 10 --demo $${kernel:+--ke
 
 .PHONY: all modules tools selftests menuconfig clean help
 .PHONY: install install-tools install-dkms uninstall dist deb rpm
-.PHONY: demo shell lint test test-full test-systemtap bench
+.PHONY: demo shell lint check test test-full coverage test-systemtap bench
 
 all: modules tools
 
@@ -84,6 +84,9 @@ shell:
 lint:
 	@selftests/run.sh quick '^lint'
 
+check:
+	@selftests/run.sh check
+
 test:
 	@$(FIND_KERNEL) && OWN_KERNEL=$$kernel selftests/run.sh $(if $(OWN_KERNEL),own,quick) '$(ONLY)'
 
@@ -92,6 +95,10 @@ test-full:
 
 test-systemtap:
 	@selftests/run.sh full '^systemtap-'
+
+coverage:
+	@selftests/run.sh coverage '$(ONLY)'
+	@selftests/coverage/report.sh
 
 bench:
 	@selftests/bench/run.sh $(ONLY)
@@ -119,8 +126,10 @@ help:
 	@echo '                 [HYPERVISOR=kvm]'
 	@echo '  shell          the same guest, interactive'
 	@echo '  lint           checkpatch, sparse, kernel-doc and shellcheck'
+	@echo '  check          lint of what changed, host tests and one guest: two minutes'
 	@echo '  test           lint and the quick tests: [ONLY=regex of job names]'
 	@echo '  test-full      those, debug kernels, the soak and the fuzzers'
 	@echo '  test-systemtap  of those, the SystemTap tapset alone'
+	@echo '  coverage       list the lines of the modules that the guests never run'
 	@echo '  bench          the benchmarks, beside their peers: [ONLY=name]'
 	@echo 'demo, shell and test take a kernel of your own: VMLINUX=file KDIR=headers [MODULES=dir]'

@@ -1,37 +1,55 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# run.sh quick|full|own [REGEX]
+# run.sh check|quick|full|own|coverage [REGEX]
 #
 # Runs the jobs of a level whose names match, and adds up their TAP results.
 # There is a job for each row of qemu/guests and of every */jobs file, whose
-# rows are "level name command".  Commands run from the top of the tree.  A job
-# of the level "last" belongs to "full", and starts when all others have ended.
-# The jobs of the level "own" test the kernel in the directory $OWN_KERNEL.
+# rows are "level name command".  Commands run from the top of the tree.
+#
+# "full" includes "quick", and "check" includes the quick jobs that selftests/check
+# names.  The jobs of "own" test the kernel in the directory $OWN_KERNEL.
 
 # shellcheck source=tools/scripts/lib.sh
 . "$(dirname "$0")/../tools/scripts/lib.sh"
 
-level=${1:?usage: run.sh quick|full|own [REGEX]}
+level=${1:?usage: run.sh LEVEL [REGEX]}
 only=${2:-.}
 logs=$CACHE/run/logs
 unset ONLY MAKEFLAGS MAKELEVEL VMLINUX KDIR MODULES
 
-list_jobs()
+all_jobs()
 {
 	local file
 
-	{
-		table_rows selftests/qemu/guests |
-			sed -E 's|^(\S+)\s+(\S+)\s+|\1 guest-\2 selftests/qemu/kselftest.sh |'
-		for file in selftests/*/jobs; do
-			table_rows "$file"
-		done
-	} | awk -v level="$level" -v only="$only" '
-		(level == "full" ? $1 == "own" : $1 != level) || $2 !~ only { next }
-		$1 == "last" { last = last $0 "\n"; next }
-		{ print }
-		END { printf "%s", last }'
+	table_rows selftests/qemu/guests |
+		sed -E 's|^(\S+)\s+(\S+)\s+|\1 guest-\2 selftests/qemu/kselftest.sh |'
+	for file in selftests/*/jobs; do
+		table_rows "$file"
+	done
+}
+
+is_chosen()
+{
+	[[ $2 =~ $only ]] || return
+	case $level:$1 in
+	full:quick | "$1:$1") true ;;
+	check:quick) [[ $2 =~ ^($(table_rows selftests/check | paste -sd '|'))$ ]] ;;
+	*) false ;;
+	esac
+}
+
+# The longest go first, so that no core is idle for long at the end.  A job that has not
+# run here yet counts as long.
+list_jobs()
+{
+	local when name command seconds
+
+	all_jobs | while read -r when name command; do
+		is_chosen "$when" "$name" || continue
+		read -r seconds _ 2>/dev/null <"$logs/$name.time" || seconds=99999
+		echo "$seconds $name $command"
+	done | sort -srn -k1,1 | cut -d' ' -f2-
 }
 
 # tally LOG STATUS: "passed failed skipped".  The kernel's runner nests a
@@ -57,26 +75,28 @@ tally()
 
 run_job()
 {
-	local name=$1 log=$logs/$1.log status=0 start=$SECONDS passed failed skipped
+	local name=$1 log=$logs/$1.log status=0 passed failed skipped
+	local TIMEFORMAT='%0R %0U %0S' seconds user system took
 
 	say RUN "$name"
-	bash -c "$2" </dev/null >"$log" 2>&1 || status=$?
+	{ time bash -c "$2" </dev/null >"$log" 2>&1 || status=$?; } 2>"$logs/$name.time"
+	read -r seconds user system <"$logs/$name.time"
+	took="$seconds s, $((user + system)) s of CPU"
 	tally "$log" $status >"$logs/$name.tally"
 	read -r passed failed skipped <"$logs/$name.tally"
 	if [ "$failed" = 0 ]; then
-		say PASS "$name: $passed passed, $skipped skipped, $((SECONDS - start)) s"
+		say PASS "$name: $passed passed, $skipped skipped, $took"
 		grep -aE '^(# )?ok .*# SKIP' "$log" | sed 's/^/          /' || true
 	else
 		grep -aEv '^(# )?(ok |TAP |1\.\.|# Totals|timeout set)' "$log" | tail -n 80 || true
-		say FAIL "$name: $failed failed, $passed passed; see $log"
+		say FAIL "$name: $failed failed, $passed passed, $took; see $log"
 	fi
 }
 
 cd "$TOP"
 mkdir -p "$logs"
 tallies=()
-while read -r when name command; do
-	[ "$when" != last ] || wait
+while read -r name command; do
 	[ "$(jobs -rp | wc -l)" -lt "${JOBS:-$(nproc)}" ] || wait -n || true
 	echo 0 1 0 >"$logs/$name.tally"
 	tallies+=("$logs/$name.tally")
@@ -85,6 +105,10 @@ done < <(list_jobs)
 wait
 [ ${#tallies[@]} -gt 0 ] || die "no $level job matches '$only'"
 
+times >"$logs/times"
+awk -F '[ms ]' -v seconds=$SECONDS 'END {
+	printf "%.1f minutes, %.1f of CPU\n", seconds / 60, $1 + $4 + ($2 + $5) / 60
+}' "$logs/times"
 awk '{ passed += $1; failed += $2; skipped += $3 }
 	END {
 		printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped

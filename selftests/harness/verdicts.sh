@@ -14,16 +14,18 @@ boot()
 test_demo_runs_a_script_and_returns_its_status()
 {
 	printf '\xef\xbb\xbf#!/bin/sh\r\nlsmod\r\nnproc\r\nuname -r\r\nexit 7\r\n' >script
-	! make -C "$TOP" demo "SCRIPT=$PWD/script" KERNEL=6.1 CPU=power8 SMP=3 >output 2>&1 ||
+	! make -C "$TOP" demo "SCRIPT=$PWD/script" CPU=power8 SMP=3 >output 2>&1 ||
 		fail "make ignored the status"
-	for line in '^hcall_inst ' '^3$' '^6\.1\.' 'Error 7$'; do
+	for line in '^hcall_inst ' '^3$' '^6\.12\.' 'Error 7$'; do
 		expect_match output "$(cat output)" "$line"
 	done
 }
 
 test_demo_ends_with_figures_from_real_work()
 {
-	make -C "$TOP" demo >output
+	make -C "$TOP" demo KERNEL=5.10 CPU=power8 >output 2>&1
+	expect_match kernel "$(cat output)" 'BOOT +Linux 5\.10\.'
+	expect_match report "$(cat output)" '^CPUS +HYPERVISOR'
 	expect_match cpu0 "$(grep -A 1 'hcall_inst/cpu0' output)" '^[0-9]+ [0-9]+ [0-9]+ [0-9]+$'
 	expect_match disk "$(cat output)" '^264 H_SEND_CRQ [0-9]{3}'
 	expect_match network "$(cat output)" '^288 H_SEND_LOGICAL_LAN [0-9]{3}'
@@ -63,12 +65,18 @@ test_bad_options_are_refused()
 	expect_failure 1 'missing: no such script' boot missing
 }
 
-test_the_tally_counts_every_way_to_fail()
+# The runner, in a tree whose only quick jobs are those of selftests/fake/jobs.
+fake_tree()
 {
-	mkdir -p tools/scripts selftests/{qemu,fake}
+	mkdir -p tools/scripts selftests/{qemu,fake} cache/run/logs
 	cp "$TOP/tools/scripts/lib.sh" tools/scripts
 	cp "$TOP/selftests/run.sh" selftests
 	echo 'full guest --cpu power9' >selftests/qemu/guests
+}
+
+test_the_tally_counts_every_way_to_fail()
+{
+	fake_tree
 	cat >selftests/fake/jobs <<-'EOF'
 	quick good printf 'ok 1 a\nok 2 b # SKIP why\n'
 	quick bad printf '# not ok 1 a\nnot ok 1 selftests: x: y\n'
@@ -79,6 +87,28 @@ test_the_tally_counts_every_way_to_fail()
 	CACHE=$PWD/cache expect_failure 1 '^3 passed, 4 failed, 1 skipped$' selftests/run.sh quick
 }
 
+test_the_longest_job_starts_first()
+{
+	fake_tree
+	printf 'quick %s echo ok 1\n' short long new >selftests/fake/jobs
+	echo 9 0 0 >cache/run/logs/short.time
+	echo 10 0 0 >cache/run/logs/long.time
+	expect_eq order "$(JOBS=1 CACHE=$PWD/cache selftests/run.sh quick 2>&1 |
+		awk '$1 == "RUN" { print $2 }' | xargs)" 'new long short'
+}
+
+test_lint_checks_a_file_again_when_it_changes()
+{
+	local lint=("$TOP/tools/scripts/lint.sh" style "$PWD/file.sh")
+
+	printf '#!/bin/sh\n# SPDX-License-Identifier: GPL-2.0-only\n' >file.sh
+	"${lint[@]}"
+	# shellcheck disable=SC2016 # the finding
+	echo 'echo $1' >>file.sh
+	expect_failure 1 'not ok . shellcheck' "${lint[@]}"
+	expect_failure 1 'not ok . shellcheck' "${lint[@]}"
+}
+
 # report_of ROW: the coverage report, had a guest left just that row for a line of a file.
 report_of()
 {
@@ -87,15 +117,44 @@ report_of()
 	CACHE=$PWD/cache "$TOP/selftests/coverage/report.sh"
 }
 
-test_coverage_passes_only_when_every_line_has_run()
+test_the_coverage_report_lists_lines_and_fails_nothing()
 {
-	local sum
+	local sum report
 
 	read -r sum _ < <(cksum "$TOP/lockprof/main.c")
-	report_of "$sum" 1 1 >output
-	expect_eq report "$(cat output)" 'ok 1 lockprof: 1 of 1 lines'
-	expect_failure 1 'main.c:1: not executed' report_of "$sum" 1 0
-	expect_failure 1 'main.c: changed since' report_of $((sum + 1)) 1 1
+	report=$(report_of "$sum" 1 1)
+	expect_eq "all run" "$report" 'lockprof: 1 of 1 lines'
+	report=$(report_of "$sum" 1 0)
+	expect_match "not run" "$report" 'main.c:1: not executed: // SPDX'
+	report=$(report_of $((sum + 1)) 1 1)
+	expect_eq stale "$report" 'lockprof/main.c: changed since it was counted'
+}
+
+# program RUNNER TEXT: a test program that has that text besides one good test.
+program()
+{
+	printf '. %s\n%s\n{\n\t:\n}\n%b\nrun_tests\n' "$1" 'test_good()' "$2" >program
+}
+
+test_a_test_that_would_not_run_fails_both_runners()
+{
+	local runner shell text source
+
+	source=$("$TOP/tools/scripts/kernel.sh" --source)
+	mkdir kselftest
+	cp "$source/tools/testing/selftests/kselftest/ktap_helpers.sh" kselftest/
+	cp "$TOP"/selftests/{lib,machine}.sh .
+	touch run_kselftest.sh
+	export ONLY=nothing
+	for runner in "bash $TOP/selftests/tap.sh" "dash ./lib.sh"; do
+		shell=${runner%% *}
+		for text in 'test_x() {\n:\n}' 'test_x() { :; }' 'test_x ()\n{ :; }' \
+			'\ttest_x()\n{ :; }' 'test_X()\n{ :; }' 'test_x() \n{ :; }' \
+			'test_good()\n{ :; }'; do
+			program "${runner#* }" "$text"
+			expect_failure 1 '^not ok .* test_(x|X|good) would not run' "$shell" program
+		done
+	done
 }
 
 run_tests

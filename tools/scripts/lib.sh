@@ -94,12 +94,8 @@ config_header()
 
 missing_packages()
 {
-	local package
-
-	for package; do
-		[ "$(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
-			echo "$package"
-	done
+	printf '%s\n' "$@" | grep -vxFf <(dpkg-query -Wf '${db:Status-Status} ${Package}\n' "$@" \
+		2>/dev/null | sed -n 's/^installed //p') || true
 }
 
 # host_packages PACKAGE...: install those that this machine lacks.

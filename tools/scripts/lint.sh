@@ -2,10 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # lint.sh style [FILE...]   checkpatch, kernel-doc and shellcheck; all files by default
-# lint.sh modules KERNEL    the modules with W=1 and sparse, against that kernel
+# lint.sh modules KERNEL    the modules with W=1 and sparse against that kernel, and
+#                           their layers
+# lint.sh command           the command's layers
 #
 # Prints TAP.  Several of these programs exit with 0 when they object, so any
-# output is a failure.
+# output is a failure.  What has passed is not checked again until it changes.
 
 # shellcheck source=tools/scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -23,14 +25,27 @@ silent()
 		echo "# ${output//$'\n'/$'\n'# }"
 		echo "not ok $((++number)) $1"
 		failed=1
+		return 1
 	fi
 }
 
-# each REGEX COMMAND...: run it on the files whose names match.
-# shellcheck disable=SC2317 # silent runs it
+# each NAME REGEX RULES COMMAND...: run it on the files whose names match, but for those
+# that have passed since they or the text RULES last changed.
 each()
 {
-	printf '%s\n' "${files[@]}" | { grep -E "$1" || true; } | xargs -r -d '\n' "${@:2}"
+	local passed sums stale
+
+	passed=$CACHE/build/lint-style/$1-$(cksum <<<"$3" | cut -d' ' -f1)
+	mkdir -p "${passed%/*}"
+	touch "$passed"
+	sums=$(printf '%s\n' "${files[@]}" | { grep -E "$2" || true; } | xargs -r -d '\n' sha1sum |
+		{ grep -vxFf "$passed" || true; })
+	mapfile -t stale < <(cut -s -d' ' -f3- <<<"$sums")
+	if [ ${#stale[@]} = 0 ]; then
+		silent "$1" true
+	elif silent "$1" "${@:4}" "${stale[@]}"; then
+		echo "$sums" >>"$passed"
+	fi
 }
 
 # A loop macro cannot help naming its variable more than once.
@@ -40,9 +55,8 @@ kernel_style()
 	local file line rest
 
 	{
-		each '\.(c|h|S|sh|py)$|(Kbuild|Kconfig|Makefile)$' perl "$1/checkpatch.pl" \
-			--no-tree --strict --terse --no-summary --show-types \
-			--typedefsfile tools/scripts/typedefs -f 2>&1 || true
+		perl "$1/checkpatch.pl" --no-tree --strict --terse --no-summary --show-types \
+			--typedefsfile tools/scripts/typedefs -f "${@:2}" 2>&1 || true
 	} | while IFS=: read -r file line rest; do
 		if [[ $rest != *MACRO_ARG_REUSE* ]] ||
 			! sed -n "${line}p" "$file" | grep -q '^#define for_each_'; then
@@ -53,7 +67,7 @@ kernel_style()
 
 style()
 {
-	local scripts
+	local scripts rules sourced
 
 	host_packages perl shellcheck
 	scripts=$(tools/scripts/kernel.sh --source)/scripts
@@ -61,32 +75,56 @@ style()
 	[ $# -gt 0 ] || mapfile -t files < <(find . -name .git -prune -o -name .cache -prune -o \
 		-type f -printf '%P\n' | sort)
 
-	silent checkpatch kernel_style "$scripts"
-	silent kernel-doc each '\.[ch]$' perl "$scripts/kernel-doc" -none -Wall
-	silent shellcheck each '\.(sh|bash)$|/init$|^\.ci/run$' shellcheck -x -f gcc
+	rules=$(cat tools/scripts/{lint.sh,typedefs} && cksum "$scripts"/{checkpatch.pl,kernel-doc})
+	# A script's findings depend on the files that it sources, which are not executable.
+	sourced=$(find selftests tools -name '*.sh' ! -perm -100 -exec cksum {} + | sort)
+
+	each checkpatch '\.(c|h|S|sh|py)$|(Kbuild|Kconfig|Makefile)$' "$rules" \
+		kernel_style "$scripts"
+	each kernel-doc '\.[ch]$' "$rules" perl "$scripts/kernel-doc" -none -Wall
+	each shellcheck '\.(sh|bash)$|/init$|^\.ci/run$' "$rules $sourced" shellcheck -x -f gcc
 }
 
 modules()
 {
-	local kernel build=$CACHE/build/lint-$1 goals=(modules)
+	local kernel build=$CACHE/build/lint-${1//\//_} goals=(modules) module
 
 	host_packages sparse
 	kernel=$(tools/scripts/kernel.sh "$1")
 	# A kernel that is only prepared has no symbols to link against.
 	[ -e "$kernel/build/Module.symvers" ] ||
 		goals=(hcall_inst/hcall_inst.o lockprof/lockprof.o perfmon/perfmon.o)
-	# Only what is compiled is checked.
-	rm -rf "$build"
+	# Only what is compiled is checked, so objects are kept only from runs that passed.
+	[ ! -e "$build/passed" ] || find "$build" -name '*.o' -newer "$build/passed" -delete
+	[ -e "$build/passed" ] || rm -rf "$build"
 	silent "W=1 and sparse on $1" env -u MAKEFLAGS ARCH=powerpc "CROSS_COMPILE=$CROSS" \
-		SELFTESTS=y tools/scripts/modules.sh "$kernel/build" "$build" \
-		-s "-j$(nproc)" W=1 C=1 "${goals[@]}"
+		SELFTESTS=y KCFLAGS=-g0 tools/scripts/modules.sh "$kernel/build" "$build" \
+		-s "-j$(nproc)" W=1 C=1 "${goals[@]}" || return 0
+	touch "$build/passed"
+	for module in hcall_inst lockprof perfmon; do
+		silent "the layers of $module" env "NM=${CROSS}nm" tools/scripts/layers.sh module \
+			"$build" $module || true
+	done
+}
+
+command_layers()
+{
+	local build=$CACHE/build/lint-command
+
+	host_packages gcc libc6-dev make pkgconf lib{json-c,ncurses,kmod,pfm4}-dev
+	mkdir -p "$build"
+	logged "$build/log" env -u MAKEFLAGS make -C tools/lparprof "O=$build" CFLAGS=-O0
+	# shellcheck disable=SC2046 # a word for each folder
+	silent "the layers of the command" tools/scripts/layers.sh folders "$build" \
+		$(sed -n 's/^LAYERS := //p' tools/lparprof/Makefile) || true
 }
 
 cd "$TOP"
 case ${1:-} in
 style) style "${@:2}" ;;
 modules) modules "$2" ;;
-*) die "usage: lint.sh style [FILE...] | modules KERNEL" ;;
+command) command_layers ;;
+*) die "usage: lint.sh style [FILE...] | modules KERNEL | command" ;;
 esac
 echo "1..$number"
 exit $failed
