@@ -14,6 +14,7 @@
 
 typedef unsigned long long u64;
 typedef long long s64;
+typedef unsigned __int128 u128;
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define ATTRIBUTE(...)		__attribute__((__VA_ARGS__))
@@ -62,6 +63,12 @@ bool next_word(const char **list, char word[WORD_SIZE]);
 bool has_word(const char *list, const char *word);
 
 bool parse_u64(const char *text, int base, u64 *value);
+
+#define DECIMAL_SIZE	48
+
+/* @n with a point before its last @decimals digits.  Returns the end of the text. */
+char *put_decimal(char *to, u128 n, int decimals);
+
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 

@@ -56,3 +56,23 @@ bool ends_with(const char *text, const char *suffix)
 
 	return length >= tail && !strcmp(text + length - tail, suffix);
 }
+
+/* printf() has no conversion for 128 bits, and would take most of the time of a long table. */
+char *put_decimal(char *to, u128 n, int decimals)
+{
+	char digits[DECIMAL_SIZE];
+	int count = 0;
+
+	/* Dividing 128 bits is slow, so it stops as soon as 64 will do. */
+	for (; n >> 64; n /= 10)
+		digits[count++] = '0' + n % 10;
+	for (u64 rest = n; rest || count <= decimals; rest /= 10)
+		digits[count++] = '0' + rest % 10;
+	while (count--) {
+		*to++ = digits[count];
+		if (count && count == decimals)
+			*to++ = '.';
+	}
+	*to = '\0';
+	return to;
+}

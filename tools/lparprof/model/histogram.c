@@ -20,10 +20,10 @@ struct value histogram_percentile(struct rows buckets, unsigned int percent, str
 				  struct value max_tb)
 {
 	struct value total = sum_of(buckets, "calls");
-	u64 rank = total.number / 100 * percent + (total.number % 100 * percent + 99) / 100;
+	u128 rank = (whole(total) * percent + 99) / 100;
 
 	for_each_of(bucket, buckets) {
-		u64 calls = get(bucket, "calls").number;
+		u128 calls = whole(get(bucket, "calls"));
 		double low = as_real(get(bucket, "from_tb"));
 		double high = as_real(get(bucket, "to_tb")) - 1;
 
@@ -44,12 +44,12 @@ struct value histogram_percentile(struct rows buckets, unsigned int percent, str
 }
 
 /* Exact if @limit_tb is the end of a bucket, as every power of two is. */
-u64 histogram_calls_below(struct rows buckets, u64 limit_tb)
+u128 histogram_calls_below(struct rows buckets, u64 limit_tb)
 {
-	u64 calls = 0;
+	u128 calls = 0;
 
 	for_each_of(bucket, buckets)
 		if (as_real(get(bucket, "to_tb")) <= limit_tb)
-			calls += get(bucket, "calls").number;
+			calls += whole(get(bucket, "calls"));
 	return calls;
 }

@@ -102,7 +102,7 @@ static bool parse_info(struct pool *pool, struct capture *capture, char *text)
 	format = info(capture, "format");
 	if (!is_number(format) || !format.number)
 		return fail("it has no 'format'");
-	if (format.number > INFO_FORMAT)
+	if (whole(format) > INFO_FORMAT)
 		return fail("format %.0f is newer than this lparprof, which reads %d; upgrade it",
 			    as_real(format), INFO_FORMAT);
 	return as_real(info(capture, "tb_hz")) > 0 || fail("it has no 'tb_hz'");
@@ -186,8 +186,8 @@ static struct table *subtract_info(struct pool *pool, const struct capture *afte
 		if (ends_with(key, "elapsed_tb") ? !span_continues(after, before, key) :
 						   !starts_with(key, "lost."))
 			continue;
-		if (is_number(new) && is_number(old) && new.number >= old.number)
-			set_cell(row, "value", number(new.number - old.number));
+		if (is_number(new) && is_number(old) && whole(new) >= whole(old))
+			set_cell(row, "value", number(whole(new) - whole(old)));
 	}
 	return change;
 }

@@ -197,10 +197,10 @@ static bool subtract_row(const struct table_header *header, struct value *cells,
 		enum role role = header->roles[i];
 
 		if (role == ROLE_SUM && is_number(*cell)) {
-			/* What was not known had not begun to count. */
-			active |= cell->number != old.number;
-			*cell = cell->number < old.number ? unknown() :
-							    number(cell->number - old.number);
+			/* A counter that was not known before has counted from 0 since. */
+			active |= whole(*cell) != whole(old);
+			*cell = whole(*cell) < whole(old) ? unknown() :
+							    number(whole(*cell) - whole(old));
 		} else if ((role == ROLE_MAXIMUM || role == ROLE_MINIMUM) &&
 			   !value_compare(*cell, old)) {
 			*cell = unknown();

@@ -42,6 +42,19 @@ static bool check_field(const char *field)
 	return strlen(field) <= FIELD_LIMIT || fail("a field is over %d bytes", FIELD_LIMIT);
 }
 
+/* strtoull() stops at 64 bits, so a longer number is read in two parts. */
+static struct value parse_sum(const char *field)
+{
+	size_t length = strlen(field), head = length - 18;
+	char upper[DECIMAL_SIZE] = "";
+	u64 high, low;
+
+	if (length <= 18 || head >= sizeof(upper) ||
+	    !parse_u64(memcpy(upper, field, head), 10, &high) || !parse_u64(field + head, 10, &low))
+		return unknown();
+	return number((u128)high * 1000000000000000000ULL + low);
+}
+
 static bool parse_cell(struct value *cell, const char *field, enum role role, bool is_key)
 {
 	u64 n;
@@ -50,6 +63,8 @@ static bool parse_cell(struct value *cell, const char *field, enum role role, bo
 		*cell = unknown();
 	} else if (role != ROLE_TEXT && parse_u64(field, 10, &n)) {
 		*cell = number(n);
+	} else if (role != ROLE_TEXT && !is_key && is_known(parse_sum(field))) {
+		*cell = parse_sum(field);
 	} else if (role == ROLE_LABEL && *field == '-' && parse_u64(field + 1, 10, &n) &&
 		   n - 1 <= INT64_MAX) {
 		*cell = (struct value) { .kind = VALUE_NEGATIVE, .number = -n };
@@ -57,7 +72,7 @@ static bool parse_cell(struct value *cell, const char *field, enum role role, bo
 		*cell = string(field);
 		return check_field(field);
 	} else {
-		return fail("'%.40s' is not a whole number below 2^64", field);
+		return fail("'%.40s' is not a whole number below 2^%d", field, is_key ? 64 : 96);
 	}
 	return true;
 }
@@ -166,11 +181,12 @@ void table_print_row(FILE *out, struct rows row)
 {
 	for (size_t i = 0; i < row.header->width; i++) {
 		struct value cell = row.cells[i];
+		char text[DECIMAL_SIZE];
 
 		if (i)
 			putc(' ', out);
 		if (cell.kind == VALUE_NUMBER)
-			fprintf(out, "%llu", cell.number);
+			fwrite(text, 1, put_decimal(text, whole(cell), 0) - text, out);
 		else if (cell.kind == VALUE_NEGATIVE)
 			fprintf(out, "%lld", cell.negative);
 		else

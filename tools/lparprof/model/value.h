@@ -10,8 +10,14 @@
 
 #include "base/base.h"
 
+/*
+ * A number has 96 bits.  The cycles of 2,048 CPUs pass 2^64 within a month, and tables
+ * have millions of cells, so the upper bits go where the padding would be.  Keys, such as
+ * opcodes, fit into @number alone; for a sum use whole().
+ */
 struct value {
 	enum { VALUE_UNKNOWN, VALUE_NEGATIVE, VALUE_NUMBER, VALUE_REAL, VALUE_TEXT } kind;
+	uint32_t high;
 	union {
 		u64 number;		/* 0 if unknown */
 		s64 negative;
@@ -25,9 +31,15 @@ static inline struct value unknown(void)
 	return (struct value) {};
 }
 
-static inline struct value number(u64 n)
+static inline struct value number(u128 n)
 {
-	return (struct value) { .kind = VALUE_NUMBER, .number = n };
+	return n >> 96 ? unknown() : (struct value) { VALUE_NUMBER, n >> 64, .number = n };
+}
+
+/* 0 unless it is a number. */
+static inline u128 whole(struct value value)
+{
+	return value.kind == VALUE_NUMBER ? (u128)value.high << 64 | value.number : 0;
 }
 
 /* Not a number, as after a division by zero, is not known. */
@@ -65,7 +77,7 @@ static inline double as_real(struct value value)
 	case VALUE_NEGATIVE:
 		return value.negative;
 	case VALUE_NUMBER:
-		return value.number;
+		return value.high * 0x1p64 + value.number;
 	case VALUE_REAL:
 		return value.real;
 	default:
@@ -79,18 +91,14 @@ static inline const char *as_text(struct value value)
 	return value.kind == VALUE_TEXT ? value.text : "-";
 }
 
-static inline struct value ratio(struct value part, struct value whole)
+static inline struct value ratio(struct value part, struct value all)
 {
-	return real(as_real(part) / as_real(whole));
+	return real(as_real(part) / as_real(all));
 }
 
 static inline struct value plus(struct value a, struct value b)
 {
-	u64 sum;
-
-	if (!is_number(a) || !is_number(b) || __builtin_add_overflow(a.number, b.number, &sum))
-		return unknown();
-	return number(sum);
+	return is_number(a) && is_number(b) ? number(whole(a) + whole(b)) : unknown();
 }
 
 /* Unknown first, then numbers, then text. */
@@ -99,7 +107,7 @@ static inline int value_compare(struct value a, struct value b)
 	if (a.kind == VALUE_TEXT && b.kind == VALUE_TEXT)
 		return strcmp(a.text, b.text);
 	if (a.kind == VALUE_NUMBER && b.kind == VALUE_NUMBER)
-		return (a.number > b.number) - (a.number < b.number);
+		return (whole(a) > whole(b)) - (whole(a) < whole(b));
 	if (isnan(as_real(a)) || isnan(as_real(b)))
 		return (int)a.kind - (int)b.kind;
 	return (as_real(a) > as_real(b)) - (as_real(a) < as_real(b));

@@ -8,25 +8,6 @@
 
 #define BAR_WIDTH	32
 
-/* printf() would take most of the time of a long table. */
-static char *put_decimal(char *to, u64 n, int decimals)
-{
-	char digits[24];
-	int count = 0;
-
-	do {
-		digits[count++] = '0' + n % 10;
-		n /= 10;
-	} while (n || count <= decimals);
-	while (count--) {
-		*to++ = digits[count];
-		if (count && count == decimals)
-			*to++ = '.';
-	}
-	*to = '\0';
-	return to;
-}
-
 /* Three digits, or all those before the point.  What is not 0 never shows as 0. */
 static char *put_rounded(char *to, double x, int most_decimals)
 {
@@ -34,7 +15,7 @@ static char *put_rounded(char *to, double x, int most_decimals)
 	int decimals = MIN(x < 9.995 ? 2 : x < 99.95 ? 1 : 0, most_decimals);
 	double scaled = round(x * scale[decimals]);
 
-	if (x >= 1e18)
+	if (x >= 1e30)
 		return to + sprintf(to, "%.3g", x);
 	if (!x)
 		return stpcpy(to, "0");
@@ -98,7 +79,7 @@ char *format_value(char text[TEXT_SIZE], enum column_type type, struct value val
 	} else if (is_number(value) && type == COLUMN_HEX) {
 		sprintf(text, "0x%llx", value.number);
 	} else if (is_number(value) && type <= COLUMN_COUNT) {
-		put_decimal(text, value.number, 0);
+		put_decimal(text, whole(value), 0);
 	} else if (value.kind == VALUE_NEGATIVE && type <= COLUMN_COUNT) {
 		sprintf(text, "%lld", value.negative);
 	} else {
@@ -124,11 +105,11 @@ bool format_plain(char text[TEXT_SIZE], enum column_type type, struct value valu
 	if (type == COLUMN_TIME && is_number(value))
 		return format_utc(text, value.number);
 	if (value.kind == VALUE_NUMBER)
-		put_decimal(text, value.number, 0);
+		put_decimal(text, whole(value), 0);
 	else if (value.kind == VALUE_NEGATIVE)
 		sprintf(text, "%lld", value.negative);
-	else if ((type == COLUMN_NS || type == COLUMN_COUNT) && fabs(value.real) < 9e18)
-		put_decimal(stpcpy(text, value.real <= -0.5 ? "-" : ""), llround(fabs(value.real)),
+	else if ((type == COLUMN_NS || type == COLUMN_COUNT) && fabs(value.real) < 1e38)
+		put_decimal(stpcpy(text, value.real <= -0.5 ? "-" : ""), round(fabs(value.real)),
 			    0);
 	else
 		sprintf(text, "%.9g", value.real);

@@ -36,7 +36,7 @@ const char *export_label(struct exporter *exporter, const char *others, const ch
 	if (value.kind == VALUE_TEXT)
 		text_show(shown, value.text, true);
 	else if (is_number(value))
-		sprintf(shown, "%llu", value.number);
+		put_decimal(shown, whole(value), 0);
 	else if (is_known(value))
 		sprintf(shown, "%.15g", as_real(value));
 	for (const char *at = shown; *at; at++) {
@@ -53,6 +53,8 @@ const char *export_label(struct exporter *exporter, const char *others, const ch
 void export_sample(struct exporter *exporter, const char *suffix, const char *labels,
 		   struct value value)
 {
+	char text[DECIMAL_SIZE];
+
 	if (isnan(as_real(value)))
 		return;
 	if (!exporter->is_announced)
@@ -63,9 +65,10 @@ void export_sample(struct exporter *exporter, const char *suffix, const char *la
 	if (labels)
 		fprintf(exporter->out, "{%s}", labels);
 	if (is_number(value))
-		fprintf(exporter->out, " %llu\n", value.number);
+		put_decimal(text, whole(value), 0);
 	else
-		fprintf(exporter->out, " %.15g\n", as_real(value));
+		sprintf(text, "%.15g", as_real(value));
+	fprintf(exporter->out, " %s\n", text);
 }
 
 static const char *column_of(const char *label)

@@ -70,7 +70,6 @@ static void add_totals(struct pool *pool, struct capture *capture)
 static void add_cpus(struct snapshot *snapshot, struct capture *capture)
 {
 	const struct table *percpu = capture_table(capture, "percpu");
-	struct pool pool = {};
 	size_t size;
 	char *text;
 	FILE *cpus = must(open_memstream(&text, &size));
@@ -80,12 +79,12 @@ static void add_cpus(struct snapshot *snapshot, struct capture *capture)
 		struct value cpu = get(rest, "cpu");
 		struct rows own = table_find(percpu, &cpu, 1);
 		struct value tb = overhead_tb(own);
+		char digits[DECIMAL_SIZE];
 
 		rest.cells += own.end - own.cells;
-		fprintf(cpus, "%llu %s\n", cpu.number,
-			is_known(tb) ? pool_printf(&pool, "%llu", tb.number) : "-");
+		put_decimal(digits, whole(tb), 0);
+		fprintf(cpus, "%llu %s\n", cpu.number, is_known(tb) ? digits : "-");
 	}
-	pool_free(&pool);
 	add_table(snapshot, capture, "cpus",
 		  pool_adopt(&snapshot->pool, fclose(cpus) ? NULL : text));
 }

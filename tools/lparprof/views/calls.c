@@ -162,10 +162,10 @@ void add_histogram_rows(struct sheet *sheet, const struct capture *capture, stru
 			const char *const *keys, const struct value *values)
 {
 	struct value total = sum_of(buckets, "calls"), so_far = number(0);
-	u64 tallest = 0;
+	u128 tallest = 0;
 
 	for_each_of(bucket, buckets)
-		tallest = MAX(tallest, get(bucket, "calls").number);
+		tallest = MAX(tallest, whole(get(bucket, "calls")));
 	for_each_of(bucket, buckets) {
 		struct value calls = get(bucket, "calls");
 

@@ -37,7 +37,7 @@ static const struct column columns[] = {
 
 /* The first that applies is shown.  A NULL part is any but cycles, instructions and time. */
 static const struct {
-	const char *name, *part, *whole;
+	const char *name, *part, *base;
 	double scale;
 } ratios[] = {
 	{ "IPC", INSTRUCTIONS, CYCLES, 1 },
@@ -79,12 +79,12 @@ static void add_ratio(struct page *page, struct sheet *sheet, size_t row, size_t
 		    event_is_named(event, CYCLES " " INSTRUCTIONS " cpu-clock task-clock"))
 			continue;
 		for (size_t other = first; other < end; other++) {
-			const char *whole = text_at(sheet, other, "event");
+			const char *base = text_at(sheet, other, "event");
 			struct value value = ratio(sheet_get(sheet, row, rate),
 						   sheet_get(sheet, other, rate));
 
-			if (!is_known(value) || !event_is_named(whole, ratios[i].whole) ||
-			    strcmp(scope, event_scope(&page->pool, whole)))
+			if (!is_known(value) || !event_is_named(base, ratios[i].base) ||
+			    strcmp(scope, event_scope(&page->pool, base)))
 				continue;
 			cells[sheet_column(sheet, "ratio")] = real(value.real * ratios[i].scale);
 			cells[sheet_column(sheet, "ratio_name")] = string(ratios[i].name);
@@ -196,15 +196,15 @@ static struct sheet *add_counts(const struct context *ctx, bool by_cpu,
 static struct value net_count(struct rows row)
 {
 	struct value count = get(row, "count"), calls = get(row, "calls");
-	u64 own;
+	u128 own;
 
-	if (!is_number(count) || !is_number(calls) || (!calls.number && as_real(get(row, "lost"))))
+	if (!is_number(count) || !is_number(calls) || (!whole(calls) && as_real(get(row, "lost"))))
 		return unknown();
 	if (!is_number(get(row, "overhead")))
 		return count;
-	if (__builtin_mul_overflow(calls.number, get(row, "overhead").number, &own))
+	if (__builtin_mul_overflow(whole(calls), whole(get(row, "overhead")), &own))
 		return unknown();
-	return number(count.number > own ? count.number - own : 0);
+	return number(whole(count) > own ? whole(count) - own : 0);
 }
 
 static struct sheet *add_regions(const struct context *ctx,

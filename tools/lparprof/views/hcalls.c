@@ -189,21 +189,21 @@ static bool is_chosen_record(const struct context *ctx, struct rows row)
 static struct value span_ns(const struct context *ctx,
 			    const struct grouping *source)
 {
-	struct value whole = elapsed_ns(ctx->capture);
+	struct value all = elapsed_ns(ctx->capture);
 	struct value part = to_ns(ctx->capture, info(ctx->capture, "attribution_elapsed_tb"));
 
 	if (source->detail == 1)
 		need_detail_in(ctx);
 	if (source->detail < 2)
-		return whole;
+		return all;
 	if (!(as_real(part) > 0) && ctx->page->snapshot->input)
 		die(EX_DATAERR,
 		    "%s has no figures by %s; save it with 'lparprof save hcalls --by %s FILE SECONDS'",
 		    ctx->page->snapshot->input, source->by, source->by);
-	if (as_real(part) < 0.99 * as_real(whole))
+	if (as_real(part) < 0.99 * as_real(all))
 		page_note(ctx->page, "figures by %s cover the %s at detail=2, of %s in all",
 			  source->by,
-			  format_ns(&ctx->page->pool, part), format_ns(&ctx->page->pool, whole));
+			  format_ns(&ctx->page->pool, part), format_ns(&ctx->page->pool, all));
 	if (source == &groupings[BY_DEVICE])
 		page_note(ctx->page,
 			  "only hcalls that name an adapter or a DMA window have a device");

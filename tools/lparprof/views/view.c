@@ -87,9 +87,9 @@ void note_shortfalls(struct page *page, const struct capture *capture)
 		if (starts_with(key, "source.") && strcmp(as_text(value), "ok"))
 			page_note(page, "%s: %s unavailable: %s", name, strchr(key, '.') + 1,
 				  as_text(value));
-		if (starts_with(key, "lost.") && is_number(value) && value.number)
-			lost = pool_printf(&page->pool, "%.500s%s%s %llu", lost, *lost ? ", " : "",
-					   strchr(key, '.') + 1, value.number);
+		if (starts_with(key, "lost.") && whole(value))
+			lost = pool_printf(&page->pool, "%.500s%s%s %.0f", lost, *lost ? ", " : "",
+					   strchr(key, '.') + 1, as_real(value));
 	}
 	if (*lost)
 		page_note(page, "%s lost events or their details: %s", name, lost);
