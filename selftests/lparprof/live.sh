@@ -19,18 +19,24 @@ test_totals_and_the_run_of_a_command()
 	expect_match report "$(cat "$WORK/report")" '^CPUS +HYPERVISOR +STEAL'
 }
 
+has_counted()
+{
+	[ "$(awk -F, '{ sum += $2 } END { print sum }' "$WORK/out")" = "$1" ]
+}
+
 test_intervals_neither_miss_nor_repeat_a_call()
 {
 	start
-	lparprof hcalls -c $NULL --csv -o calls 0.2 >"$WORK/out" 2>/dev/null &
+	lparprof hcalls -c $NULL --csv -o calls 0.05 >"$WORK/out" 2>/dev/null &
 	eventually test -s "$WORK/out"
-	for _ in 1 2 3 4 5; do
+	for sum in 200 400 600; do
 		order call $NULL 200
-		sleep 0.1
+		eventually has_counted $sum
 	done
+	order call $NULL 400
 	kill $!
 	! wait $! 2>/dev/null || fail 'it did not die of the signal'
-	expect_eq calls "$(awk -F, '{ sum += $2 } END { print sum }' "$WORK/out")" 1000
+	has_counted 1000 || fail "not 1000 calls: $(cat "$WORK/out")"
 }
 
 test_a_cpu_goes_offline_in_mid_interval()
@@ -106,10 +112,94 @@ test_the_next_copy_tidies_up_after_a_killed_one()
 	start
 	lparprof hcalls --by task 1000 >/dev/null &
 	eventually test -s /run/lparprof/hcall_inst.detail
-	kill -KILL $!
-	wait $! 2>/dev/null || true
+	kill_hard $!
 	lparprof hcalls --by task -- true >/dev/null
 	expect_eq detail "$(param hcall_inst detail)" 1
+}
+
+kill_hard()
+{
+	kill -KILL "$1"
+	wait "$1" 2>/dev/null || true
+}
+
+test_what_a_killed_copy_loaded_stays()
+{
+	in_guest || skip 'needs the modules where modprobe finds them'
+	defer rmmod hcall_inst
+	lparprof hcalls --load 1000 >/dev/null &
+	eventually test -s /run/lparprof/hcall_inst.loaded
+	kill_hard $!
+	expect_match status "$(lparprof status)" 'hcall_inst was loaded by .* killed'
+	modprobe hcall_inst
+	lparprof hcalls >/dev/null
+	[ -d /sys/module/hcall_inst ] || fail 'it was unloaded'
+}
+
+test_enable_keeps_what_load_loaded()
+{
+	in_guest || skip 'needs the modules where modprobe finds them'
+	defer rmmod hcall_inst
+	lparprof hcalls --load -- lparprof enable --detail 2 >/dev/null
+	detail_is 2 || fail 'the module or its setting is gone'
+}
+
+test_writing_the_value_that_a_killed_copy_left_makes_it_last()
+{
+	start
+	lparprof hcalls --by task 1000 >/dev/null &
+	eventually test -s /run/lparprof/hcall_inst.detail
+	expect_match running "$(lparprof status)" '^detail +hcall_inst +2 +running lparprof '
+	kill_hard $!
+	echo 2 >/proc/sys/vm/drop_caches
+	expect_match killed "$(lparprof status)" '^detail +hcall_inst +2 +killed lparprof '
+	echo 2 >/sys/module/hcall_inst/parameters/detail
+	expect_match written "$(lparprof status)" '^detail +hcall_inst +2 +administrator '
+	lparprof hcalls --by task -- true >/dev/null
+	expect_eq detail "$(param hcall_inst detail)" 2
+}
+
+test_copies_of_events_keep_their_own_and_leave_the_administrators()
+{
+	load perfmon events=cs
+	hold first events -e cpu-clock,faults --csv -o event
+	hold second events --csv -o event
+	hold third events -e task-clock,faults --csv -o event
+	release first
+	expect_eq 'after the first' "$(param perfmon events)" 'cs cpu-clock faults task-clock'
+	release second
+	expect_eq 'after the second' "$(param perfmon events)" 'cs faults task-clock'
+	release third
+	expect_eq 'after the last' "$(param perfmon events)" cs
+	expect_match second "$(xargs <"$WORK/second")" '^event cpu-clock cs faults task-clock'
+	expect_eq third "$(grep -v note "$WORK/third" | xargs)" 'event faults task-clock'
+}
+
+test_the_next_copy_takes_out_the_events_of_a_killed_one()
+{
+	load perfmon events=cs
+	lparprof events -e faults 1000 >/dev/null &
+	eventually test -s /run/lparprof/perfmon.events
+	kill_hard $!
+	lparprof events -e cpu-clock -- true >/dev/null
+	expect_eq events "$(param perfmon events)" cs
+}
+
+test_a_function_is_not_called_idle_while_kprobes_are_off()
+{
+	need_kprobes
+	load perfmon
+	defer "echo 1 >$DEBUGFS/kprobes/enabled"
+	echo 0 >$DEBUGFS/kprobes/enabled
+	expect_match output "$(lparprof events -e cs --function vfs_read -- cat /proc/stat)" \
+		'^Nothing is on record, but perfmon could not see: .*kprobes'
+}
+
+test_a_pid_namespace_is_named_as_the_obstacle()
+{
+	start
+	expect_error 69 'cannot work in a pid namespace' unshare -pf lparprof hcalls -p 1 -- true
+	expect_match note "$(unshare -pf lparprof hcalls --by task -- true)" 'those of the host'
 }
 
 test_two_copies_each_get_their_own_figures()

@@ -130,7 +130,7 @@ test_a_slow_adapter()
 	shown 'lparprof hcalls --device *'
 	has 'H_SEND_LOGICAL_LAN' '[0-9]s .*#'
 	shown 'lparprof hcalls --by device [0-9]*'
-	has '^eth0 H_SEND_LOGICAL_LAN .* 10$' '^host[0-9]+ H_SEND_CRQ '
+	has '^eth0 H_SEND_LOGICAL_LAN .* 10 0$' '^host[0-9]+ H_SEND_CRQ '
 }
 
 test_a_storm_of_dma_mappings()
@@ -165,6 +165,10 @@ test_a_stall_on_a_lock()
 {
 	in_guest || skip 'only QEMU is sure to take the CPU that is offered'
 	[ "$(last_cpu)" != 0 ] || skip 'needs two CPUs'
+	in_guest || skip 'replaces the VPAs'
+	! under_kvm || skip 'acts PowerVM, and KVM would still be named in the device tree'
+	load hcall_load
+	echo powervm >/proc/hcall_load
 	load lockprof
 	load lock_load
 	shown 'lparprof locks --kernel *' \
@@ -172,7 +176,7 @@ test_a_stall_on_a_lock()
 	has '^lock_load:visit_mutex_lock\+0x[0-9a-f]+ mutex write ([^ ]+ )?3 '
 
 	shown 'lparprof save FILE [0-9]*' '{
-		echo adapters 2; echo use 1 7; echo take named.spin_lock_bh 20 0 1
+		echo adapters 2; echo use 1 7; echo take named.spin_lock_bh 20 0 2
 		echo block named.spin_lock named.spin_lock_irq 3 2000; } >/proc/lock_load'
 	NAME=the_spinlock
 	shown 'lparprof locks [0-9]*'
@@ -230,6 +234,8 @@ test_totals_intervals_and_snapshots()
 	has '^H_SET_SPRG0 700 '
 	shown 'lparprof cpus'
 	has "^ ?$(last_cpu) .*%"
+	shown 'lparprof status'
+	has '^hcall_inst counting '
 	shown 'lparprof export'
 	has '^lparprof_hcall_calls_total\{call="H_SET_SPRG0"\} 700$'
 	shown 'lparprof save FILE'

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# make [O=DIR] [CC=compiler SYSROOT=DIR] [install | uninstall]
+# make [O=DIR] [CC=compiler SYSROOT=DIR] [LIVE=y] [install | uninstall]
 
 TOP	:= $(abspath ../..)
 O	?= $(TOP)/.cache/build/tools
@@ -27,20 +27,28 @@ endif
 
 # pkg-config name or library : a header : Debian's package : the RPM
 LIBRARIES := json-c:json.h:libjson-c-dev:json-c-devel \
-	     ncursesw:curses.h:libncurses-dev:ncurses-devel \
-	     libkmod:libkmod.h:libkmod-dev:kmod-devel \
-	     pfm:perfmon/pfmlib.h:libpfm4-dev:libpfm-devel
-PACKAGES := json-c ncursesw libkmod
+	     ncursesw:curses.h:libncurses-dev:ncurses-devel
+PACKAGES := json-c ncursesw
+
+# Only on POWER can the command load modules and count events, so only there does it need
+# libkmod and libpfm4.  LIVE=y compiles that code for another machine too, to check it.
+ifneq ($(LIVE)$(filter powerpc% ppc%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
+LIBRARIES	+= libkmod:libkmod.h:libkmod-dev:kmod-devel \
+		   pfm:perfmon/pfmlib.h:libpfm4-dev:libpfm-devel
+PACKAGES	+= libkmod
+LIVE_CPPFLAGS	:= -DHAVE_LIBKMOD -DHAVE_LIBPFM
+LIVE_LDLIBS	:= -lpfm
+endif
 
 # Their headers are not ours to warn about.
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell \
 	for p in $(PACKAGES); do $(PKG_CONFIG) --cflags-only-I $$p 2>/dev/null; done))
-LIBRARY_LDLIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lpfm -lm
+LIBRARY_LDLIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(LIVE_LDLIBS) -lm
 
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow \
 	    -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes -Wundef -Wvla -Wwrite-strings
 OWN_CPPFLAGS := $(TARGET) -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -iquote . -iquote $(TOP) \
-		$(LIBRARY_CFLAGS)
+		$(LIVE_CPPFLAGS) $(LIBRARY_CFLAGS)
 COMPILE := $(CC) -std=gnu11 $(WARNINGS) $(OWN_CPPFLAGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(TARGET) $(CFLAGS) $(TARGET_LDFLAGS) -Wl,--as-needed $(LDFLAGS)
 

@@ -18,9 +18,10 @@ groups:
             {{ $value | humanizePercentage }} of the time
           action: Check its entitlement and its pool; 'lparprof cpus 5' shows which CPUs.
 
+      # ibm,suspend-me lasts for as long as a partition migration, by design.
       - record: lparprof:rtas_slow_calls
         expr: >-
-          lparprof_rtas_duration_seconds_count
+          lparprof_rtas_duration_seconds_count{call!="ibm,suspend-me"}
           - ignoring (le) lparprof_rtas_duration_seconds_bucket{le="0.262144"}
 
       # A call of more than 262 ms has ended lately, or one of a second has not ended.
@@ -39,7 +40,7 @@ groups:
           summary: An RTAS call held up {{ $labels.instance }}
           action: "'lparprof rtas --slowest' shows which, when and for whom."
 
-      # Some hcalls fail all day by design, so a burst is measured against the last hour.
+      # A steady rate of errors may be harmless, so a burst is measured against the last hour.
       - alert: LparErrorBurst
         expr: >-
           rate(lparprof_hcall_errors_total[5m]) > 10
@@ -56,6 +57,21 @@ groups:
           summary: >-
             {{ $labels.call }} fails {{ $value | humanize }} times a second
             on {{ $labels.instance }}
+          action: "'lparprof hcalls --by rc 5' shows the return codes."
+
+      # Codes such as H_PTEG_FULL and H_DROPPED are routine while they are rare.  A flood
+      # of them means a full hash table, or an adapter that drops packets.
+      - alert: LparRoutineCodeFlood
+        expr: >-
+          rate(lparprof_hcall_normal_total[5m]) > 100
+          and rate(lparprof_hcall_normal_total[5m]) > 0.05 * rate(lparprof_hcall_calls_total[5m])
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            {{ $labels.call }} gets a routine code other than success
+            {{ $value | humanize }} times a second on {{ $labels.instance }}
           action: "'lparprof hcalls --by rc 5' shows the return codes."
 
       - alert: LparLockWaitHigh

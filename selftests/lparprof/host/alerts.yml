@@ -41,6 +41,11 @@ tests:
         values: _x19 1x21
       - series: 'lparprof_rtas_duration_seconds_bucket{instance="first",call="b",le="0.262144"}'
         values: _x19 0x21
+      - { series: 'lparprof_info{instance="moved"}', values: 1x40 }
+      - series: 'lparprof_rtas_duration_seconds_count{instance="moved",call="ibm,suspend-me"}'
+        values: _x19 1x21
+      - series: 'lparprof_rtas_duration_seconds_bucket{instance="moved",call="ibm,suspend-me",le="0.262144"}'
+        values: _x19 0x21
       - { series: 'lparprof_rtas_running_seconds{instance="stuck"}', values: 0x19 30 0x20 }
     promql_expr_test:
       - { expr: ALERTS, eval_time: 2m }
@@ -66,6 +71,21 @@ tests:
         exp_samples:
           - { labels: '{alertname="LparErrorBurst",call="H_ENTER"}', value: 1 }
           - { labels: '{alertname="LparErrorBurst",call="nvram"}', value: 1 }
+
+  - name: flood of routine codes
+    interval: 1m
+    input_series:
+      - { series: 'lparprof_hcall_calls_total{instance="full",call="H_ENTER"}', values: 0+60000x30 }
+      - { series: 'lparprof_hcall_normal_total{instance="full",call="H_ENTER"}', values: 0+30000x30 }
+      - { series: 'lparprof_hcall_calls_total{instance="busy",call="H_ENTER"}', values: 0+6000000x30 }
+      - { series: 'lparprof_hcall_normal_total{instance="busy",call="H_ENTER"}', values: 0+30000x30 }
+      - { series: 'lparprof_hcall_calls_total{instance="idle",call="H_GET_TERM_CHAR"}', values: 0+60x30 }
+      - { series: 'lparprof_hcall_normal_total{instance="idle",call="H_GET_TERM_CHAR"}', values: 0+60x30 }
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - { labels: '{alertname="LparRoutineCodeFlood",instance="full"}', value: 1 }
 
   - name: lock wait
     interval: 1m

@@ -8,29 +8,38 @@
 
 test_sparse_is_silent()
 {
-	expect_eq sparse "$(make -sC "$SOURCE" sparse 2>&1)" ''
+	expect_eq sparse "$(make -sC "$SOURCE" LIVE=y sparse 2>&1)" ''
 }
 
 test_strict_warnings_are_silent_with_hardening()
 {
-	build_tool "$CACHE/build/tools-strict" CPPFLAGS=-D_FORTIFY_SOURCE=2 LDFLAGS=-Wl,-z,now \
-		"CFLAGS=-O2 -Werror -Wlogical-op -Wduplicated-cond -Wpointer-arith -Wcast-align"
-	readelf -dsW "$CACHE/build/tools-strict/lparprof" >elf
+	build_strict
+	readelf -dsW "$STRICT/lparprof" >elf
 	expect_match LDFLAGS "$(cat elf)" BIND_NOW
 	expect_match CPPFLAGS "$(cat elf)" printf_chk
-}
-
-test_each_folder_uses_only_those_before_it()
-{
-	# shellcheck disable=SC2046 # a word for each folder
-	"$TOP/tools/scripts/layers.sh" folders "$SANITIZED" \
-		$(sed -n 's/^LAYERS := //p' "$SOURCE/Makefile")
 }
 
 test_a_missing_library_is_named()
 {
 	expect_failure 2 'needs the library json-c: install libjson-c-dev' \
 		env PKG_CONFIG_LIBDIR=/nonexistent make -C "$SOURCE" "O=$PWD"
+}
+
+test_only_a_build_for_power_needs_libkmod_and_libpfm()
+{
+	[[ $(uname -m) != ppc* ]] || skip 'this is a POWER machine'
+	mkdir -p broken/perfmon
+	echo '#error' | tee broken/libkmod.h >broken/perfmon/pfmlib.h
+	make -sC "$SOURCE" "O=$PWD/laptop" "CPPFLAGS=-I$PWD/broken" \
+		"$PWD/laptop/"{sources/kmod,views/event_native}.o
+	expect_eq libraries "$(readelf -d "$SANITIZED/lparprof" | grep -Ec 'kmod|pfm')" 0
+
+	# shellcheck disable=SC2016 # the script's own arguments
+	printf '%s\n' '#!/bin/sh' '[ "$1" != -dumpmachine ] || exec echo ppc64le-redhat-linux' \
+		'exec gcc "$@"' >power-gcc
+	chmod +x power-gcc
+	expect_failure 2 'needs the library libkmod: install libkmod-dev' \
+		make -C "$SOURCE" "O=$PWD/power" "CPPFLAGS=-I$PWD/broken" "CC=$PWD/power-gcc"
 }
 
 test_uninstall_takes_what_install_gave()
@@ -75,6 +84,7 @@ test_completion()
 {
 	touch slow.json
 	expect_eq commands "$(completions 'lparprof r')" 'rtas report reset'
+	expect_eq status "$(completions 'lparprof st')" status
 	expect_eq options "$(completions 'lparprof hcalls --h')" '--hcall --histogram --help'
 	expect_eq groupings "$(completions 'lparprof top hcalls --by c')" 'cpu caller'
 	expect_eq columns "$(completions 'lparprof cpus -o cpu,steal')" \

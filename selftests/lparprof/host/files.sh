@@ -185,7 +185,8 @@ test_no_escape_sequence_gets_out()
 	for format in --top=99 --json --csv --folded; do
 		lparprof hcalls --by task -i evil $format >>out 2>&1
 	done
-	lparprof hcalls -c $'\e[2J' >>out 2>&1 || true
+	expect_error 64 'unknown hcall' hcalls -i evil -c $'\e[2J'
+	cat stderr >>out
 	! grep -aP '[\x00-\x09\x0b-\x1f\x7f-\x9f\x{202e}]' out || fail 'a control character got out'
 	iconv -f UTF-8 out >/dev/null
 	expect_match UTF-8 "$(cat out)" ' café\\302\\233'
@@ -270,6 +271,94 @@ test_a_full_disk_leaves_the_old_file()
 		bash -c 'lparprof -i tables >/dev/full'
 	expect_error 73 'cannot create no/such: No such' save -i tables no/such -- touch ran
 	[ ! -e ran ] || fail 'the command ran though its figures had no place'
+}
+
+test_export_is_for_anyone_and_a_snapshot_for_its_owner()
+{
+	sample tables
+	(umask 077 && lparprof export -i tables m.prom && lparprof -i tables --file report)
+	install -m 644 /dev/null saved.json
+	lparprof save -i tables saved.json
+	expect_eq modes "$(stat -c %a m.prom report saved.json | xargs)" '644 600 600'
+}
+
+test_a_file_that_is_replaced_keeps_its_owner_and_group()
+{
+	[ "$(id -u)" = 0 ] || skip 'only root can give a file away'
+	sample tables
+	install -m 640 -o 1 -g 2 /dev/null m.prom
+	install -m 664 -o 3 -g 4 /dev/null saved.json
+	lparprof export -i tables m.prom
+	lparprof save -i tables saved.json
+	expect_eq files "$(stat -c %a:%u:%g m.prom saved.json | xargs)" '640:1:2 600:3:4'
+}
+
+test_a_link_to_an_open_descriptor_is_appended_to()
+{
+	sample tables
+	echo first >log
+	lparprof export -i tables /dev/stdout >>log
+	lparprof export -i tables /dev/fd/7 7>>log
+	{ echo first; lparprof export -i tables; lparprof export -i tables; } | diff - log
+
+	ln -s log link
+	lparprof export -i tables link
+	lparprof export -i tables | diff - log
+}
+
+test_the_root_of_an_sosreport_is_read()
+{
+	sample sos/sys/kernel/debug
+	sample tables
+	diff <(everything sos) <(everything tables)
+	mkdir -p mainline/sys/kernel/debug/hcall_inst
+	echo '8 10 5120 5120' >mainline/sys/kernel/debug/hcall_inst/cpu0
+	expect_eq calls "$(query '.hcalls[].calls' hcalls -i mainline)" 10
+}
+
+test_json_that_would_fill_the_memory_is_refused()
+{
+	local item
+
+	saved
+	for item in '{}' '[]' 0 '""'; do
+		{ echo '{"notes": ['; head -n 5000001 < <(yes "$item,"); echo '0]}'; } >bad
+		expect_error 65 'not a snapshot: it has more than' -i bad
+	done
+	jq '.notes = [range(2000) | tostring]' saved.json >bad
+	expect_error 65 'more than 1000 notes' -i bad
+
+	# Within a name, none of these characters counts.
+	jq '.modules.hcall_inst.tasks += [range(4000) | "4 \(.) \"{[:,{[: 1 1"]' saved.json >good
+	expect_eq rows "$(query '.hcalls | length' hcalls --by task -c 4 -i good)" 4000
+}
+
+# The sanitizers cannot start under a limit on the address space.
+test_too_little_memory_is_called_that()
+{
+	local kib
+
+	build_strict
+	sample tables
+	seq 300000 | sed 's/$/ 4 1 1 1 0 0 1 1 1/' >>tables/hcall_prof/percpu
+	"$STRICT/lparprof" save -i tables large.json
+	for kib in 16000 26000 34000 42000 70000; do
+		expect_failure 71 '^lparprof: out of memory$' \
+			bash -c "ulimit -v $kib; exec '$STRICT/lparprof' hcalls -b cpu -i large.json"
+	done
+}
+
+test_a_signal_ends_a_reading_at_once_and_leaves_no_file()
+{
+	local status=0
+
+	mkdir out
+	mkfifo input
+	lparprof save -i input out/file &
+	exec 7>input
+	kill $!
+	wait $! || status=$?
+	expect_eq 'status and files' "$status $(ls out)" '143 '
 }
 
 test_a_closed_pipe_ends_an_endless_run()

@@ -11,6 +11,7 @@
 HERE=$TOP/selftests/lparprof/host
 SOURCE=$TOP/tools/lparprof
 SANITIZED=$CACHE/build/tools-sanitized
+STRICT=$CACHE/build/tools-strict
 
 tool_packages()
 {
@@ -32,6 +33,13 @@ build_sanitized()
 		'CFLAGS=-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all' "$@"
 }
 
+# As a distribution would build it, with the code that only POWER runs, and no sanitizer.
+build_strict()
+{
+	build_tool "$STRICT" LIVE=y CPPFLAGS=-D_FORTIFY_SOURCE=2 LDFLAGS=-Wl,-z,now \
+		"CFLAGS=-O2 -Werror -Wlogical-op -Wduplicated-cond -Wpointer-arith -Wcast-align"
+}
+
 # use_tool PACKAGE...: put it on PATH, and install what else the tests need.
 use_tool()
 {
@@ -45,14 +53,14 @@ use_tool()
 # a busy machine gets longer.
 patiently()
 {
-	local tries=1200
+	local tries=3000
 
 	until "$@" >/dev/null; do
 		if [ $((tries -= 1)) = 0 ]; then
 			echo "gave up on: $*" >&2
 			return 1
 		fi
-		sleep 0.1
+		sleep 0.02
 	done
 }
 
@@ -67,6 +75,14 @@ unpack()
 sample()
 {
 	unpack "$1/hcall_prof" <"$HERE/tables.txt"
+}
+
+# add_column FILE NAME VALUE...: a last column; rows beyond the values get 0.
+add_column()
+{
+	awk -v cells="${*:2}" 'BEGIN { split(cells, cell) }
+		{ print $0, (NR in cell) ? cell[NR] : 0 }' "$1" >column
+	mv column "$1"
 }
 
 # query FILTER ARGUMENT...: a part of the command's JSON, on one line.

@@ -42,6 +42,19 @@ test_metrics_are_in_seconds_and_anyone_may_read_them()
 	expect_eq mode "$(stat -c %a metrics.prom)" 644
 }
 
+test_routine_codes_have_a_metric_of_their_own()
+{
+	sample tables
+	add_column tables/hcall_prof/calls normal 7
+	add_column tables/hcall_prof/rtas normal 2
+	exported
+	has_lines metrics.prom <<-'EOF'
+		lparprof_hcall_normal_total{call="H_ENTER"} 7
+		lparprof_hcall_errors_total{call="H_ENTER"} 10
+		lparprof_rtas_normal_total{call="ibm,set-xive"} 2
+	EOF
+}
+
 test_what_is_not_known_is_no_metric()
 {
 	sample tables

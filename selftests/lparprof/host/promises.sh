@@ -12,7 +12,7 @@ SNAPSHOT=$HERE/format-1.json
 # The options that give a table of another shape.
 SHAPES=(report cpus hcalls 'hcalls --histogram' 'hcalls --histogram --by device' 'hcalls --slowest'
 	'hcalls --list' rtas 'rtas --histogram' 'rtas --slowest' 'rtas --list'
-	locks 'locks --kernel' events)
+	locks 'locks --kernel' events status)
 
 # keys NAME: the paths in the JSON of the input.
 keys()
@@ -37,7 +37,7 @@ shapes()
 
 interface()
 {
-	local command shape
+	local command shape newer=$CACHE/run/newer.json
 
 	for command in $(subcommands); do
 		lparprof "$command" --help | sed -n "/^Options:/,/^\$/{
@@ -53,6 +53,12 @@ interface()
 		"$SNAPSHOT" | lparprof --input - --json | keys report: | grep running
 	sed 's/"elapsed_tb [0-9]/&0/; s/"generation /&1/' "$SNAPSHOT" |
 		lparprof diff "$SNAPSHOT" - --json | keys diff: | grep diff
+	jq '.modules.hcall_inst |= (.info += ["check.stack ok"] |
+		(.calls, .rtas) |= [.[0] + " normal"] + (.[1:] | map(. + " 0")))' \
+		"$SNAPSHOT" >"$newer"
+	lparprof status --input "$newer" --json | keys status: | grep checks
+	lparprof export --input "$newer" |
+		sed -n 's/^\(lparprof_.*_normal_total\){call=.*/metric: \1{call}/p' | sort -u
 	lparprof export --input "$SNAPSHOT" | sed -n 's/="\([^"\\]\|\\.\)*"//g; s/ .*//; /^lpar/p' |
 		sort -u | sed 's/^/metric: /'
 }

@@ -145,7 +145,8 @@ static void a_table_reads_back_what_was_written(void)
 static void a_damaged_number_or_row_is_refused_by_its_line(void)
 {
 	static const char *const bad[] = {
-		"1x", "-1", "1.5", "1,000", "18446744073709551616", "0x10", "+1", "1 1", "", "1e3",
+		"1x", "-1", "1.5", "1,000", "79228162514264337593543950336", "0x10", "+1",
+		"1 1", "", "1e3", "100000000000+00000000000000001", "100000000000000000000x",
 	};
 	size_t rows = 1 + below(9), victim = below(rows);
 	char *text = pool_printf(&pool, "opcode pid comm calls tb\n");
@@ -153,7 +154,7 @@ static void a_damaged_number_or_row_is_refused_by_its_line(void)
 	for (size_t i = 0; i < rows; i++)
 		text = pool_printf(&pool, "%s4 %zu sh %s 7\n", text, i,
 				   i == victim ? bad[below(ARRAY_SIZE(bad))] :
-						 "18446744073709551615");
+						 "79228162514264337593543950335");
 	check(!parse("tasks", text));
 	check(starts_with(failure(), pool_printf(&pool, "line %zu: ", victim + 2)));
 }
@@ -199,6 +200,23 @@ static void a_difference_is_what_was_added(void)
 			check(is(get(row, "calls"), after[i].calls - before[i].calls) &&
 			      is(get(row, "tb"), after[i].tb - before[i].tb));
 	}
+}
+
+static void wide_sums_are_exact(void)
+{
+	u128 a = (u128)any_number(31) << 64 | any_number(64), b = (u128)any_number(64) << below(31);
+	char first[DECIMAL_SIZE], second[DECIMAL_SIZE];
+	struct table *before, *after;
+
+	put_decimal(first, a, 0);
+	put_decimal(second, b, 0);
+	check(fabs(strtod(first, NULL) - a) <= a / 1e15);
+	before = parse("rtas", pool_printf(&pool, "token calls tb\n1 0 %s\n", first));
+	after = parse("rtas",
+		      pool_printf(&pool, "token calls tb\n1 1 %s\n1 1 %s\n", first, second));
+	after = parse("rtas", table_text(&pool, after));
+	check(whole(get(table_rows(after), "tb")) == a + b);
+	check(whole(get(table_rows(table_subtract(&pool, after, before)), "tb")) == b);
 }
 
 static struct snapshot *any_snapshot(void)
@@ -340,6 +358,7 @@ int main(void)
 		PROPERTY(a_damaged_number_or_row_is_refused_by_its_line),
 		PROPERTY(groups_add_up),
 		PROPERTY(a_difference_is_what_was_added),
+		PROPERTY(wide_sums_are_exact),
 		PROPERTY(a_snapshot_survives_its_file),
 		PROPERTY(no_start_of_a_snapshot_is_one),
 		PROPERTY(a_percentile_is_in_the_bucket_of_the_true_one),

@@ -62,6 +62,11 @@ void pool_free(struct pool *pool);
 bool next_word(const char **list, char word[WORD_SIZE]);
 bool has_word(const char *list, const char *word);
 
+/* Lists of events or functions, whose items have any length.  NULL is an empty one. */
+char *list_next(struct pool *pool, const char **list);
+bool list_has(const char *list, const char *item);
+const char *list_add(struct pool *pool, const char *list, const char *item);
+
 bool parse_u64(const char *text, int base, u64 *value);
 
 #define DECIMAL_SIZE	48

@@ -8,11 +8,13 @@
 #include <limits.h>
 #include <signal.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/file.h"
 
 #define FILE_LIMIT	((size_t)256 << 20)
+#define ACL_ATTRIBUTE	"system.posix_acl_access"
 
 static const char *output_name = "standard output";
 static char *output_target, *output_temporary;
@@ -129,43 +131,87 @@ void file_die(const char *path)
 	die(errno == EACCES || errno == EPERM ? EX_NOPERM : EX_NOINPUT, "cannot read %s: %m", path);
 }
 
-static void remove_temporary(void)
+/* This is safe in a signal handler. */
+void output_abandon(void)
 {
 	if (output_temporary)
 		unlink(output_temporary);
 }
 
 /*
+ * For a link such as /dev/stdout or /dev/fd/3, a copy of the descriptor that it leads to, and
+ * otherwise -1.  Opening the link again would lose the position and O_APPEND.
+ */
+static int inherited(const char *path, const struct stat *target)
+{
+	struct stat status;
+
+	if (lstat(path, &status) || !S_ISLNK(status.st_mode))
+		return -1;
+	for (int fd = STDOUT_FILENO; fd < FD_SETSIZE; fd++)
+		if (!fstat(fd, &status) && status.st_dev == target->st_dev &&
+		    status.st_ino == target->st_ino && (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
+			return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	return -1;
+}
+
+/* @old is the file that is to be replaced, or NULL.  Some file systems have no modes at all. */
+static void set_access(int fd, enum access access, const struct stat *old)
+{
+	mode_t mask = umask(0);
+	char acl[4096];
+	ssize_t size;
+
+	umask(mask);
+	if (access != ACCESS_PRIVATE && old) {
+		fchmod(fd, old->st_mode & 0777);
+		size = getxattr(output_target, ACL_ATTRIBUTE, acl, sizeof(acl));
+		if (size > 0)
+			fsetxattr(fd, ACL_ATTRIBUTE, acl, size, 0);
+	} else if (access != ACCESS_PRIVATE) {
+		fchmod(fd, access == ACCESS_PUBLIC ? 0644 : 0666 & ~mask);
+	}
+	if (old && fchown(fd, old->st_uid, old->st_gid) && fchown(fd, -1, old->st_gid))
+		warn("%s cannot keep its group: %m", output_name);
+}
+
+/*
  * The one output of this run: standard output if @path is NULL or "-".  A regular
  * file is replaced only by output_close().
  */
-FILE *output_open(const char *path, mode_t mode)
+FILE *output_open(const char *path, enum access access)
 {
-	mode_t mask = umask(0);
-	struct stat status;
+	struct stat old;
 	bool exists;
 	int fd;
 
-	umask(mask);
 	if (!path || !strcmp(path, "-"))
 		return stdout;
 	output_name = path;
-	exists = !stat(path, &status);
-	if (exists && !S_ISREG(status.st_mode)) {
-		fd = open(path, O_WRONLY | O_CLOEXEC);
-	} else {
-		output_target = realpath(path, NULL) ?: must(strdup(path));
-		if (asprintf(&output_temporary, "%s.XXXXXX", output_target) < 0)
-			must(NULL);
-		fd = mkostemp(output_temporary, O_CLOEXEC);
-		if (fd >= 0) {
-			atexit(remove_temporary);
-			/* Some file systems have no modes. */
-			fchmod(fd, exists ? status.st_mode & 0777 : mode & ~mask);
-		}
+	exists = !stat(path, &old);
+	fd = exists ? inherited(path, &old) : -1;
+	if (fd >= 0)
+		return must(fdopen(fd, "w"));
+	/*
+	 * Another user may have planted the file in /tmp, to be given what it is replaced with.
+	 * Opening it with O_CREAT lets the kernel apply fs.protected_regular, as for a shell's ">".
+	 */
+	if (exists && (!S_ISREG(old.st_mode) || (old.st_uid && !geteuid()))) {
+		fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+		if (fd < 0)
+			die(EX_CANTCREAT, "cannot create %s: %m", path);
+		if (!S_ISREG(old.st_mode))
+			return must(fdopen(fd, "w"));
+		close(fd);
 	}
+	output_target = realpath(path, NULL) ?: must(strdup(path));
+	if (asprintf(&output_temporary, "%s.XXXXXX", output_target) < 0)
+		must(NULL);
+	fd = mkostemp(output_temporary, O_CLOEXEC);
 	if (fd < 0)
 		die(EX_CANTCREAT, "cannot create %s: %m", path);
+	atexit(output_abandon);
+	set_access(fd, access, exists ? &old : NULL);
 	return must(fdopen(fd, "w"));
 }
 
@@ -191,6 +237,5 @@ void output_close(FILE *out)
 	if ((output_temporary && fsync(fileno(out))) || fclose(out) ||
 	    (output_temporary && rename(output_temporary, output_target)))
 		output_die();
-	free(output_temporary);
-	output_temporary = NULL;
+	free(__atomic_exchange_n(&output_temporary, NULL, __ATOMIC_RELAXED));
 }

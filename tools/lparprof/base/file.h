@@ -11,7 +11,15 @@ bool file_exists(const char *directory, const char *name);
 bool file_is_directory(const char *path);
 __noreturn void file_die(const char *path);
 
-FILE *output_open(const char *path, mode_t mode);
+/* Who may read an output file.  One that is replaced keeps its owner and group. */
+enum access {
+	ACCESS_USUAL,	/* as the umask says, or as before */
+	ACCESS_PUBLIC,	/* anyone, whatever the umask; or as before */
+	ACCESS_PRIVATE,	/* the owner alone, always */
+};
+
+FILE *output_open(const char *path, enum access access);
+void output_abandon(void);
 void output_flush(FILE *out);
 void output_close(FILE *out);
 

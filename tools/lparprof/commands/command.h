@@ -2,6 +2,7 @@
 #ifndef LPARPROF_COMMAND_H
 #define LPARPROF_COMMAND_H
 
+#include "base/file.h"
 #include "views/view.h"
 
 #define FLAG_LIMIT	48
@@ -54,7 +55,8 @@ struct command {
 };
 
 extern const struct command show_command, report_command, top_command, save_command, diff_command;
-extern const struct command export_command, reset_command, enable_command, disable_command;
+extern const struct command export_command, status_command, reset_command, enable_command;
+extern const struct command disable_command;
 
 /* All but show_command, ended by NULL. */
 extern const struct command *const commands[];
@@ -79,8 +81,9 @@ struct job {
 typedef void (*show_fn)(struct job *job, const struct snapshot *snapshot);
 
 struct job job_new(const struct options *options);
-int measure(struct job *job, show_fn show, const char *path, mode_t mode);
+int measure(struct job *job, show_fn show, const char *path, enum access access);
 void signals_catch(void);
+void signals_defer(bool defer);
 void signals_obey(void);
 bool wait_until(u64 deadline_ns, int fd);
 bool is_stopping(void);

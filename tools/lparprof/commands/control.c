@@ -53,7 +53,7 @@ static int set_all(const struct options *options, const char *parameter, const c
 		if (!is_chosen(options, module))
 			continue;
 		setting_set(module, parameter, value);
-		if (disturbs && module_is_held(module))
+		if (disturbs && setting_user(module, NULL) == SETTING_IN_USE)
 			warn("another lparprof is reading %s; it will say what happened",
 			     module->name);
 	}

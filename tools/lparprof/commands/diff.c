@@ -2,7 +2,6 @@
 /*
  * "lparprof diff": two snapshots side by side, per second.
  */
-#include "base/file.h"
 #include "commands/command.h"
 
 #define COUNTS	"+a_count +b_count a_per_s b_per_s change_per_s"
@@ -209,6 +208,7 @@ static void read_sides(struct job *job, struct side *sides, char **paths)
 {
 	if (!paths[A] || !paths[B] || paths[SIDES])
 		die(EX_USAGE, "'diff' takes two snapshots");
+	signals_defer(false);
 	reader_open(&job->reader, paths[A]);
 	if (job->view)
 		view_prepare(job->view, &job->query, &job->reader);
@@ -251,7 +251,7 @@ static int run_diff(const struct options *options)
 	page.title = pool_printf(&page.pool, "A: %s, %s   B: %s, %s",
 				 sides[A].path, format_ns(&page.pool, sides[A].elapsed_ns),
 				 sides[B].path, format_ns(&page.pool, sides[B].elapsed_ns));
-	job.printer.out = output_open(options->file, 0666);
+	job.printer.out = output_open(options->file, ACCESS_USUAL);
 	print_page(&job.printer, &page);
 	output_close(job.printer.out);
 	for (int side = A; side < SIDES; side++) {

@@ -85,9 +85,10 @@ static int run_export(const struct options *options)
 {
 	struct job job = job_new(options);
 
+	job.reader.is_periodic = true;
 	for_each_module(module)
 		need_tables(&job.reader, module, NULL);
-	return measure(&job, show_metrics, *options->operands, 0644);
+	return measure(&job, show_metrics, *options->operands, ACCESS_PUBLIC);
 }
 
 const struct command export_command = {

@@ -6,7 +6,7 @@
 
 const struct command *const commands[] = {
 	&report_command, &top_command, &save_command, &diff_command, &export_command,
-	&reset_command, &enable_command, &disable_command, NULL
+	&status_command, &reset_command, &enable_command, &disable_command, NULL
 };
 
 static void print_flags(const struct options *options)
@@ -48,7 +48,8 @@ void print_overview(const struct options *options)
 	for_each_command(command)
 		printf("  %-9s %s\n", (*command)->name, (*command)->summary);
 	print_flags(options);
-	print_examples("lparprof                             the report\n"
+	print_examples("lparprof status                      what works on this machine\n"
+		       "lparprof                             the report\n"
 		       "lparprof --load 10 1                 ten seconds, with nothing loaded yet\n"
 		       "lparprof hcalls 1                    hypervisor calls, every second\n"
 		       "lparprof hcalls --by caller -- sync  who made them while sync ran\n"

@@ -7,7 +7,6 @@
 #include <ctype.h>
 #include <locale.h>
 
-#include "base/file.h"
 #include "commands/command.h"
 
 static const struct view *find_view(const char *name)

@@ -13,18 +13,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "commands/command.h"
 
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT };
 
-static sig_atomic_t stop_signal, child;
+static sig_atomic_t stop_signal, child, acts_at_once;
 static sigset_t stop_set, ignored_set;
 
 static void on_stop(int number, siginfo_t *origin, void *context)
 {
 	int error = errno;
 
+	if (acts_at_once) {
+		output_abandon();
+		signal(number, SIG_DFL);
+		raise(number);
+	}
 	stop_signal = number;
 	/* Pass it on, unless it came from the terminal, which sends it to the command as well. */
 	if (child && (origin->si_code != SI_KERNEL || number == SIGHUP))
@@ -55,6 +59,12 @@ void signals_catch(void)
 	ignore(SIGPIPE);
 	ignore(SIGXFSZ);
 	signal(SIGCHLD, SIG_DFL);
+}
+
+/* Whoever only reads a file has nothing to put back, and need not make a signal wait. */
+void signals_defer(bool defer)
+{
+	acts_at_once = !defer;
 }
 
 bool is_stopping(void)
@@ -137,6 +147,7 @@ struct job job_new(const struct options *options)
 	};
 
 	reader_open(&job.reader, options->input);
+	signals_defer(!options->input || (job.reader.is_timed && !job.reader.source->is_fixed));
 	return job;
 }
 
@@ -155,17 +166,17 @@ static void show_interval(struct job *job, show_fn show, struct snapshot **last)
 }
 
 /*
- * Calls @show for the totals or for each interval; @path and @mode are those of
+ * Calls @show for the totals or for each interval; @path and @access are those of
  * output_open().  Returns the exit status.
  */
-int measure(struct job *job, show_fn show, const char *path, mode_t mode)
+int measure(struct job *job, show_fn show, const char *path, enum access access)
 {
 	struct timing timing = job->timing;
 	struct snapshot *last;
 	u64 deadline_ns;
 	int status = 0;
 
-	job->printer.out = output_open(path, mode);
+	job->printer.out = output_open(path, access);
 	deadline_ns = clock_ns(CLOCK_MONOTONIC);
 	last = reader_take(&job->reader);
 	if (job->reader.is_timed && job->reader.source->is_fixed)

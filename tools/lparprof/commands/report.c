@@ -2,7 +2,6 @@
 /*
  * The commands that take snapshots and print them: a view by itself, report and save.
  */
-#include "base/file.h"
 #include "commands/command.h"
 
 static void show_view(struct job *job, const struct snapshot *snapshot)
@@ -22,11 +21,11 @@ static int run_view(const struct options *options)
 
 	if (!options->list) {
 		view_prepare(job.view, &job.query, &job.reader);
-		return measure(&job, show_view, options->file, 0666);
+		return measure(&job, show_view, options->file, ACCESS_USUAL);
 	}
 	if (job.reader.is_timed)
 		die(EX_USAGE, "--list takes no interval and no command");
-	job.printer.out = output_open(options->file, 0666);
+	job.printer.out = output_open(options->file, ACCESS_USUAL);
 	page_init(&page, job.view->name, &none);
 	page.title = "known names";
 	names = job.view->list(&(struct context) { &job.query, NULL, &page }, &job.reader);
@@ -48,6 +47,7 @@ static void show_report(struct job *job, const struct snapshot *snapshot)
 	struct page page;
 
 	page_init(&page, report_command.name, snapshot);
+	page.is_mixed = true;
 	page.is_digest = true;
 	for_each_view(view) {
 		struct context ctx = view_context(*view, &job->query, &page);
@@ -74,7 +74,7 @@ static int run_report(const struct options *options)
 	struct job job = job_new(options);
 
 	need_any_module(&job.reader);
-	return measure(&job, show_report, options->file, 0666);
+	return measure(&job, show_report, options->file, ACCESS_USUAL);
 }
 
 const struct command report_command = {
@@ -108,7 +108,7 @@ static int run_save(const struct options *options)
 		view_prepare(job.view, &job.query, &job.reader);
 	need_any_module(&job.reader);
 	/* A snapshot names tasks, so it is as private as the tables in debugfs. */
-	return measure(&job, show_snapshot, *options->operands, 0600);
+	return measure(&job, show_snapshot, *options->operands, ACCESS_PRIVATE);
 }
 
 const struct command save_command = {

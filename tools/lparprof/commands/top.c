@@ -423,6 +423,7 @@ static int run_top(const struct options *options)
 
 	if (!snapshot_capture(top.now, top.view->module))
 		next_view(&top, 1);
+	signals_defer(true);
 	open_screen();
 	loop(&top);
 	close_screen();

@@ -10,6 +10,12 @@ const struct hcall hcall_list[] = {
 	{}
 };
 
+const struct hcall rtas_list[] = {
+#define RTAS_CALL(name, kind) { 0, name, HCALL_##kind },
+#include "lib/rtas_list.h"
+	{}
+};
+
 static int compare_opcodes(const void *a, const void *b)
 {
 	const struct hcall *left = a, *right = b;
@@ -57,11 +63,25 @@ struct value overhead_tb(struct rows rows)
 	return sum;
 }
 
-/* For a row that has a kind and an id. */
-bool is_overhead(struct rows row)
+/* Whether the RTAS call lasts for as long as a migration does. */
+bool rtas_is_away(struct value name)
 {
-	return strcmp(as_text(get(row, "kind")), "hcall") ||
-	       hcall_kind(get(row, "id")) != HCALL_AWAY;
+	for (const struct hcall *call = rtas_list; call->name; call++)
+		if (call->kind == HCALL_AWAY && !strcmp(call->name, as_text(name)))
+			return true;
+	return false;
+}
+
+/* Whether a long call would be a stall.  @row has a kind and an id, and may have a name. */
+bool is_overhead(const struct capture *capture, struct rows row)
+{
+	struct value id = get(row, "id"), name = get(row, "name");
+
+	if (!strcmp(as_text(get(row, "kind")), "hcall"))
+		return hcall_kind(id) != HCALL_AWAY;
+	if (!is_known(name) && capture_has(capture, "rtas"))
+		name = get(table_find(capture_table(capture, "rtas"), &id, 1), "name");
+	return !rtas_is_away(name);
 }
 
 bool sees_rtas(const struct capture *capture)

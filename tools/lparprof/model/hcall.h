@@ -12,13 +12,14 @@ struct hcall {
 	enum hcall_kind kind;
 };
 
-/* Ended by an empty one. */
-extern const struct hcall hcall_list[];
+/* Each is ended by an empty one.  RTAS calls have no fixed number. */
+extern const struct hcall hcall_list[], rtas_list[];
 
 enum hcall_kind hcall_kind(struct value opcode);
 struct value hcall_name(struct pool *pool, const struct capture *capture, struct value opcode);
 struct value overhead_tb(struct rows rows);
-bool is_overhead(struct rows row);
+bool rtas_is_away(struct value name);
+bool is_overhead(const struct capture *capture, struct rows row);
 bool sees_rtas(const struct capture *capture);
 struct value device_name(struct pool *pool, const struct capture *capture, struct rows row);
 

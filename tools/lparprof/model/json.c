@@ -38,7 +38,8 @@ void print_json_string(FILE *out, const char *ascii_or_utf8)
 {
 	struct json_object *object = must(json_object_new_string(ascii_or_utf8));
 
-	fputs(json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE), out);
+	fputs(must((void *)json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE)),
+	      out);
 	json_object_put(object);
 }
 

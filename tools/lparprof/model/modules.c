@@ -4,7 +4,7 @@
  */
 #include "model/snapshot.h"
 
-#define OUTCOMES	"errors retries detailed_calls"
+#define OUTCOMES	"errors retries normal detailed_calls"
 #define EXTREMES	.maxima = "max_tb", .minima = "min_tb"
 #define ATTRIBUTION	.generation = "attribution_generation", .on_request = true
 #define RECORDS		.keys = "kind id cpu start_tb", .texts = "kind name comm"
@@ -21,7 +21,7 @@ static const struct table_spec hcall_tables[] = {
 	{ "callers", "opcode caller origin", "caller origin", "calls tb", ATTRIBUTION },
 	{ "tasks", "opcode pid comm", "comm", "calls tb", ATTRIBUTION },
 	{ "syscalls", "opcode syscall", "syscall", "calls tb", ATTRIBUTION },
-	{ "devices", "opcode unit", NULL, "calls tb errors retries", ATTRIBUTION },
+	{ "devices", "opcode unit", NULL, "calls tb errors retries normal", ATTRIBUTION },
 	{ "device_latency", "opcode unit from_tb", NULL, "calls", ATTRIBUTION },
 	/* The command makes these two from sysfs and the device tree. */
 	{ "units", "space unit", "space name", .kind = TABLE_STATE, .on_request = true },

@@ -183,6 +183,9 @@ static struct table *subtract_info(struct pool *pool, const struct capture *afte
 		const char *key = as_text(get(row, "key"));
 		struct value new = get(row, "value"), old = info(before, key);
 
+		/* A source that was missing at the start has missed a part of the interval. */
+		if (starts_with(key, "source.") && !strcmp(as_text(new), "ok") && is_known(old))
+			set_cell(row, "value", string(pool_printf(pool, "%s", as_text(old))));
 		if (ends_with(key, "elapsed_tb") ? !span_continues(after, before, key) :
 						   !starts_with(key, "lost."))
 			continue;

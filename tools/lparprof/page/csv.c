@@ -66,10 +66,10 @@ static void print_cells(FILE *out, const struct sheet *sheet, const char *start)
 	}
 }
 
-/* The sheets of a digest have different columns, so they share the file as a line for each cell. */
+/* Sheets with different columns share the file as a line for each cell. */
 static void print(const struct printer *printer, struct page *page)
 {
-	const struct sheet *table = page->is_digest ? NULL : page_main_sheet(page);
+	const struct sheet *table = page->is_mixed ? NULL : page_main_sheet(page);
 	char time[WORD_SIZE] = "";
 	FILE *out = printer->out;
 	const char *start;

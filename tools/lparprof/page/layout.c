@@ -132,7 +132,7 @@ const char *layout_line(const struct layout *layout, size_t row)
 const char *page_heading(struct page *page)
 {
 	const struct snapshot *snapshot = page->snapshot;
-	const char *host = snapshot_fact(snapshot, "hostname"), *span = "totals";
+	const char *host = snapshot_fact(snapshot, "hostname"), *span = page->span ?: "totals";
 	struct value elapsed = page->sheets ? page->sheets->elapsed_ns : unknown();
 	char when[TEXT_SIZE] = "";
 

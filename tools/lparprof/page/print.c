@@ -18,6 +18,7 @@ void page_arrange(const struct printer *printer, struct page *page)
 
 	for (struct sheet *sheet = page->sheets; sheet; sheet = sheet->next) {
 		sheet_sort(sheet, (sheet == main_sheet ? printer->sort : NULL) ?: sheet->spec.sort);
+		sheet_hide_absent(sheet);
 		if (sheet == main_sheet && printer->columns)
 			sheet_choose(sheet, printer->columns);
 		if (printer->top && !sheet->spec.is_summary)

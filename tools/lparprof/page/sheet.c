@@ -194,6 +194,22 @@ void sheet_sort(struct sheet *sheet, const char *names)
 		&order);
 }
 
+void sheet_hide_absent(struct sheet *sheet)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < sheet->shown_count; i++) {
+		size_t column = sheet->shown[i];
+		bool stays = !sheet->columns[column]->is_recent;
+
+		for (size_t row = 0; !stays && row < sheet->rows; row++)
+			stays = is_known(sheet->cells[row * sheet->width + column]);
+		if (stays)
+			sheet->shown[kept++] = column;
+	}
+	sheet->shown_count = kept;
+}
+
 static void add_once(size_t *list, size_t *count, size_t column)
 {
 	for (size_t i = 0; i < *count; i++)

@@ -31,6 +31,7 @@ enum column_type {
  * @type: its unit and format
  * @help: for --help
  * @spare: on a terminal that is too narrow, the highest goes first; 0 stays
+ * @is_recent: older modules and snapshots lack it, so text leaves it out if no row has it
  */
 struct column {
 	const char *key;
@@ -38,6 +39,7 @@ struct column {
 	enum column_type type;
 	const char *help;
 	int spare;
+	bool is_recent;
 };
 
 /**
@@ -51,8 +53,11 @@ struct column {
  * @time: likewise the one that sums time, which then is the weight
  * @stack: for --folded, the columns that make a stack, root first
  * @empty: what text says instead of a table with no rows; NULL says nothing
+ * @blind_if: keys of the module's "info" that can make @empty untrue: a "source." that
+ *	is not ok, a "lost." that is not 0, or a level that is 0
  * @heading: replaces that of the first column, to tell the sheets of the report apart
  * @is_summary: one row of totals, which --output, --sort and --top leave alone
+ * @is_uncut: on a narrow terminal its lines wrap, and lose nothing
  */
 struct sheet_spec {
 	const char *name;
@@ -63,8 +68,9 @@ struct sheet_spec {
 	const char *time;
 	const char *stack;
 	const char *empty;
+	const char *blind_if;
 	const char *heading;
-	bool is_summary;
+	bool is_summary, is_uncut;
 };
 
 struct sheet {
@@ -88,7 +94,9 @@ struct page {
 	struct pool pool;		/* for texts and tables that the sheets need */
 	const char *view;
 	const char *title;		/* replaces the heading of text */
-	bool is_digest;			/* a little of many sheets, for one screen */
+	const char *span;		/* replaces "totals" in that heading */
+	bool is_mixed;			/* it has no main sheet, so CSV needs them all */
+	bool is_digest;			/* rows are left out until it fits the screen */
 	const struct snapshot *snapshot;
 	struct sheet *sheets;
 	const char **notes;
@@ -116,6 +124,7 @@ size_t sheet_column(const struct sheet *sheet, const char *key);
 size_t sheet_shown_rows(const struct sheet *sheet);
 bool column_is_name(const struct column *column);
 void sheet_sort(struct sheet *sheet, const char *order);
+void sheet_hide_absent(struct sheet *sheet);
 void sheet_choose(struct sheet *sheet, const char *names);
 
 #endif

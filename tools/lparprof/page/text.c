@@ -29,11 +29,13 @@ static void print_sheet(FILE *out, const struct sheet *sheet, const struct style
 	struct layout layout;
 
 	if (!sheet->rows) {
-		if (sheet->spec.empty)
-			fprintf(out, "%s%s\n", style->gap, sheet->spec.empty);
+		if (sheet->spec.empty) {
+			fputs(style->gap, out);
+			print_line(out, sheet->spec.empty);
+		}
 		return;
 	}
-	layout_init(&layout, sheet, style->width);
+	layout_init(&layout, sheet, sheet->spec.is_uncut ? 0 : style->width);
 	fprintf(out, "%s%s%s%s\n", style->gap, style->bold ? BOLD : "",
 		layout_line(&layout, LAYOUT_HEADINGS), style->bold ? PLAIN : "");
 	for (size_t row = 0; row < sheet_shown_rows(sheet) && !ferror(out); row++) {

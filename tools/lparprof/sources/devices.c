@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "model/hcall.h"
 #include "sources/source.h"
 
 /* Where below a device its driver puts the name that people know it by. */
@@ -21,12 +22,6 @@ static const char *const name_patterns[] = {
 static const char *const window_properties[] = {
 	"ibm,my-dma-window", "ibm,dma-window", "linux,direct64-ddr-window-info",
 	"linux,dma64-ddr-window-info",
-};
-
-/* Properties of /rtas that have one cell, and yet are no call. */
-static const char *const not_tokens[] = {
-	"phandle", "rtas-base", "rtas-entry", "rtas-size", "rtas-version", "rtas-error-log-max",
-	"rtas-event-scan-rate", "rtas-display-device",
 };
 
 /* The paths that match, ended by NULL. */
@@ -48,8 +43,8 @@ static const char *last_part(const char *path)
 	return strrchr(path, '/') + 1;
 }
 
-/* Returns the size of the property, or 0. */
-static size_t first_cell(const char *path, uint32_t *cell)
+/* Returns the size of the device-tree property, or 0. */
+size_t first_cell(const char *path, uint32_t *cell)
 {
 	size_t size = 0;
 	char *bytes = file_read(path, &size);
@@ -150,24 +145,19 @@ char *describe_units(struct pool *pool)
 	return pool_adopt(pool, fclose(out) ? NULL : text);
 }
 
-static bool is_token(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(not_tokens); i++)
-		if (ends_with(name, not_tokens[i]))
-			return false;
-	return true;
-}
-
+/*
+ * The functions of rtas_list that the firmware has, each token under its first name.  Other
+ * properties of /rtas cannot be told from functions, so only the module names one, once it
+ * has seen its value used as a token.
+ */
 char *describe_rtas_tokens(struct pool *pool)
 {
-	size_t size;
-	char *text, field[TEXT_SIZE];
-	FILE *out = must(open_memstream(&text, &size));
+	char *text = pool_printf(pool, "token name\n");
 	uint32_t token;
 
-	fputs("token name\n", out);
-	for (const char **path = matches(pool, "/proc/device-tree/rtas", "*"); *path; path++)
-		if (is_token(last_part(*path)) && first_cell(*path, &token) == sizeof(token))
-			fprintf(out, "%u %s\n", token, text_escape(field, last_part(*path)));
-	return pool_adopt(pool, fclose(out) ? NULL : text);
+	for (const struct hcall *call = rtas_list; call->name; call++)
+		if (first_cell(pool_printf(pool, DEVICE_TREE "/rtas/%s", call->name), &token) ==
+		    sizeof(token) && !strstr(text, pool_printf(pool, "\n%u ", token)))
+			text = pool_printf(pool, "%s%u %s\n", text, token, call->name);
+	return text;
 }

@@ -61,11 +61,19 @@ struct capture *read_module(const struct reader *reader, struct snapshot *snapsh
 	die(EX_TEMPFAIL, "%s is being reset faster than it can be read", module->name);
 }
 
+/* The root of an sosreport or another copy of a machine has debugfs in its usual place. */
+const char *debugfs_within(struct pool *pool, const char *path)
+{
+	const char *usual = pool_printf(pool, "%s/sys/kernel/debug", path);
+
+	return file_is_directory(usual) ? usual : path;
+}
+
 /* @path is laid out as debugfs, or is one module's directory.  NULL if the module is not there. */
 static const char *directory_of(struct pool *pool, const char *path, const struct module *module)
 {
 	if (!file_exists(path, module->tables->name) || !file_exists(path, "info"))
-		path = pool_printf(pool, "%s/%s", path, module->directory);
+		path = pool_printf(pool, "%s/%s", debugfs_within(pool, path), module->directory);
 	return file_exists(path, "info") ? path : NULL;
 }
 

@@ -8,31 +8,34 @@
 #include "base/file.h"
 #include "sources/source.h"
 
-/* Ends the program unless this process can read the tables of this machine. */
-const char *debugfs_root(void)
+/* Where debugfs is mounted, or NULL. */
+const char *debugfs_find(void)
 {
 	static char *root;
+	FILE *mounts = root ? NULL : setmntent("/proc/self/mounts", "r");
 	struct mntent *mount;
-	FILE *mounts;
 
-	if (root)
-		return root;
+	while (mounts && !root && (mount = getmntent(mounts)))
+		if (!strcmp(mount->mnt_type, "debugfs"))
+			root = must(strdup(mount->mnt_dir));
+	if (mounts)
+		endmntent(mounts);
+	return root;
+}
+
+/* The same, but ends the program unless this process can read the tables of this machine. */
+const char *debugfs_root(void)
+{
 	if (!system_is_power())
 		die(EX_UNAVAILABLE,
 		    "this is not a POWER machine; to study one here, give its snapshot with --input");
 	if (geteuid())
 		die(EX_NOPERM,
 		    "only root may read the tables; use sudo, or a snapshot with --input");
-	mounts = setmntent("/proc/self/mounts", "r");
-	while (mounts && !root && (mount = getmntent(mounts)))
-		if (!strcmp(mount->mnt_type, "debugfs"))
-			root = must(strdup(mount->mnt_dir));
-	if (mounts)
-		endmntent(mounts);
-	if (!root)
+	if (!debugfs_find())
 		die(EX_UNAVAILABLE,
 		    "debugfs is not mounted; run 'mount -t debugfs none /sys/kernel/debug'");
-	return root;
+	return debugfs_find();
 }
 
 bool module_is_loaded(const struct module *module)
@@ -52,7 +55,7 @@ static struct snapshot *take(const struct reader *reader)
 	const char *root = debugfs_root();
 
 	/* This makes hcalls the first time, so it comes before the first reading. */
-	system_describe(snapshot);
+	system_describe(reader, snapshot);
 	snapshot->time_ns = clock_ns(CLOCK_REALTIME);
 	for_each_module(module) {
 		const char *path = pool_printf(pool, "%s/%s", root, module->directory);

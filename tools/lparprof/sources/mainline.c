@@ -144,7 +144,8 @@ static bool read_cpus(struct snapshot *snapshot, const char *directory, bool is_
 static struct snapshot *take(const struct reader *reader)
 {
 	struct snapshot *snapshot = snapshot_new();
-	const char *below = pool_printf(&snapshot->pool, "%s/hcall_inst", reader->input);
+	const char *below = pool_printf(&snapshot->pool, "%s/hcall_inst",
+					debugfs_within(&snapshot->pool, reader->input));
 
 	if (!read_cpus(snapshot, reader->input, reader->is_timed) &&
 	    !read_cpus(snapshot, below, reader->is_timed))

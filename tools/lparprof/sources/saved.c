@@ -5,10 +5,20 @@
  * A table is an array of its lines.  So one parser reads both, and a program that
  * keeps numbers as doubles can re-indent the file without rounding a counter.
  */
+#include <errno.h>
 #include <json.h>
 
 #include "base/file.h"
 #include "sources/source.h"
+
+#if JSON_C_VERSION_NUM < 14 << 8
+#define json_tokener_get_parse_end(tokener)	((tokener)->char_offset)
+#endif
+
+/* Far more than a snapshot has: of keys, objects and arrays; of values; and of notes. */
+#define STRUCTURE_LIMIT	10000
+#define VALUE_LIMIT	5000000
+#define NOTE_LIMIT	1000
 
 static struct json_object *member(struct json_object *object, const char *key, enum json_type type)
 {
@@ -92,6 +102,8 @@ static bool parse_system(struct snapshot *snapshot, struct json_object *system)
 
 static bool parse_notes(struct snapshot *snapshot, struct json_object *notes)
 {
+	if (notes && json_object_array_length(notes) > NOTE_LIMIT)
+		return fail("more than %d notes", NOTE_LIMIT);
 	for (size_t i = 0; notes && i < json_object_array_length(notes); i++) {
 		const char *note = line_of(json_object_array_get_idx(notes, i));
 
@@ -149,13 +161,35 @@ static size_t line_number(const char *text, size_t offset)
 	return line;
 }
 
+/* json-c takes most of a kilobyte for each "{}", so a small file could fill the memory. */
+static bool check_size(const char *text)
+{
+	size_t structures = 0, values = 0;
+
+	for (const char *at = text; (at = strpbrk(at, "{[:,\"")); at += !!*at) {
+		if (*at == '"')
+			for (at++; *(at += strcspn(at, "\"\\")) == '\\'; at += 1 + !!at[1])
+				;
+		else if (*at == ',' && ++values > VALUE_LIMIT)
+			return fail("not a snapshot: it has more than %d values", VALUE_LIMIT);
+		else if (*at != ',' && ++structures > STRUCTURE_LIMIT)
+			return fail("not a snapshot: it has more than %d keys, objects and arrays",
+				    STRUCTURE_LIMIT);
+	}
+	return true;
+}
+
 static bool parse_json(const char *text, struct json_object **root)
 {
 	struct json_tokener *tokener = must(json_tokener_new());
 	enum json_tokener_error error;
 	size_t end;
 
+	/* Before 0.17, json-c has no error code for a failed allocation. */
+	errno = 0;
 	*root = json_tokener_parse_ex(tokener, text, strlen(text));
+	if (!*root && errno == ENOMEM)
+		must(NULL);
 	error = json_tokener_get_error(tokener);
 	end = json_tokener_get_parse_end(tokener);
 	json_tokener_free(tokener);
@@ -180,7 +214,8 @@ struct snapshot *snapshot_parse(const struct reader *reader, const char *text)
 	bool good;
 
 	if (first == '{')
-		good = parse_json(text, &root) && parse_root(reader, snapshot, root);
+		good = check_size(text) && parse_json(text, &root) &&
+		       parse_root(reader, snapshot, root);
 	else if (first)
 		good = fail("not a snapshot; give one from 'lparprof save', or a folder of tables");
 	else

@@ -3,14 +3,16 @@
  * Changing parameters and loading modules, and undoing it.
  *
  * Each setting has a file in STATE_DIR, on which every copy that relies on it holds
- * a shared lock.  The copy that changes the setting records there what it was and
- * what it became, and whichever copy leaves last puts it back.  The record of a
- * copy that was killed stays, so the next one finishes its work.  A lock on the
- * directory makes each of these steps atomic.
+ * a shared flock().  The copy that changes the setting records there how to undo that,
+ * and whichever copy leaves last does so.  The record of a copy that was killed stays,
+ * so the next one finishes its work.  A lock on the directory makes each step atomic.
+ *
+ * A list, such as perfmon's events, is shared item by item.  Its record has the items
+ * that any copy added, and each copy locks one byte of the file for each item that it
+ * needs.  A copy that leaves takes out the added items that nobody has locked.
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <libkmod.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,7 +20,7 @@
 #include "base/file.h"
 #include "sources/setting.h"
 
-#define STATE_DIR	"/run/lparprof"
+#define EMPTY_LIST	"none"
 
 /* Stands for a parameter: "1" if the module is loaded. */
 static const char loaded[] = "loaded";
@@ -27,6 +29,7 @@ struct hold {
 	const struct module *module;
 	const char *parameter;
 	int fd;
+	bool is_list;
 };
 
 static struct pool pool;
@@ -65,33 +68,25 @@ static const char *parameter_path(const struct module *module, const char *param
 
 const char *setting_get(struct pool *owner, const struct module *module, const char *parameter)
 {
+	size_t size;
+	char *text;
+
 	if (parameter == loaded)
 		return module_is_loaded(module) ? "1" : "0";
-	return file_first_line(owner, parameter_path(module, parameter));
+	text = file_read(parameter_path(module, parameter), &size);
+	if (!text)
+		return NULL;
+	/* A list that was written from a file may have line breaks between its items. */
+	for (char *at = text; (at = strchr(at, '\n')); at++)
+		*at = at[1] ? ' ' : '\0';
+	return pool_adopt(owner, text);
 }
 
-enum kmod_action { FIND, LOAD, UNLOAD };
-
-/* Returns 0 or a negative errno. */
-static int run_kmod(const struct module *module, enum kmod_action action)
+const char *setting_get_list(struct pool *owner, const struct module *module, const char *parameter)
 {
-	struct kmod_ctx *context = must(kmod_new(NULL, NULL));
-	struct kmod_module *handle;
-	int err;
+	const char *list = setting_get(owner, module, parameter);
 
-	kmod_set_log_priority(context, 0);
-	err = kmod_module_new_from_name(context, module->name, &handle);
-	if (!err) {
-		if (action == UNLOAD)
-			err = kmod_module_remove_module(handle, 0);
-		else if (!kmod_module_get_path(handle))
-			err = -ENOENT;
-		else if (action == LOAD)
-			err = kmod_module_probe_insert_module(handle, 0, NULL, NULL, NULL, NULL);
-		kmod_module_unref(handle);
-	}
-	kmod_unref(context);
-	return err;
+	return list && strcmp(list, EMPTY_LIST) ? list : NULL;
 }
 
 /* Returns false and a failure(). */
@@ -104,7 +99,7 @@ static bool write_setting(const struct module *module, const char *parameter, co
 	int fd;
 
 	if (parameter == loaded) {
-		errno = abs(run_kmod(module, *value == '1' ? LOAD : UNLOAD));
+		errno = abs(run_kmod(module, *value == '1' ? KMOD_LOAD : KMOD_UNLOAD));
 		if (errno == ENOENT && *value == '1')
 			return fail("cannot load %s: it is not installed for this kernel",
 				    module->name);
@@ -126,46 +121,54 @@ static bool write_setting(const struct module *module, const char *parameter, co
 	return written;
 }
 
-/* Differs between two loads of a module, so that a record outlives none. */
-static const char *instance(const struct module *module)
+/*
+ * What a record is valid for: one load of the module, and one change of the parameter.
+ * sysfs renews the time of a file that is opened with O_TRUNC, as by a shell's ">".  So
+ * an administrator's write shows, even one of the value that the parameter has already.
+ */
+static const char *instance(const struct hold *hold)
 {
-	struct stat status = {};
+	struct stat module = {}, file = {};
 
-	stat(pool_printf(&pool, "/sys/module/%s", module->name), &status);
-	return pool_printf(&pool, "%llu", (unsigned long long)status.st_ino);
+	stat(pool_printf(&pool, "/sys/module/%s", hold->module->name), &module);
+	stat(parameter_path(hold->module, hold->parameter), &file);
+	return pool_printf(&pool, "%llu %lld.%09ld", (u64)module.st_ino, (s64)file.st_mtime,
+			   file.st_mtim.tv_nsec);
 }
 
 /*
- * A record has four lines: the instance, the value that was asked for, the value
- * that was then read back, and the original.  It is void once someone else has
- * changed the setting.
+ * A record has three lines: the instance, the value after the change, and what undoes it,
+ * which is the original value or the added items.  Returns the last, or NULL if there is no
+ * record or someone else has changed the setting since.
  */
-struct record {
-	const char *asked;
-	const char *original;
-};
-
-static struct record read_record(const struct hold *hold, const char *current)
+static const char *read_record(const struct hold *hold)
 {
-	char *text = file_read_text(state_path(hold->module, hold->parameter));
-	const char *lines[4];
+	const char *current, *lines[3];
+	size_t size;
+	char *text;
 
+	if (!hold)
+		return NULL;
+	current = setting_get(&pool, hold->module, hold->parameter);
+	text = file_read(state_path(hold->module, hold->parameter), &size);
 	if (text)
 		pool_adopt(&pool, text);
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
 		lines[i] = strsep(&text, "\n");
-	if (!text || !current || strcmp(lines[0], instance(hold->module)) ||
-	    strcmp(lines[2], current))
-		return (struct record) {};
-	return (struct record) { lines[1], lines[3] };
+	if (!text || !current || strcmp(lines[0], instance(hold)) || strcmp(lines[1], current))
+		return NULL;
+	return lines[2];
 }
 
-static bool write_record(const struct hold *hold, const char *asked, const char *original)
+static bool write_record(const struct hold *hold, const char *undo)
 {
-	const char *current = setting_get(&pool, hold->module, hold->parameter) ?: "";
-	const char *text = pool_printf(&pool, "%s\n%s\n%s\n%s\n", instance(hold->module), asked,
-				       current, original);
+	const char *current = setting_get(&pool, hold->module, hold->parameter) ?: "", *text;
+	struct timespec times[2] = { { .tv_nsec = UTIME_OMIT } };
 
+	/* Until it is set, the time of a sysfs file changes whenever its inode is evicted. */
+	clock_gettime(CLOCK_REALTIME, &times[1]);
+	utimensat(AT_FDCWD, parameter_path(hold->module, hold->parameter), times, 0);
+	text = pool_printf(&pool, "%s\n%s\n%s\n", instance(hold), current, undo);
 	return !ftruncate(hold->fd, 0) &&
 	       pwrite(hold->fd, text, strlen(text), 0) == (ssize_t)strlen(text);
 }
@@ -179,14 +182,56 @@ static bool is_alone(int fd)
 	return false;
 }
 
+/* The byte that stands for an item.  If two collide, one just stays for longer. */
+static struct flock item_lock(const char *item, short type)
+{
+	uint32_t hash = 0;
+
+	while (*item)
+		hash = hash * 31 + (unsigned char)*item++;
+	return (struct flock) { .l_type = type, .l_start = hash >> 1, .l_len = 1 };
+}
+
+/* A descriptor's own locks never conflict with it, so this sees only those of other copies. */
+static bool others_need(const struct hold *hold, const char *item)
+{
+	struct flock lock = item_lock(item, F_WRLCK);
+
+	return !fcntl(hold->fd, F_OFD_GETLK, &lock) && lock.l_type != F_UNLCK;
+}
+
+static void take_out_items(const struct hold *hold, const char *added)
+{
+	const char *rest = setting_get_list(&pool, hold->module, hold->parameter);
+	const char *kept = NULL, *still_added = NULL, *item;
+	bool any = false;
+
+	while ((item = list_next(&pool, &rest))) {
+		if (list_has(added, item) && !others_need(hold, item)) {
+			any = true;
+			continue;
+		}
+		kept = list_add(&pool, kept, item);
+		if (list_has(added, item))
+			still_added = list_add(&pool, still_added, item);
+	}
+	if (any && !write_setting(hold->module, hold->parameter, kept ?: EMPTY_LIST))
+		warn("%s", failure());
+	else if (any)
+		write_record(hold, still_added ?: "");
+}
+
 static void put_back(const struct hold *hold)
 {
-	const char *current = setting_get(&pool, hold->module, hold->parameter);
-	struct record record = read_record(hold, current);
+	const char *undo = read_record(hold);
+	bool is_last = is_alone(hold->fd);
 
-	if (record.original && !write_setting(hold->module, hold->parameter, record.original))
+	if (undo && hold->is_list)
+		take_out_items(hold, undo);
+	else if (undo && is_last && !write_setting(hold->module, hold->parameter, undo))
 		warn("%s", failure());
-	unlink(state_path(hold->module, hold->parameter));
+	if (is_last)
+		unlink(state_path(hold->module, hold->parameter));
 }
 
 size_t settings_mark(void)
@@ -202,8 +247,7 @@ void settings_release(size_t mark)
 	while (hold_count > mark) {
 		const struct hold *hold = &holds[--hold_count];
 
-		if (is_alone(hold->fd))
-			put_back(hold);
+		put_back(hold);
 		close(hold->fd);
 	}
 	unlock_state();
@@ -215,7 +259,7 @@ static void release_all(void)
 }
 
 /* Returns with the state locked, or NULL and errno. */
-static const struct hold *begin_hold(const struct module *module, const char *parameter)
+static struct hold *begin_hold(const struct module *module, const char *parameter)
 {
 	static bool registered;
 	int fd;
@@ -234,18 +278,18 @@ static const struct hold *begin_hold(const struct module *module, const char *pa
 	return &holds[hold_count++];
 }
 
-static void change(struct reader *reader, const struct hold *hold, const char *current,
-		   const char *value)
+static void change(struct reader *reader, const struct hold *hold, const char *value,
+		   const char *undo)
 {
-	const char *original;
+	const char *before;
 
 	if (!hold)
 		die(EX_CANTCREAT, "cannot note in " STATE_DIR " what to put back: %m");
-	original = read_record(hold, current).original ?: current;
+	before = setting_get(&pool, hold->module, hold->parameter);
 	if (!write_setting(hold->module, hold->parameter, value))
 		die(EX_UNAVAILABLE, "%s", failure());
-	if (!write_record(hold, value, original)) {
-		write_setting(hold->module, hold->parameter, original);
+	if (!write_record(hold, undo)) {
+		write_setting(hold->module, hold->parameter, before);
 		die(EX_IOERR, "cannot note in " STATE_DIR " what to put back; is it full?");
 	}
 	reader->is_timed = true;
@@ -280,31 +324,38 @@ void need_level(struct reader *reader, const struct module *module, const char *
 	hold = begin_hold(module, parameter);
 	current = current_value(module, parameter);
 	if ((*current == 'Y' ? 1 : strtoul(current, NULL, 10)) < level)
-		change(reader, hold, current, pool_printf(&pool, "%u", level));
+		change(reader, hold, pool_printf(&pool, "%u", level), read_record(hold) ?: current);
 	end_hold(hold);
 }
 
-void need_setting(struct reader *reader, const struct module *module, const char *parameter,
-		  const char *value)
+void need_items(struct reader *reader, const struct module *module, const char *parameter,
+		const char *items)
 {
-	const char *current, *asked;
-	const struct hold *hold;
+	struct hold *hold = begin_hold(module, parameter);
+	const char *before = setting_get_list(&pool, module, parameter), *list = before;
+	const char *added = read_record(hold), *item;
 
-	if (reader->input || !module_is_loaded(module))
-		return;
-	if (strchr(value, '\n'))
-		die(EX_USAGE, "%s=%s has a line break in it", parameter, value);
-	hold = begin_hold(module, parameter);
-	current = current_value(module, parameter);
-	asked = hold ? read_record(hold, current).asked : NULL;
-	if (strcmp(current, value) && (!asked || strcmp(asked, value))) {
-		if (hold && !is_alone(hold->fd))
-			die(EX_TEMPFAIL,
-			    "another lparprof is measuring with %s=%s; ask for the same, or wait for it",
-			    parameter, current);
-		change(reader, hold, current, value);
+	if (hold)
+		hold->is_list = true;
+	for (items = items ?: before; (item = list_next(&pool, &items));) {
+		struct flock lock = item_lock(item, F_RDLCK);
+
+		if (hold)
+			fcntl(hold->fd, F_OFD_SETLK, &lock);
+		if (list_has(list, item))
+			continue;
+		list = list_add(&pool, list, item);
+		added = list_add(&pool, added, item);
 	}
+	if (list != before)
+		change(reader, hold, list, added);
 	end_hold(hold);
+}
+
+static void forget(const struct module *module, const char *parameter)
+{
+	if (truncate(state_path(module, parameter), 0) && errno != ENOENT)
+		warn("cannot empty %s: %m", state_path(module, parameter));
 }
 
 /* Keep other copies from unloading the module.  Returns whether it is loaded. */
@@ -315,8 +366,14 @@ static bool module_hold(struct reader *reader, const struct module *module, bool
 	/* Whoever cannot read the tables is told so, and leaves nothing behind. */
 	debugfs_root();
 	hold = begin_hold(module, loaded);
+	/*
+	 * A module that a killed copy loaded stays.  The administrator may have run modprobe
+	 * since, which leaves no trace, and unloading it would destroy their figures.
+	 */
+	if (hold && is_alone(hold->fd))
+		forget(module, loaded);
 	if (load && !module_is_loaded(module))
-		change(reader, hold, "0", "1");
+		change(reader, hold, "1", "0");
 	end_hold(hold);
 	return module_is_loaded(module);
 }
@@ -345,7 +402,8 @@ void need_any_module(struct reader *reader)
 
 	for_each_module(module) {
 		/* A missing hcall_inst is an error; the others need not be installed. */
-		bool load = reader->may_load && (module == HCALL_INST || !run_kmod(module, FIND));
+		bool load = reader->may_load && (module == HCALL_INST ||
+						 !run_kmod(module, KMOD_FIND));
 
 		need_tables(reader, module, NULL);
 		any |= !reader->input && module_hold(reader, module, load);
@@ -357,30 +415,34 @@ void need_any_module(struct reader *reader)
 			need_level(reader, module, "enable", 1);
 }
 
-/* Whether another copy is reading the module. */
-bool module_is_held(const struct module *module)
+/* A @parameter of NULL asks about the module itself.  This creates and changes nothing. */
+enum setting_user setting_user(const struct module *module, const char *parameter)
 {
-	int fd = open(state_path(module, loaded), O_RDONLY | O_CLOEXEC);
-	bool held;
+	struct hold hold = { module, parameter ?: loaded };
+	enum setting_user user = SETTING_LASTING;
 
-	if (fd < 0)
-		return false;
+	hold.fd = open(state_path(module, hold.parameter), O_RDONLY | O_CLOEXEC);
+	if (hold.fd < 0)
+		return errno == ENOENT ? SETTING_LASTING : SETTING_UNKNOWN;
 	lock_state();
-	held = !is_alone(fd);
-	close(fd);
+	if (!is_alone(hold.fd))
+		user = SETTING_IN_USE;
+	else if (read_record(&hold))
+		user = SETTING_ABANDONED;
+	close(hold.fd);
 	unlock_state();
-	return held;
+	return user;
 }
 
 void setting_set(const struct module *module, const char *parameter, const char *value)
 {
-	const char *path = state_path(module, parameter);
-
 	lock_state();
 	if (!write_setting(module, parameter, value))
 		die(EX_UNAVAILABLE, "%s", failure());
 	/* Whoever had borrowed the setting has nothing to put back now. */
-	if (truncate(path, 0) && errno != ENOENT)
-		warn("cannot empty %s: %m", path);
+	forget(module, parameter);
+	/* A module that is told to go on counting must also outlast the --load that loaded it. */
+	if (!strcmp(parameter, "enable") && *value == '1')
+		forget(module, loaded);
 	unlock_state();
 }

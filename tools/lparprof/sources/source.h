@@ -7,18 +7,22 @@
 
 #include "model/snapshot.h"
 
+#define DEVICE_TREE	"/proc/device-tree"
+#define STATE_DIR	"/run/lparprof"
+
 /**
  * struct reader - where one run of the command gets its snapshots, and what they must have
  * @source: the one that claimed @input
  * @input: the argument of --input, or NULL for this machine
  * @may_load: --load was given
  * @is_timed: the figures will be those of an interval, and not totals
+ * @is_periodic: the command is run again and again, so facts may be some minutes old
  * @tables: for each module, a bit for each table to read
  */
 struct reader {
 	const struct source *source;
 	const char *input;
-	bool may_load, is_timed;
+	bool may_load, is_timed, is_periodic;
 	unsigned int tables[MODULE_LIMIT];
 };
 
@@ -63,6 +67,7 @@ static inline bool is_needed(const struct reader *reader, const struct module *m
 }
 
 /* folder.c */
+const char *debugfs_within(struct pool *pool, const char *path);
 bool read_table(struct pool *pool, struct capture *capture, const char *directory,
 		const char *name);
 struct capture *read_module(const struct reader *reader, struct snapshot *snapshot,
@@ -73,15 +78,18 @@ struct snapshot *snapshot_parse(const struct reader *reader, const char *text);
 void snapshot_print(FILE *out, const struct snapshot *snapshot);
 
 /* live.c */
+const char *debugfs_find(void);
 const char *debugfs_root(void);
 bool module_is_loaded(const struct module *module);
 
-/* devices.c: the texts of the tables "units" and "tokens". */
+/* devices.c; the last two give the texts of the tables "units" and "tokens". */
+size_t first_cell(const char *path, uint32_t *cell);
 char *describe_units(struct pool *pool);
 char *describe_rtas_tokens(struct pool *pool);
 
 /* system.c */
-void system_describe(struct snapshot *snapshot);
+void system_describe(const struct reader *reader, struct snapshot *snapshot);
+bool system_in_pid_namespace(void);
 bool system_is_power(void);
 
 #endif

@@ -2,31 +2,20 @@
 /*
  * Facts about the kernel, the CPUs and the partition.
  */
+#include <sys/stat.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "sources/source.h"
 
-static const struct {
-	const char *key;
-	const char *path;
-	const char *label;	/* of a line in it, or NULL for the first line */
-} places[] = {
-	{ "boot_id", "/proc/sys/kernel/random/boot_id" },
-	{ "cpu", "/proc/cpuinfo", "cpu" },
-	{ "cpu_revision", "/proc/cpuinfo", "revision" },
-	{ "mmu", "/proc/cpuinfo", "MMU" },
-	{ "model", "/proc/cpuinfo", "model" },
-	{ "cpus_online", "/sys/devices/system/cpu/online" },
-	{ "cpus_possible", "/sys/devices/system/cpu/possible" },
-	{ "partition", "/proc/device-tree/ibm,partition-name" },
-	{ "partition_id", "/proc/powerpc/lparcfg", "partition_id" },
-	{ "shared_processors", "/proc/powerpc/lparcfg", "shared_processor_mode" },
-	{ "capped", "/proc/powerpc/lparcfg", "capped" },
-	{ "entitled_capacity", "/proc/powerpc/lparcfg", "partition_entitled_capacity" },
-	{ "virtual_processors", "/proc/powerpc/lparcfg", "partition_active_processors" },
-};
+#define LPARCFG			"/proc/powerpc/lparcfg"
+#define LPARCFG_COPY		STATE_DIR "/lparcfg"
+#define LPARCFG_COPY_AGE_S	(15 * 60)
+
+/* The inode number of the host's pid namespace; PROC_PID_INIT_INO in the kernel. */
+#define HOST_PID_NAMESPACE	0xEFFFFFFCU
 
 /* The value of a line "label = value" or "label : value". */
 static const char *find_label(struct pool *pool, const char *text, const char *label)
@@ -53,44 +42,124 @@ static void add_fact(struct snapshot *snapshot, const char *key, const char *raw
 	snapshot_add_fact(snapshot, key, raw ? text_escape(field, raw) : NULL);
 }
 
-static void read_facts(struct snapshot *snapshot)
+/*
+ * KVM and PowerVM are told as by pseries_add_hw_description() in the kernel.  QEMU adds
+ * /hypervisor only under KVM.  Any other IBM machine that offers hcalls runs PowerVM.
+ */
+static const char *hypervisor_name(struct pool *pool)
 {
-	struct utsname names;
-	char *text = NULL;
-	size_t size;
+	const char *named = file_first_line(pool, DEVICE_TREE "/hypervisor/compatible");
+	const char *machine = file_first_line(pool, DEVICE_TREE "/compatible") ?: "";
 
-	uname(&names);
-	add_fact(snapshot, "hostname", strcmp(names.nodename, "(none)") ? names.nodename : NULL);
-	add_fact(snapshot, "kernel", names.release);
-	add_fact(snapshot, "architecture", names.machine);
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		const char *path = places[i].path, *label = places[i].label;
-
-		if (!label) {
-			add_fact(snapshot, places[i].key, file_first_line(&snapshot->pool, path));
-			continue;
-		}
-		if (!i || strcmp(path, places[i - 1].path)) {
-			free(text);
-			text = file_read(path, &size);
-		}
-		add_fact(snapshot, places[i].key, find_label(&snapshot->pool, text, label));
-	}
-	free(text);
+	if (named)
+		return strcmp(named, "linux,kvm") ? named : "KVM";
+	if (file_exists(DEVICE_TREE, "ibm,powervm-partition") ||
+	    file_exists(DEVICE_TREE, "ibm,fw-net-version") ||
+	    (starts_with(machine, "IBM,") &&
+	     file_exists(DEVICE_TREE, "rtas/ibm,hypertas-functions")))
+		return "PowerVM";
+	if (!strcmp(machine, "qemu,pseries"))
+		return "QEMU";
+	return file_exists(DEVICE_TREE, "ibm,opal") ? "none" : NULL;
 }
 
-/*
- * Reading lparcfg makes hcalls and RTAS calls, which would show in the figures.  So
- * the facts are read only once.
- */
-void system_describe(struct snapshot *snapshot)
+static const char *read_whole(struct pool *pool, const char *path)
+{
+	size_t size;
+	char *text = file_read(path, &size);
+
+	return text ? pool_adopt(pool, text) : NULL;
+}
+
+/* Without a copy the next run reads the original, so a failure here needs no message. */
+static void keep_lparcfg(struct pool *pool, const char *text)
+{
+	char *temporary = pool_printf(pool, LPARCFG_COPY ".XXXXXX");
+	int fd;
+
+	mkdir(STATE_DIR, 0700);
+	fd = mkstemp(temporary);
+	if (fd < 0)
+		return;
+	if (write(fd, text, strlen(text)) != (ssize_t)strlen(text) ||
+	    rename(temporary, LPARCFG_COPY))
+		unlink(temporary);
+	close(fd);
+}
+
+/* Each reading of lparcfg interrupts every CPU, and makes hcalls and RTAS calls. */
+static const char *read_lparcfg(struct pool *pool, bool is_periodic)
+{
+	struct stat copy;
+	const char *text;
+
+	if (is_periodic && !stat(LPARCFG_COPY, &copy) &&
+	    llabs(time(NULL) - copy.st_mtime) < LPARCFG_COPY_AGE_S)
+		return read_whole(pool, LPARCFG_COPY);
+	text = read_whole(pool, LPARCFG);
+	if (is_periodic && text)
+		keep_lparcfg(pool, text);
+	return text;
+}
+
+static void add_partition(struct snapshot *facts, const char *lparcfg)
+{
+	struct pool *pool = &facts->pool;
+	const char *id = find_label(pool, lparcfg, "partition_id");
+	uint32_t cell;
+
+	/* The device tree keeps the name from boot, even after the partition is renamed. */
+	add_fact(facts, "partition", find_label(pool, lparcfg, "partition_name") ?:
+		 file_first_line(pool, DEVICE_TREE "/ibm,partition-name"));
+	if (!id && first_cell(DEVICE_TREE "/ibm,partition-no", &cell))
+		id = pool_printf(pool, "%u", cell);
+	add_fact(facts, "partition_id", id);
+	add_fact(facts, "shared_processors", find_label(pool, lparcfg, "shared_processor_mode"));
+	add_fact(facts, "capped", find_label(pool, lparcfg, "capped"));
+	add_fact(facts, "entitled_capacity",
+		 find_label(pool, lparcfg, "partition_entitled_capacity"));
+	add_fact(facts, "virtual_processors",
+		 find_label(pool, lparcfg, "partition_active_processors"));
+}
+
+static void read_facts(struct snapshot *facts, bool is_periodic)
+{
+	struct pool *pool = &facts->pool;
+	const char *cpuinfo = read_whole(pool, "/proc/cpuinfo");
+	struct utsname names;
+
+	uname(&names);
+	add_fact(facts, "hostname", strcmp(names.nodename, "(none)") ? names.nodename : NULL);
+	add_fact(facts, "kernel", names.release);
+	add_fact(facts, "architecture", names.machine);
+	add_fact(facts, "boot_id", file_first_line(pool, "/proc/sys/kernel/random/boot_id"));
+	add_fact(facts, "cpu", find_label(pool, cpuinfo, "cpu"));
+	add_fact(facts, "cpu_revision", find_label(pool, cpuinfo, "revision"));
+	add_fact(facts, "mmu", find_label(pool, cpuinfo, "MMU"));
+	add_fact(facts, "model", find_label(pool, cpuinfo, "model"));
+	add_fact(facts, "cpus_online", file_first_line(pool, "/sys/devices/system/cpu/online"));
+	add_fact(facts, "cpus_possible", file_first_line(pool, "/sys/devices/system/cpu/possible"));
+	add_partition(facts, read_lparcfg(pool, is_periodic));
+	add_fact(facts, "hypervisor", hypervisor_name(pool));
+	add_fact(facts, "page_bytes", pool_printf(pool, "%ld", sysconf(_SC_PAGESIZE)));
+}
+
+/* The facts are read once in a run, so that the calls behind lparcfg fall into no interval. */
+void system_describe(const struct reader *reader, struct snapshot *snapshot)
 {
 	static struct snapshot known;
 
 	if (!known.fact_count)
-		read_facts(&known);
+		read_facts(&known, reader->is_periodic);
 	for (size_t i = 0; i < known.fact_count; i++)
 		snapshot_add_fact(snapshot, known.facts[i].key, known.facts[i].value);
+}
+
+bool system_in_pid_namespace(void)
+{
+	struct stat own;
+
+	return !stat("/proc/self/ns/pid", &own) && own.st_ino != HOST_PID_NAMESPACE;
 }
 
 bool system_is_power(void)

@@ -22,7 +22,7 @@ const struct column call_columns[] = {
 	{ "unit", "UNIT", COLUMN_HEX, "its unit address or DMA window" },
 	{ "rc", "RC", COLUMN_ID, "the return code" },
 	{ "result", "RESULT", COLUMN_TEXT, "its name" },
-	{ "outcome", "OUTCOME", COLUMN_TEXT, "success, retry or error" },
+	{ "outcome", "OUTCOME", COLUMN_TEXT, "success, normal, retry or error" },
 	{ "calls", "CALLS", COLUMN_COUNT, "how many" },
 	{ "calls_per_s", "CALLS/S", COLUMN_RATE, "how many in a second", 2 },
 	{ "total_ns", "TOTAL", COLUMN_NS, "their time on the wall clock" },
@@ -35,6 +35,7 @@ const struct column call_columns[] = {
 	{ "max_ns", "MAX", COLUMN_NS, "the longest; in an interval, if a new record", 1 },
 	{ "errors", "ERRORS", COLUMN_COUNT, "calls that failed" },
 	{ "retries", "RETRIES", COLUMN_COUNT, "calls that were told to come again", 1 },
+	{ "normal", "NORMAL", COLUMN_COUNT, "calls with a routine code, as H_PTEG_FULL", 5, true },
 	{ "purr_ns", "PURR", COLUMN_NS, "this thread's share of its core meanwhile", 7 },
 	{ "suspended_ns", "SUSPENDED", COLUMN_NS, "TOTAL less PURR: the most it was off its core" },
 	{ "from_ns", "FROM", COLUMN_NS, "--histogram: calls of at least this" },
@@ -125,6 +126,7 @@ void put_call_sums(struct sheet *sheet, const struct capture *capture, struct ro
 	put(sheet, "max_ns", to_ns(capture, detailed(row, "max_tb")));
 	put(sheet, "errors", detailed(row, "errors"));
 	put(sheet, "retries", detailed(row, "retries"));
+	put(sheet, "normal", detailed(row, "normal"));
 	put(sheet, "purr_ns", purr);
 	/* The two clocks are read a moment apart. */
 	put(sheet, "suspended_ns", real(suspended < 0 ? 0 : suspended));
@@ -220,7 +222,7 @@ void add_slowest(const struct context *ctx, const char *columns,
 {
 	struct sheet_spec spec = {
 		.name = "slowest", .columns = columns, .sort = "duration_ns",
-		.empty = "No such call is on record.",
+		.empty = "No such call is on record.", .blind_if = "detail",
 	};
 	struct sheet *sheet = call_sheet(ctx, &spec);
 

@@ -6,7 +6,7 @@
 
 #define SHARES	"hcall_share steal_share cede_share"
 #define TIMES	" hcall_ns purr_ns steal_ns +cede_ns +online_ns "
-#define CALLS	"hcalls hcalls_per_s rtas_calls errors retries"
+#define CALLS	"hcalls hcalls_per_s rtas_calls errors retries normal"
 
 static const struct column columns[] = {
 	{ "cpu", "CPU", COLUMN_ID, "its number" },
@@ -28,6 +28,7 @@ static const struct column columns[] = {
 	{ "rtas_calls", "RTAS", COLUMN_COUNT, "the report: RTAS calls", 1 },
 	{ "errors", "ERRORS", COLUMN_COUNT, "the report: calls of both kinds that failed" },
 	{ "retries", "RETRIES", COLUMN_COUNT, "the report: that were told to come again" },
+	{ "normal", "NORMAL", COLUMN_COUNT, "the report: that had a routine code", 2, true },
 	{}
 };
 
@@ -112,6 +113,7 @@ static void report(const struct context *ctx)
 	put(sheet, "hcalls_per_s", per_second(sum_of(hcalls, "calls"), sheet->elapsed_ns));
 	put(sheet, "errors", outcomes(hcalls, rtas, "errors"));
 	put(sheet, "retries", outcomes(hcalls, rtas, "retries"));
+	put(sheet, "normal", outcomes(hcalls, rtas, "normal"));
 }
 
 static void compare(const struct context *ctx)

@@ -15,40 +15,6 @@
 /* For the lists that are put together here, which last until the program ends. */
 static struct pool pool;
 
-static const char *join(const char *list, const char *item)
-{
-	return list ? pool_printf(&pool, "%s %s", list, item) : item;
-}
-
-static bool has_item(const char *list, const char *wanted)
-{
-	struct pool items = {};
-	const char *item;
-
-	while ((item = event_list_next(&items, &list)) && strcmp(item, wanted))
-		;
-	pool_free(&items);
-	return item;
-}
-
-/* A list parameter, or NULL while it is empty. */
-static const char *list_of(const char *parameter)
-{
-	const char *list = setting_get(&pool, PERFMON, parameter);
-
-	return list && strcmp(list, "none") ? list : NULL;
-}
-
-static void need_items(struct reader *reader, const char *parameter, const char *items)
-{
-	const char *list = list_of(parameter), *item;
-
-	while ((item = event_list_next(&pool, &items)))
-		if (!list || !has_item(list, item))
-			list = join(list, item);
-	need_setting(reader, PERFMON, parameter, list);
-}
-
 static bool has_sampling_event(const struct capture *capture)
 {
 	for_each_row(row, capture_table(capture, "counters"))
@@ -63,7 +29,7 @@ static const char *default_events(const struct query *query, const struct captur
 	if (query->own[EVENT_SAMPLE])
 		return has_sampling_event(capture) ? NULL : "cycles";
 	if (query->own[EVENT_FUNCTIONS])
-		return list_of("events") ?: DEFAULT_EVENTS;
+		return setting_get_list(&pool, PERFMON, "events") ?: DEFAULT_EVENTS;
 	return capture_table(capture, "counters")->rows ? NULL : DEFAULT_EVENTS;
 }
 
@@ -75,6 +41,13 @@ bool events_by_region(const struct query *query)
 bool events_by_symbol(const struct query *query)
 {
 	return query->own[EVENT_SAMPLE] || is_by(query, "symbol");
+}
+
+/* With no options, the view has the counts, the regions and the samples of all that is counted. */
+bool events_show_all(const struct query *query)
+{
+	return !query->by && !query->cpus.text && !query->own[EVENT_LIST] &&
+	       !query->own[EVENT_FUNCTIONS] && !query->own[EVENT_SAMPLE];
 }
 
 static void check_mix(const struct query *query)
@@ -101,18 +74,18 @@ void events_prepare(struct query *query, struct reader *reader)
 		return;
 	snapshot = take_event_names(reader, &capture);
 	wanted = query->own[EVENT_LIST] ?: default_events(query, capture);
-	while (wanted && (event = event_list_next(&pool, &wanted))) {
+	while ((event = list_next(&pool, &wanted))) {
 		event = event_for_module(&pool, capture, event);
 		if (query->own[EVENT_SAMPLE] && !event_is_sampling(event))
 			event = pool_printf(&pool, "%s" SAMPLING, event);
-		query->own[EVENT_LIVE] = join(query->own[EVENT_LIVE], event);
+		query->own[EVENT_LIVE] = list_add(&pool, query->own[EVENT_LIVE], event);
 	}
 	snapshot_free(snapshot);
 
-	if (query->own[EVENT_LIVE])
-		need_items(reader, "events", query->own[EVENT_LIVE]);
-	if (query->own[EVENT_FUNCTIONS])
-		need_items(reader, "functions", query->own[EVENT_FUNCTIONS]);
+	/* What another copy has switched on, and this one shows, must outlast that copy. */
+	need_items(reader, PERFMON, "events", query->own[EVENT_LIVE]);
+	if (events_by_region(query) || events_show_all(query))
+		need_items(reader, PERFMON, "functions", query->own[EVENT_FUNCTIONS]);
 }
 
 /* In a snapshot, "cycles" also chooses "cycles:k". */
@@ -124,11 +97,11 @@ bool event_is_chosen(const struct context *ctx, struct rows row)
 
 	if (ctx->query->own[EVENT_LIVE])
 		return !strcmp(as_text(get(row, "context")), "default") &&
-		       has_item(ctx->query->own[EVENT_LIVE], event);
+		       list_has(ctx->query->own[EVENT_LIVE], event);
 	if (!list)
 		return true;
 	label = pool_printf(&texts, "%s:", event_label(&texts, event));
-	while ((item = event_list_next(&texts, &list)))
+	while ((item = list_next(&texts, &list)))
 		if (!strncasecmp(label, item, strlen(item)) && label[strlen(item)] == ':')
 			break;
 	pool_free(&texts);
@@ -139,5 +112,5 @@ bool region_is_chosen(const struct context *ctx, struct rows row)
 {
 	const char *list = ctx->query->own[EVENT_FUNCTIONS];
 
-	return event_is_chosen(ctx, row) && (!list || has_item(list, as_text(get(row, "region"))));
+	return event_is_chosen(ctx, row) && (!list || list_has(list, as_text(get(row, "region"))));
 }

@@ -4,23 +4,11 @@
  * rest.  libpfm4 has the native names that the kernel does not list.
  */
 #include <ctype.h>
-#include <perfmon/pfmlib.h>
 #include <strings.h>
 
 #include "views/events.h"
 
 #define LABEL_KEY "name="
-
-/* The next item, or NULL.  A comma before a digit continues a CPU list. */
-char *event_list_next(struct pool *pool, const char **list)
-{
-	const char *start = *list + strspn(*list, ", \t\n"), *end = start;
-
-	while (*end && !strchr(" \t\n", *end) && (*end != ',' || isdigit((unsigned char)end[1])))
-		end++;
-	*list = end;
-	return end == start ? NULL : pool_printf(pool, "%.*s", (int)(end - start), start);
-}
 
 static const char *modifiers_of(const char *event)
 {
@@ -80,44 +68,6 @@ bool event_is_sampling(const char *event)
 	return strcasestr(event, ":period=") || strcasestr(event, ":freq=");
 }
 
-/*
- * libpfm4's first event for the PMU that the kernel drives, or -1.  Left to itself
- * it would go by the CPU's model, whatever mode that runs in.
- */
-static int first_native(const struct capture *capture)
-{
-	const char *driver = as_text(info(capture, "pmu"));
-	pfm_pmu_t pmu;
-
-	/* POWER11 has POWER10's events. */
-	if (!strcasecmp(driver, "power11"))
-		driver = "power10";
-	if (strncasecmp(driver, "power", 5))
-		return -1;
-	setenv("LIBPFM_FORCE_PMU", driver, true);
-	pfm_initialize();
-	unsetenv("LIBPFM_FORCE_PMU");
-
-	pfm_for_all_pmus(pmu) {
-		pfm_pmu_info_t found = { .size = sizeof(found) };
-
-		if (pfm_get_pmu_info(pmu, &found) == PFM_SUCCESS && found.is_present &&
-		    !strcasecmp(found.name, driver))
-			return found.first_event;
-	}
-	return -1;
-}
-
-/* Fill @event from *@index, and move that on. */
-static bool next_native(int *index, pfm_event_info_t *event)
-{
-	*event = (pfm_event_info_t) { .size = sizeof(*event) };
-	if (*index < 0 || pfm_get_event_info(*index, PFM_OS_NONE, event) != PFM_SUCCESS)
-		return false;
-	*index = pfm_get_event_next(*index);
-	return true;
-}
-
 static bool module_knows(const struct capture *capture, const char *name)
 {
 	for_each_row(row, capture_table(capture, "names"))
@@ -137,7 +87,7 @@ static bool is_raw(const char *name)
 const char *event_for_module(struct pool *pool, const struct capture *capture, const char *event)
 {
 	struct guess guess = { .word = pool_printf(pool, "%.*s", (int)strcspn(event, ":"), event) };
-	pfm_event_info_t native;
+	struct native_event native;
 
 	if (module_knows(capture, guess.word) || is_raw(guess.word))
 		return event;
@@ -146,7 +96,7 @@ const char *event_for_module(struct pool *pool, const struct capture *capture, c
 	for (int index = first_native(capture); next_native(&index, &native);) {
 		if (!strcasecmp(guess.word, native.name))
 			return pool_printf(pool, "r%llx%s:" LABEL_KEY "%s",
-					   (unsigned long long)native.code, modifiers_of(event),
+					   native.code, modifiers_of(event),
 					   native.name);
 		guess_try(&guess, native.name);
 	}
@@ -169,7 +119,7 @@ struct snapshot *take_event_names(struct reader *reader, const struct capture **
 
 void add_event_names(struct page *page, struct sheet *sheet, const struct capture *capture)
 {
-	pfm_event_info_t native;
+	struct native_event native;
 
 	for_each_row(row, capture_table(capture, "names")) {
 		sheet_add_row(sheet);
@@ -187,6 +137,6 @@ void add_event_names(struct page *page, struct sheet *sheet, const struct captur
 		put(sheet, "name", string(native.name));
 		put(sheet, "kind", string("native"));
 		put(sheet, "code", number(native.code));
-		put(sheet, "description", string(native.desc));
+		put(sheet, "description", string(native.description));
 	}
 }

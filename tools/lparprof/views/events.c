@@ -212,7 +212,7 @@ static struct sheet *add_regions(const struct context *ctx,
 {
 	const struct sheet_spec spec = {
 		.name = "regions", .keys = "context region event", .count = "count", .empty = empty,
-		.sort = "calls region event",
+		.sort = "calls region event", .blind_if = "source.functions lost.function_missed",
 		.columns = "region event calls count count_per_call " RATIO
 			   " lost overhead +context",
 	};
@@ -269,7 +269,7 @@ static void build(const struct context *ctx)
 	} else {
 		add_counts(ctx, is_by(ctx->query, "cpu"),
 			   "No such event is being counted; try 'lparprof events -e cycles'.");
-		if (!ctx->query->by && !ctx->query->cpus.text && !ctx->query->own[EVENT_LIST]) {
+		if (events_show_all(ctx->query)) {
 			add_regions(ctx, NULL);
 			add_samples(ctx, NULL)->limit = BRIEF_SYMBOLS;
 		}

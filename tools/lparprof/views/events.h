@@ -7,8 +7,16 @@
 
 #include "views/view.h"
 
+/* event_native.c */
+struct native_event {
+	const char *name, *description;
+	u64 code;
+};
+
+int first_native(const struct capture *capture);
+bool next_native(int *index, struct native_event *event);
+
 /* event_names.c */
-char *event_list_next(struct pool *pool, const char **list);
 const char *event_for_module(struct pool *pool, const struct capture *capture, const char *event);
 const char *event_label(struct pool *pool, const char *event);
 const char *event_scope(struct pool *pool, const char *label);
@@ -24,6 +32,7 @@ enum { EVENT_LIST, EVENT_FUNCTIONS, EVENT_SAMPLE, EVENT_LIVE };
 
 bool events_by_region(const struct query *query);
 bool events_by_symbol(const struct query *query);
+bool events_show_all(const struct query *query);
 void events_prepare(struct query *query, struct reader *reader);
 bool event_is_chosen(const struct context *ctx, struct rows row);
 bool region_is_chosen(const struct context *ctx, struct rows row);

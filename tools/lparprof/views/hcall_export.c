@@ -52,7 +52,7 @@ static void export_latency(struct exporter *exporter, const struct capture *capt
 	if (!capture_has(capture, "inflight"))
 		return;
 	for_each_of(row, table_find(capture_table(capture, "inflight"), &key, 1))
-		if (value_compare(get(row, "tb"), longest) > 0 && is_overhead(row))
+		if (value_compare(get(row, "tb"), longest) > 0 && is_overhead(capture, row))
 			longest = get(row, "tb");
 	export_family(exporter, pool_printf(pool, "%s_running_seconds", kind), "gauge",
 		      pool_printf(pool, "Age of the oldest %s that has not returned.", noun));
@@ -69,6 +69,8 @@ void export_hcalls(struct exporter *exporter, const struct capture *capture)
 		{ "errors", "hcall_errors_total", METRIC_COUNTER, "Hypervisor calls that failed." },
 		{ "retries", "hcall_retries_total", METRIC_COUNTER,
 		  "Hypervisor calls that were told to come again." },
+		{ "normal", "hcall_normal_total", METRIC_COUNTER,
+		  "Hypervisor calls that ended with a routine code other than success." },
 		{}
 	};
 
@@ -84,6 +86,8 @@ void export_rtas(struct exporter *exporter, const struct capture *capture)
 		{ "errors", "rtas_errors_total", METRIC_COUNTER, "RTAS calls that failed." },
 		{ "retries", "rtas_retries_total", METRIC_COUNTER,
 		  "RTAS calls that were told to come again." },
+		{ "normal", "rtas_normal_total", METRIC_COUNTER,
+		  "RTAS calls that ended with a routine status other than success." },
 		{}
 	};
 

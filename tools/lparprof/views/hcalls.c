@@ -5,7 +5,7 @@
 #include "views/calls.h"
 
 #define OUTCOMES	" errors retries"
-#define CLOCKS		" purr_ns +suspended_ns"
+#define CLOCKS		" purr_ns +suspended_ns normal"
 #define NO_CALLS	"No such hcall was made."
 #define DRILL_ROWS	8
 
@@ -44,8 +44,8 @@ static const struct grouping groupings[] = {
 	[BY_SYSCALL] = { "syscall", "syscalls", 2,
 		SHEET("name +opcode syscall", CALL_SUMS, "name syscall", "syscall name") },
 	[BY_DEVICE] = { "device", "devices", 2,
-		SHEET("device +unit name +opcode", CALL_SUMS " p50_ns +p90_ns p99_ns" OUTCOMES,
-		      "device name", "device name") },
+		SHEET("device +unit name +opcode", CALL_SUMS " p50_ns +p90_ns p99_ns" OUTCOMES
+		      " normal", "device name", "device name") },
 	[BY_RC] = { "rc", "returns", 1, {
 		.name = "hcalls", .sort = "calls", .keys = "name result", .count = "calls",
 		.columns = "name +opcode rc result outcome calls calls_per_s share",
@@ -293,6 +293,12 @@ static struct sheet *add_table(const struct context *ctx,
 	if (is_filtered(ctx->query))
 		table = chosen_rows(ctx, source->table,
 				    is_merged ? "opcode" : table->header->spec->keys, is_in_scope);
+	/* The calls that a full table has no row for are in "(other)", which no filter matches. */
+	sheet->spec.blind_if = pool_printf(&ctx->page->pool, "source.hcall lost.opcodes lost.%s %s",
+					   source->table, source->detail ? "detail" : "");
+	if (source == &groupings[BY_TASK] && !ctx->page->snapshot->input &&
+	    system_in_pid_namespace())
+		page_note(ctx->page, "pids are those of the host, not of this pid namespace");
 	all_tb = overhead_tb(table_rows(table));
 	for_each_row(row, table)
 		if (is_the_hcall(ctx, get(row, "opcode")))
@@ -312,6 +318,7 @@ static void add_histograms(const struct context *ctx)
 	bool by_device = source == &groupings[BY_DEVICE];
 	struct sheet_spec spec = {
 		.name = "histogram", .empty = NO_CALLS,
+		.blind_if = "source.hcall detail lost.histograms lost.device_histograms",
 		.columns = by_device ? "device name +opcode from_ns to_ns calls cumulative bar" :
 				       "name +opcode from_ns to_ns calls cumulative bar",
 	};

@@ -34,6 +34,8 @@ static const struct column columns[] = {
 #define FIGURES		" locks +locks_per_s hold_ns mean_hold_ns max_hold_ns blocks " \
 			"+blocks_per_s contended wait_ns mean_wait_ns max_wait_ns preempted"
 #define WAITS		" blocks blocks_per_s wait_ns mean_wait_ns max_wait_ns"
+#define KERNEL_SOURCES	"source.contention source.spinlocks source.rwlocks source.mutexes " \
+			"source.rwsems source.semaphores source.other_locks"
 
 /* How to sum a table's rows: @keys are the table's, and @names the same in a sheet. */
 struct grouping {
@@ -154,6 +156,7 @@ static struct sheet *new_sheet(const struct context *ctx,
 	struct sheet_spec spec = {
 		.name = "locks", .columns = grouping->columns, .keys = grouping->names,
 		.sort = by_hold ? "hold_ns wait_ns locks" : "wait_ns hold_ns locks",
+		.blind_if = "lost.names lost.sites",
 		.count = "locks", .time = by_hold ? "hold_ns" : "wait_ns",
 		.stack = !strcmp(grouping->by, "site") ? "name site" : grouping->names,
 		.empty = ctx->query->own[PATTERN] ? "No such lock was taken." :
@@ -164,6 +167,7 @@ static struct sheet *new_sheet(const struct context *ctx,
 		spec.name = "contention";
 		spec.sort = "wait_ns blocks";
 		spec.count = "blocks";
+		spec.blind_if = KERNEL_SOURCES " lost.contention lost.waits";
 		spec.empty = as_real(span_of(ctx->capture,
 					     grouping)) > 0 ? "Nobody waited for a lock." :
 			     "The kernel's locks were not watched; that needs kernel=1.";

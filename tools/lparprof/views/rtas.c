@@ -12,13 +12,15 @@
 #define NO_CALLS	"No such RTAS call was made."
 
 static const struct sheet_spec calls_sheet = {
-	.name = "rtas", .columns = "name +token " CALL_SUMS " " CALL_LATENCY " errors retries",
+	.name = "rtas",
+	.columns = "name +token " CALL_SUMS " " CALL_LATENCY " errors retries normal",
 	.sort = "total_ns", .keys = "name", .count = "calls", .time = "total_ns", .stack = "name",
-	.empty = NO_CALLS,
+	.empty = NO_CALLS, .blind_if = "source.rtas lost.rtas_tokens lost.rtas_missed",
 };
 
 static const struct sheet_spec histogram_sheet = {
 	.name = "histogram", .columns = HISTOGRAM, .empty = NO_CALLS,
+	.blind_if = "source.rtas detail lost.rtas_histograms",
 };
 
 static void prepare(struct query *query, struct reader *reader)
@@ -86,13 +88,14 @@ static struct sheet *add_table(const struct context *ctx)
 		sheet_add_row(sheet);
 		put(sheet, "name", get(row, "name"));
 		put(sheet, "token", only_number(get(row, "token")));
+		if (rtas_is_away(get(row, "name")))
+			page_note(ctx->page, "%s spans a migration, so its time is no stall",
+				  as_text(get(row, "name")));
 		put_call_sums(sheet, ctx->capture, row, all_tb);
 		put_call_latency(ctx, sheet, row,
 				 call_buckets(ctx->capture, "rtas", get(row, "token")));
 	}
 	note_detail(ctx, table);
-	if (!sees_rtas(ctx->capture))
-		sheet->spec.empty = "RTAS calls cannot be seen on this kernel.";
 	return sheet;
 }
 
@@ -135,7 +138,8 @@ static struct value slowest_bucket_ns(const struct capture *capture)
 	struct value from_tb = unknown();
 
 	for_each_row(row, capture_table(capture, "latency"))
-		if (is_overhead(row) && value_compare(get(row, "from_tb"), from_tb) > 0)
+		if (is_overhead(capture, row) &&
+		    value_compare(get(row, "from_tb"), from_tb) > 0)
 			from_tb = get(row, "from_tb");
 	return to_ns(capture, from_tb);
 }
@@ -156,7 +160,7 @@ static void check_slowest(const struct context *ctx, struct sheet *sheet)
 
 static bool is_stall(const struct context *ctx, struct rows row)
 {
-	return is_overhead(row);
+	return is_overhead(ctx->capture, row);
 }
 
 /* The slowest call of either kind, and those that seem stuck. */
@@ -170,7 +174,7 @@ static void report_records(const struct context *ctx)
 	struct sheet *sheet = call_sheet(ctx, &slowest);
 	size_t stuck = 0;
 
-	add_records(ctx, sheet, "slowest", NULL);
+	add_records(ctx, sheet, "slowest", is_stall);
 	sheet->limit = 1;
 	if (ctx->page->snapshot->is_interval)
 		check_slowest(ctx, sheet);

@@ -60,6 +60,9 @@ void view_prepare(const struct view *view, struct query *query, struct reader *r
 {
 	if (query->by)
 		check_grouping(view, query);
+	if (query->pids.text && !reader->input && system_in_pid_namespace())
+		die(EX_UNAVAILABLE,
+		    "--pid cannot work in a pid namespace, as the tables have the host's pids; run lparprof on the host, or use --by task");
 	need_module(reader, view->module);
 	if (view->prepare)
 		view->prepare(query, reader);
@@ -95,6 +98,40 @@ void note_shortfalls(struct page *page, const struct capture *capture)
 		page_note(page, "%s lost events or their details: %s", name, lost);
 }
 
+/* Why the module may have missed what a sheet is about, or NULL if it was able to see. */
+static const char *why_blind(const struct context *ctx, const struct sheet *sheet)
+{
+	const char *keys = sheet->spec.blind_if, *module = ctx->capture->module->name;
+	struct pool *pool = &ctx->page->pool;
+	char key[WORD_SIZE];
+
+	if (as_real(info(ctx->capture, "enabled")) == 0)
+		return pool_printf(pool, "%s is disabled", module);
+	while (next_word(&keys, key)) {
+		struct value value = info(ctx->capture, key);
+
+		if (starts_with(key, "source.") && is_known(value) && strcmp(as_text(value), "ok"))
+			return pool_printf(pool, "%s could not see: %s", module, as_text(value));
+		if (starts_with(key, "lost.") && whole(value))
+			return pool_printf(pool, "%s lost some (%s)", module, key);
+		if (!strchr(key, '.') && as_real(value) == 0)
+			return pool_printf(pool, "%s had %s=0", module, key);
+	}
+	return NULL;
+}
+
+/* An empty sheet says that nothing happened only if we would have seen it. */
+static void qualify_empty_sheets(const struct context *ctx)
+{
+	for (struct sheet *sheet = ctx->page->sheets; sheet; sheet = sheet->next) {
+		const char *why = !sheet->rows && sheet->spec.empty ? why_blind(ctx, sheet) : NULL;
+
+		if (why)
+			sheet->spec.empty =
+				pool_printf(&ctx->page->pool, "Nothing is on record, but %s.", why);
+	}
+}
+
 /* A module that goes away in mid-interval leaves a page with nothing but that note. */
 void view_build(const struct view *view, const struct query *query, struct page *page)
 {
@@ -103,6 +140,7 @@ void view_build(const struct view *view, const struct query *query, struct page 
 
 	if (ctx.capture) {
 		view->build(&ctx);
+		qualify_empty_sheets(&ctx);
 		note_shortfalls(page, ctx.capture);
 	} else if (input) {
 		die(EX_DATAERR, "%s has no figures of %s", input, view->module->name);

@@ -84,7 +84,7 @@ struct context {
  * @groupings: the words that --by takes; may be NULL
  * @takes: any of TAKES_CPU, TAKES_PID and TAKES_STACKS
  * @prepare: optional.  Refuses a mix of options that no table can answer, and calls
- *	need_tables(), need_level() and need_setting().  It runs once, with the module
+ *	need_tables(), need_level() and need_items().  It runs once, with the module
  *	loaded, and only if the user named this view, alone or after a command.
  *	So with no options given, @build must do without it.  It may complete
  *	the query with what it finds on the machine

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Lists as perfmon's parameters have them: items between commas or white space.
+ */
+#include <ctype.h>
+
+#include "base/base.h"
+
+/* The next item, or NULL.  A comma before a digit continues a list of CPUs within the item. */
+char *list_next(struct pool *pool, const char **list)
+{
+	const char *start, *end;
+
+	if (!*list)
+		return NULL;
+	start = *list + strspn(*list, ", \t\n");
+	for (end = start; *end && !strchr(" \t\n", *end); end++)
+		if (*end == ',' && !isdigit((unsigned char)end[1]))
+			break;
+	*list = end;
+	return end == start ? NULL : pool_printf(pool, "%.*s", (int)(end - start), start);
+}
+
+bool list_has(const char *list, const char *wanted)
+{
+	struct pool items = {};
+	const char *item;
+	bool found = false;
+
+	while (!found && (item = list_next(&items, &list)))
+		found = !strcmp(item, wanted);
+	pool_free(&items);
+	return found;
+}
+
+const char *list_add(struct pool *pool, const char *list, const char *item)
+{
+	return list ? pool_printf(pool, "%s %s", list, item) : item;
+}
