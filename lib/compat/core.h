@@ -121,6 +121,14 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define timer_delete_sync del_timer_sync
 #endif
 
+/*
+ * RHEL 8's debugfs_remove() silently leaves a directory that is not empty, with files that
+ * point into the unloaded module.  Later kernels have one function under both names.
+ */
+#ifndef debugfs_remove_recursive
+#define debugfs_remove debugfs_remove_recursive
+#endif
+
 #ifndef LP_HAVE_TIMER_DESTROY
 #define timer_destroy_on_stack destroy_timer_on_stack
 #endif

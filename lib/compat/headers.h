@@ -8,6 +8,7 @@
 
 #include <linux/cpumask.h>
 #include <linux/ctype.h>
+#include <linux/debugfs.h>
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/kprobes.h>
