@@ -166,7 +166,7 @@ static __always_inline void account(struct hcall_cpu *cpu, struct hcall_slot *sl
 	if (!detail)
 		return;
 
-	/* Nothing that was loaded so far is kept for the rare paths below. */
+	/* Keep the compiler from saving registers on the common path for the rare ones below. */
 	barrier();
 	if (unlikely(tb < slot->min_tb || tb > slot->alarm_tb))
 		note_extreme(cpu, slot, opcode, start->tb, tb);

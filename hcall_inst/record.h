@@ -17,7 +17,7 @@ static __always_inline u64 hcall_comm_word(const struct task_struct *task, unsig
 	return value;
 }
 
-/* Name the task that is making a call here; an interrupt is nobody's. */
+/* Name the task that is making a call here.  A call in an interrupt is not the task's. */
 static __always_inline void hcall_record_task(struct hcall_record *record)
 {
 	u64 *comm = (u64 *)record->comm;
@@ -38,14 +38,14 @@ static __always_inline void hcall_slowest_add(struct hcall_slowest *slowest, u64
 		record++;
 
 	WRITE_ONCE(slowest->sequence, slowest->sequence + 1);
-	/* This and the next pair with copy_slowest(). */
+	/* copy_slowest() must see the odd sequence before any change. */
 	smp_wmb();
 	record->id = id;
 	record->start_tb = start_tb;
 	record->tb = tb;
 	record->cpu = cpu;
 	hcall_record_task(record);
-	/* See above. */
+	/* It must see every change before the even sequence. */
 	smp_wmb();
 	WRITE_ONCE(slowest->sequence, slowest->sequence + 1);
 

@@ -46,8 +46,8 @@ void hcall_rtas_begin(const void *call, u32 token)
 	}
 }
 
-/* Return: when the call began, or 0 if that was not seen. */
-static u64 land(const void *call)
+/* Free a call's entry.  Return: when the call began, or 0 if that was not seen. */
+static u64 end_flight(const void *call)
 {
 	for (struct rtas_flight *flight = flights; flight < flights + RTAS_FLIGHTS; flight++) {
 		u64 start_tb = flight->record.start_tb;
@@ -65,7 +65,7 @@ static u64 land(const void *call)
 /* The call never reached firmware. */
 void hcall_rtas_cancel(const void *call)
 {
-	land(call);
+	end_flight(call);
 }
 
 static struct rtas_row *find_row(u32 token)
@@ -125,7 +125,7 @@ static bool is_routine(u32 token, s32 status)
 
 void hcall_rtas_end(const void *call, u32 token, s32 status)
 {
-	u64 now_tb = mftb(), start_tb = land(call);
+	u64 now_tb = mftb(), start_tb = end_flight(call);
 	s64 tb = now_tb - start_tb;
 	struct rtas_row *row;
 

@@ -77,9 +77,9 @@ static int on_user_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	u32 token = RTAS_UNKNOWN_SERVICE;
 
-	/* If the page is not there yet, only "inflight" goes without the name. */
+	/* The page may not be mapped yet.  Then only "inflight" lacks the call's name. */
 	get_user_word(&token, TOKEN_WORD);
-	/* The kernel carries this one out itself, with calls that are seen. */
+	/* For this token the kernel runs the migration itself, through rtas_call(). */
 	if (token != RTAS_UNKNOWN_SERVICE && token == READ_ONCE(suspend_token))
 		return 1;
 	hcall_rtas_begin(call, token);

@@ -17,7 +17,7 @@ int hcall_show_rtas(struct seq_file *m)
 		if (!atomic64_read_acquire(&row->value[RTAS_CALLS]))
 			continue;
 		value = lp_sums_at(&sums, i == RTAS_TOKENS, atomic64_read(&row->key) - 1, 0, 0);
-		/* Last written, first read: the extremes cover every detailed call. */
+		/* Read in the reverse order of writing, so that the extremes cover every call. */
 		for (int j = RTAS_VALUES; j--;)
 			value[j] = (u64)atomic64_read_acquire(&row->value[j]);
 		value[RTAS_MIN_TB] = ~(u64)value[RTAS_MIN_TB];

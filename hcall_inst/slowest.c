@@ -28,10 +28,10 @@ static void copy_slowest(struct hcall_record *to, const struct hcall_slowest *fr
 
 	do {
 		cond_resched();
-		/* These pair with the barriers in hcall_slowest_add(). */
+		/* Pairs with the second barrier in hcall_slowest_add(). */
 		sequence = smp_load_acquire(&from->sequence);
 		memcpy(to, from->records, sizeof(from->records));
-		/* See above. */
+		/* The records must be read before the sequence is read again. */
 		smp_rmb();
 	} while (sequence % 2 || sequence != READ_ONCE(from->sequence));
 }
@@ -83,12 +83,12 @@ static void put_in_flight(struct seq_file *m, bool rtas, struct hcall_record *re
 }
 
 /*
- * The entry probe is spared all stores and barriers that only this file needs.
- * No task switch happens during an hcall, so its task is the CPU's current one;
- * and a call is shown only if it is still the same one after a short wait.
+ * To stay cheap, the entry probe records no task and has no barrier.  The task is the
+ * CPU's current one, since none is switched during an hcall.  In place of the barrier,
+ * the caller shows a call only if it finds the same one again after a short wait.
  */
-static void sight(struct hcall_record *record, unsigned int cpu, u64 opcode,
-		  const struct hcall_start *start)
+static void describe_call(struct hcall_record *record, unsigned int cpu, u64 opcode,
+			  const struct hcall_start *start)
 {
 	struct task_struct *task;
 
@@ -103,7 +103,7 @@ static void sight(struct hcall_record *record, unsigned int cpu, u64 opcode,
 	rcu_read_unlock();
 	/* Let the stores of a call that was just starting or ending arrive. */
 	udelay(1);
-	/* The caller looks again only now. */
+	/* The caller's second look must not be satisfied before the delay. */
 	smp_rmb();
 }
 
@@ -124,14 +124,14 @@ static void show_cpu_in_flight(struct seq_file *m, const struct hcall_cpu *state
 
 		if (!slot_in_flight(slot) || hcall_home(slot->opcode) != i)
 			continue;
-		sight(&record, state->number, slot->opcode, &slot->start);
+		describe_call(&record, state->number, slot->opcode, &slot->start);
 		if (slot_in_flight(slot) && READ_ONCE(slot->start.tb) == record.start_tb)
 			put_in_flight(m, false, &record);
 	}
 	for (unsigned int i = 0; i < HCALL_NESTING && i < READ_ONCE(state->depth); i++) {
 		const struct hcall_frame *frame = &state->frames[i];
 
-		sight(&record, state->number, READ_ONCE(frame->opcode), &frame->start);
+		describe_call(&record, state->number, READ_ONCE(frame->opcode), &frame->start);
 		if (i < READ_ONCE(state->depth) && READ_ONCE(frame->opcode) == record.id &&
 		    READ_ONCE(frame->start.tb) == record.start_tb)
 			put_in_flight(m, false, &record);

@@ -62,7 +62,7 @@ int lp_life_begin(struct lp_life *life)
 	life->reboot.notifier_call = lp_life_reboot;
 	register_reboot_notifier(&life->reboot);
 	mutex_lock(life->enable.lock);
-	/* A notifier that comes after the others have been called will never be. */
+	/* If a reboot has called the notifiers already, ours would never run. */
 	if (life->phase == LP_GOING || system_state > SYSTEM_RUNNING)
 		err = lp_life_refuse("loading");
 	else

@@ -4,8 +4,8 @@
  * its life.
  *
  * Parameters can be written before a module's init has run, and after its exit.
- * And none of our modules may count into a kexec, which goes on with the MMU off
- * and brings offline CPUs back.
+ * A reboot stops the module for good, because a kexec goes on with the MMU off and
+ * brings offline CPUs back, and no probe of ours may run then.
  */
 #ifndef _LPARPROF_LIFE_H
 #define _LPARPROF_LIFE_H

@@ -48,7 +48,7 @@ void lp_put_s64(struct seq_file *m, s64 value)
 	seq_put_decimal_ll(m, "", value);
 }
 
-/* A word of ours, such as LP_OTHER or a symbol's name.  NULL is "not known". */
+/* Text that needs no escaping, such as LP_OTHER or a symbol's name.  NULL prints as "-". */
 void lp_put_word(struct seq_file *m, const char *word)
 {
 	lp_begin_field(m);
@@ -64,7 +64,7 @@ void lp_put_known(struct seq_file *m, bool known, u128 value)
 }
 
 /*
- * Anybody's text, of @size bytes at most.  It comes out as one field that is
+ * Text that a user may have chosen, of @size bytes at most.  It comes out as one field that is
  * safe on a terminal and cannot pass for "-" or for a word in parentheses.
  */
 void lp_put_bytes(struct seq_file *m, const char *text, size_t size)

@@ -15,6 +15,8 @@ LP_BOLTED_SECTION(replies);
 
 /* A page number that lies beyond the guest's memory, as a real one may. */
 #define ELSEWHERE	BIT(44)
+/* One that H_ENTER would accept. */
+#define ANOTHER_PAGE	BIT(24)
 #define FIRMWARE_LOCKS	0x60
 
 struct manner {
@@ -46,8 +48,10 @@ static __bolted void on_exit(struct manner *manner, unsigned long opcode, long r
 
 	if (opcode != H_READ || flags & H_READ_4 || !manner->strictness)
 		return;
-	if (!(flags & H_R_XLATE) || !(results[0] & HPTE_V_VALID) || manner->strictness > 1)
+	if (!(flags & H_R_XLATE) || !(results[0] & HPTE_V_VALID))
 		results[1] |= ELSEWHERE;
+	if (manner->strictness > 1)
+		results[1] ^= ANOTHER_PAGE;
 	results[0] |= FIRMWARE_LOCKS;
 }
 
