@@ -30,6 +30,7 @@ static const char *const locking_functions[] = {
 	"traceiter_contention_*", "trace_contention_*",
 	"raw_spin_*", "raw_read_*", "raw_write_*", "do_raw_*", "raw_res_spin_*",
 	"queued_*", "native_queued_*", "pv_queued_*", "resilient_queued_*",
+	"qread_lock", "qwrite_lock*",
 	"atomic_dec_and_*", "refcount_dec_and_*", "lockref_*",
 	"cond_resched_lock", "cond_resched_rwlock_*",
 	"mutex_lock*", "mutex_unlock*", "ww_mutex_*", "rt_mutex_*",

@@ -212,7 +212,7 @@ void lockprof_contention_info(struct seq_file *m)
 		other += READ_ONCE(waits_of(cpu)->table.other.figure[BLOCKS]);
 	}
 	lp_info_u64(m, "limit.contention", ROWS);
-	lp_info_u64(m, "limit.waits", SLEEPER_WAYS << SLEEPER_BITS);
+	lp_info_u64(m, "limit.waits", MAX_SLEEPERS);
 	lp_info_u64(m, "lost.contention", other);
 	lp_info_u64(m, "lost.waits", lost);
 }

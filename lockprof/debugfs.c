@@ -11,6 +11,7 @@
 #include "preemption.h"
 #include "probes.h"
 #include "registry.h"
+#include "slowpaths.h"
 #include "sysrq.h"
 #include "waits.h"
 
@@ -22,7 +23,7 @@ static int show_info(struct seq_file *m)
 		       lockprof_registry_bytes() + lockprof_objects_bytes() +
 		       lockprof_figures_bytes() + lockprof_holds_bytes() +
 		       lockprof_waits_bytes() + lockprof_contention_bytes() +
-		       lockprof_sysrq_bytes());
+		       lockprof_slowpaths_bytes() + lockprof_sysrq_bytes());
 	lockprof_locks_info(m);
 	lockprof_figures_info(m);
 	lockprof_holds_info(m);

@@ -1,26 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Where kernel=1 sees waits: at the contention tracepoints, and at kretprobes on the
- * slow paths that those miss.
+ * Chooses where kernel=1 sees each kind of wait, and tells "info" what it found.
  *
- * They miss an rwlock's reader in an interrupt or with softirqs off.  Whether they
- * miss spinlocks is asked of the running kernel: powerpc's own had no tracepoints
- * at first, and the generic one before it leaves out a dedicated LPAR's first waiter.
+ * The contention tracepoints are cheapest, but came only in Linux 5.19.  They miss an
+ * rwlock's reader in an interrupt, and spinlocks and rwlocks that are not queued.  Whether
+ * they miss queued spinlocks is tried out: powerpc's own had no tracepoints at first, and
+ * the generic one before it leaves out a dedicated LPAR's first waiter.  What they miss
+ * is seen by kretprobes on slow paths, or by kprobes in the loops of locks that have none.
  */
 #include "lib/helpers.h"
 #include "lib/info.h"
 #include "lib/kretprobe.h"
 #include "lib/tracepoint.h"
 #include "probes.h"
+#include "slowpaths.h"
+#include "spinloops.h"
 #include "waits.h"
 
-#define NO_KPROBE "this kernel has no tracepoint for them and allows no kprobe"
+enum method { BY_NOTHING, BY_TRACEPOINTS, BY_SLOW_PATHS, BY_SPIN_LOOPS };
 
-enum slow_path { SPINLOCK, READER, SLOW_PATHS };
+static const char *const method_texts[] = {
+	[BY_NOTHING] = "not seen",
+	[BY_TRACEPOINTS] = "contention tracepoints",
+	[BY_SLOW_PATHS] = "kretprobes on slow paths",
+	[BY_SPIN_LOOPS] = "kprobes in spin loops",
+};
+
+static const char *const source_keys[WAIT_KINDS] = {
+	[SPINLOCKS] = "source.spinlocks",
+	[RWLOCKS] = "source.rwlocks",
+	[INTERRUPT_READERS] = "source.interrupt_readers",
+	[MUTEXES] = "source.mutexes",
+	[RWSEMS] = "source.rwsems",
+	[SEMAPHORES] = "source.semaphores",
+	[OTHER_LOCKS] = "source.other_locks",
+};
+
+/* What the last attachment found.  Under lockprof_mutex. */
+static struct {
+	enum method method;
+	int err;
+} sources[WAIT_KINDS];
 
 static bool spinlocks_traced __read_mostly;
-static bool was_attached;
-static bool is_missing[SLOW_PATHS];
+static bool was_attached, holds_kprobes;
+static u64 missed_before_reset;
 
 static notrace void on_begin(void *unused, void *lock, unsigned int flags)
 {
@@ -67,65 +91,57 @@ static int try_spinlock_tracing(void)
 	return 0;
 }
 
-static struct lp_kretprobe kretprobes[SLOW_PATHS];
-static u64 missed_before_reset;
-
-static __always_inline int begin_at(struct kretprobe_instance *call, struct pt_regs *regs,
-				    unsigned int flags)
+static bool has_tracepoints(void)
 {
-	const void *lock = (const void *)regs->gpr[3];
-
-	*(const void **)call->data = lock;
-	lockprof_wait_begin(lock, flags, regs->link, kernel_stack_pointer(regs));
-	return 0;
+	return lp_probes_find(tracepoints, ARRAY_SIZE(tracepoints));
 }
 
-static notrace int on_spinlock(struct kretprobe_instance *call, struct pt_regs *regs)
+static const char *why_no_waits(void)
 {
-	return begin_at(call, regs, WAIT_SPIN);
+	return has_tracepoints() || IS_ENABLED(CONFIG_KRETPROBES) ? NULL :
+	       "this kernel has no contention tracepoints and no kprobes";
 }
 
-static notrace int on_reader(struct kretprobe_instance *call, struct pt_regs *regs)
+static enum method method_for(enum wait_kind kind)
 {
-	return in_interrupt() ? begin_at(call, regs, WAIT_SPIN | WAIT_READ) : 1;
+	if (kind < MUTEXES && !IS_ENABLED(CONFIG_PPC_QUEUED_SPINLOCKS))
+		return BY_SPIN_LOOPS;
+	if (kind == SPINLOCKS ? spinlocks_traced : kind != INTERRUPT_READERS && has_tracepoints())
+		return BY_TRACEPOINTS;
+	/* These wait in the middle of a function, where no kretprobe can see it. */
+	return kind == OTHER_LOCKS ? BY_NOTHING : BY_SLOW_PATHS;
 }
 
-static notrace int on_return(struct kretprobe_instance *call, struct pt_regs *regs)
+/* Whether the probes for RWLOCKS see this kind as well. */
+static bool comes_with_rwlocks(enum wait_kind kind)
 {
-	lockprof_wait_end(*(const void **)call->data);
-	return 0;
+	return kind == INTERRUPT_READERS && sources[RWLOCKS].method != BY_TRACEPOINTS;
 }
 
-static u64 missed(void)
+static int attach_kprobes(enum wait_kind kind, enum method method)
 {
-	return lp_kretprobe_missed(&kretprobes[SPINLOCK]) +
-	       lp_kretprobe_missed(&kretprobes[READER]);
+	if (method == BY_TRACEPOINTS)
+		return 0;
+	if (method == BY_NOTHING || !holds_kprobes)
+		return -EOPNOTSUPP;
+	if (comes_with_rwlocks(kind))
+		return sources[RWLOCKS].err;
+	if (method == BY_SLOW_PATHS)
+		return lockprof_slowpaths_attach(kind);
+	/* RHEL 8 has a queued rwlock all the same, for tasklist_lock.  Others lack the symbols. */
+	if (kind == RWLOCKS && lockprof_slowpaths_attach(RWLOCKS) == -ENOMEM)
+		return -ENOMEM;
+	return lockprof_spinloops_attach(kind == RWLOCKS);
 }
 
-void lockprof_probes_clear(void)
+static int attach_tracepoints(void)
 {
-	missed_before_reset = missed();
-}
+	int err = spinlocks_traced ? 0 : try_spinlock_tracing();
 
-static int attach_kretprobe(enum slow_path path)
-{
-	const struct kretprobe settings = {
-		.kp.symbol_name = path == SPINLOCK ? lp_spin_lock_slowpath_name() :
-						     "queued_read_lock_slowpath",
-		.entry_handler = path == SPINLOCK ? on_spinlock : on_reader,
-		.handler = on_return,
-		.data_size = sizeof(void *),
-		/* A task, a softirq, an interrupt and an NMI. */
-		.maxactive = 4 * num_possible_cpus(),
-	};
-
-	return lp_kretprobe_attach(&kretprobes[path], &settings);
-}
-
-static const char *why_no_tracepoints(void)
-{
-	return lp_probes_find(tracepoints, ARRAY_SIZE(tracepoints)) ? NULL :
-	       "this kernel has no contention tracepoints";
+	err = err ?: lp_probes_attach(tracepoints, ARRAY_SIZE(tracepoints));
+	if (err)
+		pr_err("kernel: cannot attach to the contention tracepoints: %pe\n", ERR_PTR(err));
+	return err;
 }
 
 /* A kernel that can show only some kinds of lock is no error. */
@@ -133,28 +149,26 @@ int lockprof_probes_attach(void)
 {
 	int err;
 
-	if (why_no_tracepoints()) {
-		pr_err("kernel: %s\n", why_no_tracepoints());
+	if (why_no_waits()) {
+		pr_err("kernel: %s\n", why_no_waits());
 		return -EOPNOTSUPP;
 	}
 	err = lockprof_waits_alloc();
+	if (!err && has_tracepoints())
+		err = attach_tracepoints();
 	if (err)
 		return err;
 
-	err = spinlocks_traced ? 0 : try_spinlock_tracing();
-	err = err ?: lp_probes_attach(tracepoints, ARRAY_SIZE(tracepoints));
-	if (err) {
-		pr_err("kernel: cannot attach to the contention tracepoints: %pe\n", ERR_PTR(err));
-		return err;
+	err = lp_kprobes_get();
+	holds_kprobes = !err;
+	for (int kind = 0; kind < WAIT_KINDS && err != -ENOMEM; kind++) {
+		sources[kind].method = method_for(kind);
+		err = attach_kprobes(kind, sources[kind].method);
+		sources[kind].err = err;
 	}
-
-	for (int path = spinlocks_traced ? READER : SPINLOCK; path < SLOW_PATHS; path++) {
-		err = attach_kretprobe(path);
-		if (err == -ENOMEM) {
-			lockprof_probes_detach();
-			return lp_no_memory("the kprobes");
-		}
-		is_missing[path] = err;
+	if (err == -ENOMEM) {
+		lockprof_probes_detach();
+		return lp_no_memory("the kprobes");
 	}
 	was_attached = true;
 	return 0;
@@ -162,21 +176,56 @@ int lockprof_probes_attach(void)
 
 void lockprof_probes_detach(void)
 {
-	for (int path = 0; path < SLOW_PATHS; path++)
-		lp_kretprobe_detach(&kretprobes[path]);
-	lp_probes_detach(tracepoints, ARRAY_SIZE(tracepoints));
+	lockprof_spinloops_detach();
+	lockprof_slowpaths_detach();
+	if (holds_kprobes)
+		lp_kprobes_put();
+	holds_kprobes = false;
+	if (has_tracepoints())
+		lp_probes_detach(tracepoints, ARRAY_SIZE(tracepoints));
 	lockprof_waits_abandon();
+}
+
+static u64 missed(void)
+{
+	return lockprof_slowpaths_missed() + lockprof_spinloops_missed();
+}
+
+void lockprof_probes_clear(void)
+{
+	missed_before_reset = missed();
+}
+
+static const char *why_not(enum wait_kind kind)
+{
+	if (sources[kind].method == BY_NOTHING)
+		return "waits for per-CPU rwsems and rt-mutexes need the contention tracepoints";
+	if (sources[kind].err == -ENOEXEC)
+		return "they are not queued, and lockprof does not recognise their code";
+	if (sources[kind].err)
+		return "this kernel has no tracepoint for them and allows no kprobe";
+	if (sources[kind].method == BY_SPIN_LOOPS && holds_kprobes)
+		return lp_kprobes_why_not();
+	return lockprof_slowpaths_why_not(comes_with_rwlocks(kind) ? RWLOCKS : kind);
+}
+
+static void put_check(struct seq_file *m, const char *key, enum wait_kind kind)
+{
+	lp_info_text(m, key, method_texts[sources[kind].err ? BY_NOTHING : sources[kind].method]);
 }
 
 void lockprof_probes_info(struct seq_file *m)
 {
-	lp_info_source(m, "source.contention", why_no_tracepoints());
+	lp_info_source(m, "source.contention", why_no_waits());
 	lp_info_u64(m, "lost.kprobes", missed() - missed_before_reset);
 	/* The rest is not known until kernel=1 has been tried. */
 	if (!was_attached)
 		return;
-	lp_info_source(m, "source.spinlocks", is_missing[SPINLOCK] ? NO_KPROBE : NULL);
-	lp_info_source(m, "source.interrupt_readers", is_missing[READER] ? NO_KPROBE : NULL);
+	for (int kind = 0; kind < WAIT_KINDS; kind++)
+		lp_info_source(m, source_keys[kind], why_not(kind));
 	lp_info_source(m, "source.lock_names", IS_ENABLED(CONFIG_KALLSYMS_ALL) ? NULL :
 		       "this kernel has no symbols for its data (CONFIG_KALLSYMS_ALL)");
+	put_check(m, "check.spinlocks", SPINLOCKS);
+	put_check(m, "check.rwlocks", RWLOCKS);
+	put_check(m, "check.mutexes", MUTEXES);
 }

@@ -84,6 +84,22 @@ static __always_inline struct wait *new_sleeper(struct sleepers *set)
 	return NULL;
 }
 
+/*
+ * Whether this CPU's newest wait was begun with this @lock and @sp.  Interrupts are off.
+ * A wait whose end was not seen, because kprobes were switched off meanwhile, must not
+ * pass for a later one.  No real one lasts across a context switch.
+ */
+bool lockprof_is_spinning(const void *lock, unsigned long sp)
+{
+	const struct cpu_waits *waits = raw_cpu_read(cpu_waits);
+	const struct wait *wait;
+
+	if (!waits->depth)
+		return false;
+	wait = &waits->spins[waits->depth - 1];
+	return wait->lock == lock && wait->sp == sp && wait->switches == (u32)lp_task_switches();
+}
+
 /* @ip and @sp are where to start looking for the site: see lockprof_caller(). */
 void lockprof_wait_begin(const void *lock, unsigned int flags, unsigned long ip, unsigned long sp)
 {
@@ -114,6 +130,8 @@ void lockprof_wait_begin(const void *lock, unsigned int flags, unsigned long ip,
 	if (likely(wait)) {
 		wait->lock = lock;
 		wait->start_tb = now_tb;
+		wait->sp = sp;
+		wait->switches = lp_task_switches();
 		wait->flags = flags;
 		wait->site = inner ? 0 : lockprof_caller(ip, sp);
 		wait->symbol = lockprof_static_lock(lock);

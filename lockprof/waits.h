@@ -17,6 +17,7 @@
 #define MAX_SPINS	8
 #define SLEEPER_BITS	9
 #define SLEEPER_WAYS	8
+#define MAX_SLEEPERS	(SLEEPER_WAYS << SLEEPER_BITS)
 
 enum { KEY_SITE, KEY_LOCK, KEY_FLAGS };
 enum { BLOCKS, WAIT_TB, MAX_WAIT_TB, WAIT_FIGURES };
@@ -36,6 +37,8 @@ struct wait {
 	u64 start_tb;
 	unsigned long site;	/* 0 if this is part of a wait for an outer lock */
 	unsigned long symbol;	/* the lock, if it has a name */
+	unsigned long sp;	/* tells an interrupt's wait for the same lock from this one */
+	unsigned int switches;	/* of the task; see lockprof_is_spinning() */
 	unsigned int flags;
 };
 
@@ -85,6 +88,7 @@ void lockprof_waits_free(void);
 size_t lockprof_waits_bytes(void);
 void lockprof_waits_abandon(void);
 void lockprof_waits_clear(void);
+bool lockprof_is_spinning(const void *lock, unsigned long sp);
 void lockprof_wait_begin(const void *lock, unsigned int flags, unsigned long ip, unsigned long sp);
 void lockprof_wait_end(const void *lock);
 

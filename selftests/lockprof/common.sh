@@ -103,10 +103,11 @@ rows()
 	echo $(($(wc -l <"$DEBUGFS/$1") - 1))
 }
 
+# Under a kretprobe, the wait channel is the probe's trampoline.
 is_blocked()
 {
 	grep -q '^State:.[DS]' "/proc/$1/status" &&
-		grep -q 'mutex\|rwsem\|take\|visit' "/proc/$1/wchan"
+		grep -q 'mutex\|rwsem\|take\|visit\|trampoline' "/proc/$1/wchan"
 }
 
 # waiter FORM: start a process that takes it, and return once that sleeps.  Sets WAITER.
@@ -114,5 +115,7 @@ waiter()
 {
 	echo "take $1 1" >/proc/lock_load &
 	WAITER=$!
+	# If the test fails, a process that is still waiting must not block the unloading.
+	defer "[ ! -e /proc/lock_load ] || echo let_go >/proc/lock_load"
 	eventually is_blocked $WAITER || fail "$1 does not block"
 }

@@ -133,7 +133,7 @@ test_parameters_start_nothing_after_the_exit()
 		set_param lockprof "${write%=*}" "${write#*=}"
 	done
 	finish_unloading
-	! grep -s lock_slowpath "$DEBUGFS/kprobes/list" || fail "a kprobe was left"
+	! grep -Es 'slowpath|_raw_|__down' "$DEBUGFS/kprobes/list" || fail "a kprobe was left"
 	load lockprof sysrq=L
 }
 

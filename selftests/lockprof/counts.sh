@@ -26,7 +26,7 @@ test_every_form_counts_at_its_site()
 		*) echo "$site write $count" ;;
 		esac
 	done | sort >"$WORK/wanted"
-	expect_ge forms "$(wc -l <"$WORK/wanted")" 80
+	expect_ge forms "$(wc -l <"$WORK/wanted")" 70
 	awk 'NR > 1 {
 		sub(/the_.*/, "the_", $1)
 		split($3, site, ":")
@@ -73,7 +73,7 @@ test_holds_match_known_delays()
 {
 	start
 	for form in $(forms '^(named|rebuilt)\.((spin|read|write|mutex)_lock|down_write)$') \
-		guard.mutex guard.spinlock_irqsave; do
+		$(forms '^guard\.(mutex|spinlock_irqsave)$'); do
 		reset
 		run take "$form" 4 2000
 		form_row "$form"

@@ -37,9 +37,19 @@ test_sleeping_locks()
 	start kernel=1
 	expect_waits plain.mutex_lock plain.mutex_lock mutex write
 	expect_waits plain.mutex_lock plain.mutex_lock_interruptible mutex write
+	expect_waits plain.mutex_lock plain.mutex_lock_killable mutex write
 	expect_waits plain.down_write plain.down_read rwsem read
 	expect_waits plain.down_read plain.down_write_killable rwsem write
 	expect_eq "no named rows" "$(rows $LOCKS)" 0
+}
+
+test_semaphores()
+{
+	start kernel=1
+	measured=$(ask semaphore 2000)
+	set -- type=semaphore site~^lock_load:do_semaphore
+	expect_eq "a site for each call" "$(cells $CONTENTION blocks "$@" | xargs)" "1 1 1 1"
+	expect_between waited "$(sum $CONTENTION wait_tb "$@")" $((8000 * TB_PER_US)) "$measured"
 }
 
 set_timebase_back()
@@ -70,6 +80,8 @@ test_rwlocks()
 	start kernel=1
 	expect_waits plain.write_lock plain.read_lock_irqsave rwlock read
 	expect_waits plain.read_lock plain.write_lock_irq rwlock write
+	expect_waits plain.write_lock plain.read_lock rwlock read
+	expect_waits plain.write_lock plain.write_lock_bh rwlock write
 	run threads plain.write_lock 4 200 20
 	expect_eq "inner waits" "$(sum $CONTENTION blocks site~^lock_load:visit type=spinlock)" 0
 }
@@ -78,30 +90,93 @@ test_rwlocks()
 test_readers_with_softirqs_off()
 {
 	need_two_cpus
+	need_kprobes
 	start kernel=1
-	if has_kprobes; then
-		expect_waits plain.write_lock plain.read_lock_bh rwlock read
-	else
-		expect_match why "$(info lockprof source.interrupt_readers)" kprobe
-	fi
+	expect_waits plain.write_lock plain.read_lock_bh rwlock read
 }
 
-test_spinlocks_are_counted_or_said_to_be_unavailable()
+test_spinlocks()
 {
 	need_two_cpus
+	need_kprobes
 	start kernel=1
-	if [ "$(info lockprof source.spinlocks)" != ok ]; then
-		! has_kprobes || fail "no spinlocks, though this kernel has kprobes"
-		expect_match why "$(info lockprof source.spinlocks)" kprobe
-		expect_waits plain.mutex_lock plain.mutex_lock mutex write
-		return
-	fi
-	expect_waits plain.spin_lock plain.spin_lock spinlock write
-	expect_waits plain.spin_lock plain.spin_lock_irqsave spinlock write
+	for form in spin_lock spin_lock_bh spin_lock_irq spin_lock_irqsave; do
+		expect_waits plain.spin_lock plain.$form spinlock write
+	done
 	# lockprof's own wrapper is locking code too.
 	reset
 	run block named.spin_lock named.spin_lock_bh 2
 	expect_eq named "$(cells $CONTENTION blocks 'site~^lock_load:visit_spin_lock_bh\+')" 2
+}
+
+# A named lock counts a wait when its trylock fails.  The kernel then tries again, and may
+# win without waiting; but a waiter that loses the race many times is still one wait.
+test_a_fight_for_a_spinlock_has_one_wait_for_each_taker()
+{
+	need_two_cpus
+	need_kprobes
+	start kernel=1
+	expect_eq "the lock works" "$(ask threads named.spin_lock_irqsave 4 2000 20)" 8000
+	set -- site~^lock_load:visit_spin_lock_irqsave type=spinlock
+	expect_between blocks "$(sum $CONTENTION blocks "$@")" 1 "$(sum $LOCKS blocks)"
+	expect_between waited "$(sum $CONTENTION wait_tb "$@")" 1 "$(sum $LOCKS wait_tb)"
+}
+
+test_every_kind_of_lock_has_a_source()
+{
+	need_kprobes
+	start kernel=1
+	for kind in contention spinlocks rwlocks interrupt_readers mutexes rwsems semaphores; do
+		expect_eq $kind "$(info lockprof source.$kind)" ok
+	done
+	if has_tracepoint contention_begin; then
+		expect_eq others "$(info lockprof source.other_locks)" ok
+		expect_match mutexes "$(info lockprof check.mutexes)" tracepoints
+	else
+		expect_match others "$(info lockprof source.other_locks)" 'need.*tracepoints'
+		expect_match mutexes "$(info lockprof check.mutexes)" kretprobes
+	fi
+}
+
+test_a_kernel_without_kprobes_says_what_it_misses()
+{
+	! has_kprobes || skip "this kernel has kprobes"
+	start kernel=1
+	expect_match why "$(info lockprof source.interrupt_readers)" kprobe
+}
+
+test_kprobes_that_are_switched_off_are_reported()
+{
+	need_kprobes
+	in_guest || skip "switches off everybody's kprobes"
+	start kernel=1
+	defer "echo 1 >$DEBUGFS/kprobes/enabled"
+	echo 0 >"$DEBUGFS/kprobes/enabled"
+	expect_match off "$(info lockprof source.interrupt_readers)" kprobes/enabled
+	echo 1 >"$DEBUGFS/kprobes/enabled"
+	expect_eq on "$(info lockprof source.interrupt_readers)" ok
+}
+
+# The probes are taken away, and put back, under tasks that are spinning and sleeping in them.
+test_switching_in_a_storm()
+{
+	start
+	run hold plain.mutex_lock
+	set_param lockprof kernel 1
+	waiter plain.mutex_lock
+	set_param lockprof kernel 0
+	set_param lockprof kernel 1
+	run let_go
+	wait "$WAITER"
+	expect_eq "a wait from before" "$(sum $CONTENTION blocks site~^lock_load type=mutex)" 0
+	run storm 4 3000 3 &
+	while kill -0 $! 2>/dev/null; do
+		set_param lockprof kernel 0
+		set_param lockprof kernel 1
+	done
+	wait $!
+	reset
+	expect_waits plain.mutex_lock plain.mutex_lock mutex write
 }
 
 test_spinlocks_on_dedicated_processors()
@@ -114,6 +189,8 @@ test_spinlocks_on_dedicated_processors()
 	run dedicated 1
 	set_param lockprof kernel 1
 	expect_waits plain.spin_lock plain.spin_lock spinlock write
+	expect_waits plain.spin_lock plain.spin_lock_irqsave spinlock write
+	expect_waits plain.write_lock plain.read_lock rwlock read
 }
 
 test_no_site_is_locking_code_and_none_is_ours()
@@ -139,6 +216,7 @@ test_no_site_is_locking_code_and_none_is_ours()
 # ftrace is the independent observer: it logs one end for each wait.
 test_counts_agree_with_the_tracepoint()
 {
+	has_tracepoint contention_end || skip "this kernel has no contention tracepoints"
 	start kernel=1
 	trace=/sys/kernel/tracing/instances/lockprof
 	mkdir $trace
@@ -184,7 +262,7 @@ test_it_is_off_by_default_and_follows_enable()
 		sum $CONTENTION blocks site~^lock_load:visit type=mutex
 	done >"$WORK/counts"
 	expect_eq counts "$(xargs <"$WORK/counts")" "1 1 1 1 2 2"
-	! grep -qs lock_slowpath "$DEBUGFS/kprobes/list" || fail "the kprobe stays"
+	! grep -Es 'slowpath|_raw_|__down' "$DEBUGFS/kprobes/list" || fail "the kprobe stays"
 }
 
 test_sites_keep_their_names_when_their_module_goes()
@@ -218,6 +296,18 @@ test_rows_of_a_module_that_has_gone_are_used_again()
 	expect_le memory "$(info lockprof memory_bytes)" $((bytes + 20000))
 	reset
 	expect_eq reset "$(sum $CONTENTION blocks site~^lock_load)" 0
+}
+
+# A named lock times the same waits from outside, on any kernel.
+test_a_fight_for_a_mutex_agrees_with_its_name()
+{
+	start kernel=1
+	run threads named.mutex_lock 4 40 200
+	named=$(sum $LOCKS blocks)
+	expect_ge "waits happened" "$named" 20
+	set -- site~^lock_load:visit type=mutex
+	expect_between blocks "$(sum $CONTENTION blocks "$@")" $((named / 2)) "$named"
+	expect_between waited "$(sum $CONTENTION wait_tb "$@")" 1 "$(sum $LOCKS wait_tb)"
 }
 
 run_tests

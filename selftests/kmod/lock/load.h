@@ -61,6 +61,7 @@ void foreign_spinlock(spinlock_t *lock, bool take);
 s64 do_threads(const s64 *arg);
 s64 do_storm(const s64 *arg);
 s64 do_block(const s64 *arg);
+s64 do_semaphore(const s64 *arg);
 s64 do_hold(const s64 *arg);
 s64 do_let_go(const s64 *arg);
 

@@ -189,6 +189,7 @@ static const struct command commands[] = {
 	{ "threads", do_threads },
 	{ "storm", do_storm },
 	{ "block", do_block },
+	{ "semaphore", do_semaphore },
 	{ "hold", do_hold },
 	{ "let_go", do_let_go },
 	{ "adapters", do_adapters },

@@ -2,10 +2,13 @@
 /*
  * Loads that need more than one task.
  */
+#include <linux/kprobes.h>
 #include <linux/prandom.h>
 #include <linux/sched/task.h>
+#include <linux/semaphore.h>
 #include <linux/slab.h>
 #include <linux/sysrq.h>
+#include <asm/paravirt.h>
 
 #include "load.h"
 
@@ -141,7 +144,7 @@ struct holder {
 	struct helper helper;
 	struct visit visit;
 	struct task_struct *waiter;
-	bool holding, done;
+	bool holding, arriving, done;
 	char key;
 };
 
@@ -179,6 +182,39 @@ static int start_holder(struct holder *holder)
 	return err;
 }
 
+/*
+ * A waiter leaves no mark in a spinlock or rwlock that is not queued.  On shared processors
+ * it keeps calling one of these functions with the lock.
+ */
+static const void *yielding_for;
+
+static int on_yield(struct kprobe *probe, struct pt_regs *regs)
+{
+	WRITE_ONCE(yielding_for, (const void *)regs->gpr[3]);
+	return 0;
+}
+
+static bool leaves_no_mark(const struct form *form)
+{
+	return !form->sleeps && !IS_ENABLED(CONFIG_PPC_QUEUED_SPINLOCKS);
+}
+
+static bool is_waited_for(struct holder *holder, const u8 *before, size_t size)
+{
+	const struct form *form = holder->visit.form;
+
+	if (!leaves_no_mark(form))
+		return memcmp(before, form->lock, size) &&
+		       !(form->sleeps && task_is_running(holder->waiter));
+	if (is_shared_processor())
+		return READ_ONCE(yielding_for) == form->lock;
+	/* On dedicated ones nothing shows it, so leave it ample time for a few instructions. */
+	if (!READ_ONCE(holder->arriving))
+		return false;
+	mdelay(200);
+	return true;
+}
+
 /* A waiter that spins shows in the lock's first words, and one that sleeps in its state. */
 static void hold_until_waited_for(struct visit *visit)
 {
@@ -189,8 +225,7 @@ static void hold_until_waited_for(struct visit *visit)
 	memcpy(before, visit->form->lock, size);
 	/* The waiter must not come before the copy is made. */
 	smp_store_release(&holder->holding, true);
-	while (!memcmp(before, visit->form->lock, size) ||
-	       (visit->form->sleeps && task_is_running(holder->waiter)))
+	while (!is_waited_for(holder, before, size))
 		pause(visit->form);
 	hold_a_while(visit);
 	if (holder->key)
@@ -204,12 +239,20 @@ static void hold_until_waited_for(struct visit *visit)
  */
 s64 do_block(const s64 *arg)
 {
+	struct kprobe spin = { .symbol_name = "splpar_spin_yield", .pre_handler = on_yield };
+	struct kprobe rw = { .symbol_name = "splpar_rw_yield", .pre_handler = on_yield };
+	struct kprobe *yields[] = { &spin, &rw };
 	struct visit visit = { hold_a_while, form_of(arg[1]) };
 	u64 waited_tb = 0;
 	int err = 0;
 
 	if (!visit.form || !form_of(arg[0]) || visit.form->lock != form_of(arg[0])->lock)
 		return -EINVAL;
+	if (leaves_no_mark(visit.form)) {
+		err = register_kprobes(yields, ARRAY_SIZE(yields));
+		if (err)
+			return err;
+	}
 	migrate_disable();
 	for (s64 i = 0; i < arg[2] && !err; i++) {
 		struct holder holder = {
@@ -218,15 +261,63 @@ s64 do_block(const s64 *arg)
 			.key = arg[4],
 		};
 
+		WRITE_ONCE(yielding_for, NULL);
 		err = start_holder(&holder);
 		if (err)
 			break;
+		WRITE_ONCE(holder.arriving, true);
 		waited_tb -= mftb();
 		visit.form->visit(&visit);
 		waited_tb += mftb();
 		helper_join(&holder.helper);
 	}
 	migrate_enable();
+	if (leaves_no_mark(visit.form))
+		unregister_kprobes(yields, ARRAY_SIZE(yields));
+	return err ?: waited_tb;
+}
+
+static struct semaphore the_semaphore = __SEMAPHORE_INITIALIZER(the_semaphore, 0);
+
+static void up_when_waited_for(void *data)
+{
+	const struct holder *holder = data;
+
+	while (!READ_ONCE(holder->arriving) || task_is_running(holder->waiter))
+		usleep_range(500, 1000);
+	usleep_range(holder->visit.hold_us, holder->visit.hold_us + 100);
+	up(&the_semaphore);
+}
+
+/* semaphore HOLD_US: wait that long in each of the four calls.  The result is in ticks. */
+s64 do_semaphore(const s64 *arg)
+{
+	s64 waited_tb = 0;
+	int err = 0;
+
+	for (int call = 0; call < 4 && !err; call++) {
+		struct holder holder = { .visit.hold_us = arg[0], .waiter = current };
+
+		err = helper_start(&holder.helper, raw_smp_processor_id(), up_when_waited_for,
+				   &holder);
+		if (err)
+			break;
+		WRITE_ONCE(holder.arriving, true);
+		waited_tb -= mftb();
+		if (call == 0)
+			down(&the_semaphore);
+		else if (call == 1)
+			err = down_interruptible(&the_semaphore);
+		else if (call == 2)
+			err = down_killable(&the_semaphore);
+		else
+			err = down_timeout(&the_semaphore, 600 * HZ);
+		waited_tb += mftb();
+		/* After a signal, take what the helper is going to give. */
+		if (err)
+			down(&the_semaphore);
+		helper_join(&holder.helper);
+	}
 	return err ?: waited_tb;
 }
 

@@ -16,7 +16,7 @@ start_rival()
 	in_guest || skip "needs virtual CPUs that share one real one"
 	start enable=1
 	stay_on 0
-	taskset -c 1 sh -c 'while :; do :; done' &
+	taskset -c "$(last_cpu)" sh -c 'while :; do :; done' &
 	defer "kill $!"
 }
 
