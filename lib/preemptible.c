@@ -1,59 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/sched.h>
-#include <asm/ppc-opcode.h>
 
 #include "preemptible.h"
 
-#define LP_TRAMPOLINE (IS_ENABLED(CONFIG_KRETPROBE_ON_RETHOOK) ? \
-		       "arch_rethook_trampoline" : "__kretprobe_trampoline")
+#ifdef LP_OWN_FTRACE_OPS
 
-/* Set @code to the address of @name, unless an earlier call has. */
-static int lp_find_code(kprobe_opcode_t **code, const char *name)
+/* On powerpc a struct ftrace_regs is a struct pt_regs with the arguments, r1 and LR filled in. */
+static notrace void on_ftrace(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+			      struct ftrace_regs *regs)
 {
-	/* With no offset the core would move on to the nearest ftrace site. */
-	struct kprobe probe = {
-		.symbol_name = name,
-		.offset = sizeof(**code),
-		.flags = KPROBE_FLAG_DISABLED,
-	};
-	int err;
+	struct lp_kretprobe *ret = &container_of(ops, struct lp_preemptible, ops)->ret;
 
-	if (*code)
-		return 0;
-	err = register_kprobe(&probe);
-	if (err)
-		return err == -ENOMEM ? err : -EOPNOTSUPP;
-	*code = probe.addr - 1;
-	unregister_kprobe(&probe);
-	return 0;
+	if (!lp_run_as_kprobe(&ret->probe.kp, (struct pt_regs *)regs))
+		atomic_long_inc(&ret->declined);
 }
 
-/* Distributions backport the fix, so only the code itself tells. */
-int lp_check_ftrace(void)
+static void init_ops(struct lp_preemptible *probe)
 {
-	static kprobe_opcode_t *start, *end;
-	int err;
-
-	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || !preempt_model_preemptible())
-		return 0;
-	err = lp_find_code(&start, "ftrace_regs_caller") ?: lp_find_code(&end, "ftrace_caller");
-	for (const kprobe_opcode_t *at = start; !err && at < end; at++)
-		if ((*at & 0xffff0000) == PPC_RAW_LD(_R13, _R1, 0))
-			err = -EOPNOTSUPP;
-	return err;
+	probe->ops = (struct ftrace_ops){ .func = on_ftrace, .flags = FTRACE_OPS_FL_RECURSION };
 }
 
-static void lp_never_called(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
+static int enable_at_ftrace_site(struct lp_preemptible *probe)
+{
+	return ftrace_set_filter_ip(&probe->ops, (unsigned long)probe->ret.probe.kp.addr, 0, 0) ?:
+	       register_ftrace_function(&probe->ops);
+}
+
+static void release_ops(struct lp_preemptible *probe)
+{
+	if (probe->ops.flags & FTRACE_OPS_FL_ENABLED)
+		unregister_ftrace_function(&probe->ops);
+	if (probe->ops.func)
+		ftrace_free_filter(&probe->ops);
+	probe->ops.func = NULL;
+}
+
+#else
+
+static void init_ops(struct lp_preemptible *probe) { }
+static void release_ops(struct lp_preemptible *probe) { }
+
+static int enable_at_ftrace_site(struct lp_preemptible *probe)
+{
+	return preempt_model_preemptible() ? -EOPNOTSUPP : enable_kprobe(&probe->ret.probe.kp);
+}
+
+#endif
+
+static void never_called(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
 {
 }
 
-static int lp_force_trap(struct kprobe *trap, kprobe_opcode_t *addr)
+static int force_trap(struct kprobe *trap, kprobe_opcode_t *addr)
 {
 	int err;
 
 	*trap = (struct kprobe){
 		.addr = addr,
-		.post_handler = lp_never_called,
+		.post_handler = never_called,
 		.flags = KPROBE_FLAG_DISABLED,
 	};
 	err = register_kprobe(trap);
@@ -62,38 +66,69 @@ static int lp_force_trap(struct kprobe *trap, kprobe_opcode_t *addr)
 	return err;
 }
 
-static void lp_release_trap(struct kprobe *trap)
+static void release_trap(struct kprobe *trap)
 {
 	if (IS_ENABLED(CONFIG_KRETPROBES) && trap->addr)
 		unregister_kprobe(trap);
 	trap->addr = NULL;
 }
 
-void lp_preemptible_detach(struct lp_preemptible *probe)
-{
-	lp_kretprobe_detach(&probe->ret);
-	lp_release_trap(&probe->entry_trap);
-	lp_release_trap(&probe->return_trap);
-}
-
-/* -EOPNOTSUPP if this kernel has no kretprobes, or none that are safe. */
-int lp_preemptible_attach(struct lp_preemptible *probe, const struct kretprobe *settings)
+static int force_return_trap(struct kprobe *trap)
 {
 	static kprobe_opcode_t *trampoline;
+	/* With no offset, the core would move on to the nearest ftrace site. */
+	struct kprobe finder = {
+		.symbol_name = LP_KRETPROBE_TRAMPOLINE,
+		.offset = sizeof(*trampoline),
+		.flags = KPROBE_FLAG_DISABLED,
+	};
+
+	if (!trampoline) {
+		int err = register_kprobe(&finder);
+
+		if (err)
+			return err == -ENOMEM ? err : -EOPNOTSUPP;
+		trampoline = finder.addr - 1;
+		unregister_kprobe(&finder);
+	}
+	return force_trap(trap, trampoline);
+}
+
+/* The first half of lp_preemptible_attach(): the probe has its address, and is disabled. */
+int lp_preemptible_register(struct lp_preemptible *probe, const struct kretprobe *settings)
+{
+	init_ops(probe);
+	return lp_kretprobe_register(&probe->ret, settings);
+}
+
+/* The second half.  If it fails, the caller detaches the probe. */
+int lp_preemptible_enable(struct lp_preemptible *probe)
+{
 	struct kprobe *entry = &probe->ret.probe.kp;
-	struct kretprobe disabled = *settings;
 	int err;
 
-	if (!IS_ENABLED(CONFIG_PREEMPTION) || !IS_ENABLED(CONFIG_KRETPROBES))
-		return lp_kretprobe_attach(&probe->ret, settings);
+	if (!IS_ENABLED(CONFIG_PREEMPTION))
+		return enable_kprobe(entry);
+	err = force_return_trap(&probe->return_trap);
+	if (kprobe_ftrace(entry))
+		return err ?: enable_at_ftrace_site(probe);
+	return err ?: force_trap(&probe->entry_trap, entry->addr) ?: enable_kprobe(entry);
+}
 
-	disabled.kp.flags = KPROBE_FLAG_DISABLED;
-	err = lp_check_ftrace() ?: lp_find_code(&trampoline, LP_TRAMPOLINE) ?:
-	      lp_kretprobe_attach(&probe->ret, &disabled);
-	if (!err && !kprobe_ftrace(entry))
-		err = lp_force_trap(&probe->entry_trap, entry->addr);
-	err = err ?: lp_force_trap(&probe->return_trap, trampoline) ?: enable_kprobe(entry);
+/* Return: 0 or an errno; -EOPNOTSUPP if this kernel has no kretprobes, or no safe ones. */
+int lp_preemptible_attach(struct lp_preemptible *probe, const struct kretprobe *settings)
+{
+	int err = lp_preemptible_register(probe, settings) ?: lp_preemptible_enable(probe);
+
 	if (err)
 		lp_preemptible_detach(probe);
 	return err;
+}
+
+void lp_preemptible_detach(struct lp_preemptible *probe)
+{
+	release_ops(probe);
+	lp_kretprobe_detach(&probe->ret);
+	release_trap(&probe->entry_trap);
+	release_trap(&probe->return_trap);
 }

@@ -121,9 +121,8 @@ static int on_module(struct notifier_block *nb, unsigned long state, void *modul
 	mutex_lock(&perfmon_mutex);
 	/* Name the samples in the module's code while its symbols are still there. */
 	perfmon_profiles_collect();
-	if (state == MODULE_STATE_LIVE)
-		perfmon_functions_revive();
-	else
+	perfmon_functions_revive();
+	if (state == MODULE_STATE_GOING)
 		list_for_each_entry_safe(ctx, next, &perfmon_contexts, node)
 			if (ctx->owner == module)
 				destroy(ctx);
@@ -147,7 +146,6 @@ void perfmon_contexts_exit(void)
 {
 	unregister_module_notifier(&module_notifier);
 	mutex_lock(&perfmon_mutex);
-	perfmon_functions_replace("");
 	while (!list_empty(&perfmon_contexts))
 		destroy(list_first_entry(&perfmon_contexts, struct perfmon_context, node));
 	mutex_unlock(&perfmon_mutex);

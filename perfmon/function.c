@@ -1,114 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The parameter "functions": a region around each, by way of a kretprobe.
+ * The parameter "functions": a list of probes, whose regions belong to the default context.
  */
+#include <linux/ctype.h>
 #include <linux/slab.h>
 
-#include "lib/preemptible.h"
 #include "function.h"
-#include "region.h"
+#include "probe.h"
 
-#define MAX_FUNCTIONS 32
-#define MAX_FUNCTION_NAME 127
-#define UNSAFE (IS_ENABLED(CONFIG_KRETPROBES) ? \
-		"this kernel's kprobes can crash it under preemption" : \
-		"this kernel has no kprobes")
+#define MAX_FUNCTIONS		32
+#define MAX_FUNCTION_NAME	127
 
+/**
+ * struct function - a name in the list
+ * @probe: detached while perfmon is disabled or the function's module is not loaded
+ * @node: in functions
+ * @missed: how many of the probe's missed calls have been added to its region
+ * @err: from the last attempt to attach
+ * @listed: it is in the list that is being written
+ */
 struct function {
-	struct lp_preemptible probe;
-	struct perfmon_region *region;
+	struct perfmon_probe probe;
 	struct list_head node;
-	u64 missed;	/* those of the probe's misses that the region has */
-	int err;	/* of the last attempt to attach */
+	u64 missed;
+	int err;
 	bool listed;
 };
 
 static LIST_HEAD(functions);
 
-/*
- * On the hash MMU our handlers can fault.  In the code that serves such a fault
- * they would wait for themselves, and in hcall tracing they would enter it twice.
- */
-static const char *const hash_mmu_words[] = {
-	"hpte", "hpt_", "hash_page", "hash__", "flush_hash", "hash_fault", "hcall", "slb_",
-	"flush_dcache_icache",
-};
-
-static struct perfmon_region *region_of(struct kretprobe_instance *instance)
+static struct lp_kretprobe *kretprobe_of(struct function *function)
 {
-#ifdef CONFIG_KRETPROBES
-	struct kretprobe *probe = get_kretprobe(instance);
-#else
-	struct kretprobe *probe = NULL;
-#endif
-
-	/* The probe may have been unregistered on another CPU just now. */
-	return probe ? container_of(probe, struct function, probe.ret.probe)->region : NULL;
-}
-
-static int notrace on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	struct perfmon_region *region = region_of(instance);
-
-	if (region)
-		perfmon_region_begin(region, (struct perfmon_mark *)instance->data);
-	return !region;
-}
-
-static int notrace on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	struct perfmon_region *region = region_of(instance);
-
-	if (region)
-		perfmon_region_end(region, (struct perfmon_mark *)instance->data);
-	return 0;
-}
-
-/* How many calls of one function can be under way, sleeping ones included. */
-static unsigned int max_calls(void)
-{
-	return 64 + 4 * num_present_cpus();
+	return &function->probe.ret.ret;
 }
 
 static int attach(struct function *function)
 {
-	const struct kretprobe settings = {
-		.kp.symbol_name = function->region->name,
-		.entry_handler = on_entry,
-		.handler = on_return,
-		.data_size = sizeof(struct perfmon_mark),
-		.maxactive = max_calls(),
-	};
-
-	function->err = lp_preemptible_attach(&function->probe, &settings);
+	if (!kretprobe_of(function)->attached)
+		function->err = perfmon_probe_attach(&function->probe);
 	return function->err;
 }
 
 static void poll(struct function *function)
 {
-	u64 missed = lp_kretprobe_missed(&function->probe.ret);
+	u64 missed = lp_kretprobe_missed(kretprobe_of(function));
 
-	function->region->missed += missed - function->missed;
+	function->probe.region->missed += missed - function->missed;
 	function->missed = missed;
 }
 
 static void detach(struct function *function)
 {
-	lp_preemptible_detach(&function->probe);
+	lp_preemptible_detach(&function->probe.ret);
 	poll(function);
-}
-
-static int explain(const char *name, int err)
-{
-	const char *why = "the kernel does not allow a probe there";
-
-	if (err == -ENOENT)
-		why = "no such function; it may be inlined, or its module not loaded";
-	else if (err == -ENOMEM)
-		why = "out of memory";
-	else if (err == -EOPNOTSUPP)
-		why = UNSAFE;
-	return perfmon_fail(err, "function \"%s\": %s", name, why);
 }
 
 static int check_name(const char *name)
@@ -120,13 +64,9 @@ static int check_name(const char *name)
 		if (!isascii(*c) || !(isalnum(*c) || strchr("_.:", *c)))
 			return perfmon_fail(-EINVAL, "function \"%*pE\": not a symbol's name",
 					    (int)strlen(name), name);
-	/* The task's count of switches has gone up before it is entered. */
+	/* The switch is counted before these are entered, so a region would not notice it. */
 	if (!strcmp(name, "__switch_to") || !strcmp(name, "_switch"))
 		return perfmon_fail(-EINVAL, "function \"%s\": other tasks run inside it", name);
-	for (size_t i = 0; !radix_enabled() && i < ARRAY_SIZE(hash_mmu_words); i++)
-		if (strstr(name, hash_mmu_words[i]))
-			return perfmon_fail(-EDEADLK, "function \"%s\": %s", name,
-					    "on the hash MMU a probe there could hang the machine");
 	return 0;
 }
 
@@ -135,11 +75,13 @@ static struct function *create(const char *name)
 	struct function *function = kzalloc(sizeof(*function), GFP_KERNEL | __GFP_NOWARN);
 
 	if (function)
-		function->region = perfmon_region_alloc(perfmon_default, name);
-	if (function && function->region)
-		return function;
-	kfree(function);
-	return NULL;
+		function->probe.region = perfmon_region_alloc(perfmon_default, name);
+	if (!function || !function->probe.region) {
+		kfree(function);
+		return NULL;
+	}
+	INIT_LIST_HEAD(&function->node);
+	return function;
 }
 
 static struct function *find(const struct list_head *list, const char *name)
@@ -147,33 +89,39 @@ static struct function *find(const struct list_head *list, const char *name)
 	struct function *function;
 
 	list_for_each_entry(function, list, node)
-		if (!strcmp(function->region->name, name))
+		if (!strcmp(function->probe.region->name, name))
 			return function;
 	return NULL;
 }
 
+/* The function is probed even while perfmon is disabled, as only that shows whether it can be. */
+static int add_new(struct list_head *added, const char *name)
+{
+	const char *why = perfmon_probes_why_not();
+	struct function *function;
+	int err;
+
+	if (why)
+		return perfmon_fail(-EOPNOTSUPP, "function \"%s\": %s", name, why);
+	function = create(name);
+	if (!function)
+		return perfmon_no_memory("a function");
+	list_add_tail(&function->node, added);
+	function->listed = true;
+	err = attach(function);
+	if (!perfmon_span.running)
+		detach(function);
+	return err;
+}
+
 static int add(struct list_head *added, const char *name)
 {
-	struct function *function;
-	int err = check_name(name);
+	struct function *function = find(&functions, name) ?: find(added, name);
 
-	if (err)
-		return err;
-	function = find(&functions, name) ?: find(added, name);
-	if (function && function->listed)
+	if (!function)
+		return check_name(name) ?: add_new(added, name);
+	if (function->listed)
 		return perfmon_fail(-EEXIST, "function \"%s\": given twice", name);
-	if (!function) {
-		function = create(name);
-		if (!function)
-			return explain(name, -ENOMEM);
-		list_add_tail(&function->node, added);
-		/* Only a probe tells whether a function can have one. */
-		err = attach(function);
-		if (err)
-			return explain(name, err);
-		if (!perfmon_span.running)
-			detach(function);
-	}
 	function->listed = true;
 	return 0;
 }
@@ -181,7 +129,7 @@ static int add(struct list_head *added, const char *name)
 static void drop(struct function *function, void (*free)(struct perfmon_region *region))
 {
 	detach(function);
-	free(function->region);
+	free(function->probe.region);
 	list_del(&function->node);
 	kfree(function);
 }
@@ -195,14 +143,14 @@ int perfmon_functions_replace(const char *list)
 	LIST_HEAD(added);
 	int err = 0;
 
+	for (const char *rest = list; perfmon_list_next(&rest, name, sizeof(name));)
+		if (++count > MAX_FUNCTIONS)
+			return perfmon_fail(-ENOSPC, "functions: more than %d", MAX_FUNCTIONS);
+
 	list_for_each_entry(function, &functions, node)
 		function->listed = false;
-	while (!err && perfmon_list_next(&list, name, sizeof(name))) {
-		if (++count > MAX_FUNCTIONS)
-			err = perfmon_fail(-ENOSPC, "functions: more than %d", MAX_FUNCTIONS);
-		else
-			err = add(&added, name);
-	}
+	while (!err && perfmon_list_next(&list, name, sizeof(name)))
+		err = add(&added, name);
 	if (err) {
 		list_for_each_entry_safe(function, next, &added, node)
 			drop(function, perfmon_region_free);
@@ -213,29 +161,26 @@ int perfmon_functions_replace(const char *list)
 		if (!function->listed)
 			drop(function, perfmon_region_remove);
 	list_for_each_entry(function, &added, node)
-		list_add_tail(&function->region->node, &perfmon_default->regions);
+		list_add_tail(&function->probe.region->node, &perfmon_default->regions);
 	list_splice_tail(&added, &functions);
 	return 0;
 }
 
-/* A function whose module has gone waits for it to return. */
+/* A function whose module has been unloaded has not failed: it waits for the module. */
 static bool has_failed(const struct function *function)
 {
 	return function->err && function->err != -ENOENT;
 }
 
-/* One that fails does not keep the others from being tried. */
+/* A failure does not keep the other functions from being tried. */
 int perfmon_functions_attach(void)
 {
 	struct function *function;
 	int err = 0;
 
-	list_for_each_entry(function, &functions, node) {
-		if (!function->probe.ret.attached)
-			attach(function);
-		if (has_failed(function))
-			err = explain(function->region->name, function->err);
-	}
+	list_for_each_entry(function, &functions, node)
+		if (attach(function) && has_failed(function))
+			err = function->err;
 	return err;
 }
 
@@ -247,7 +192,7 @@ void perfmon_functions_detach(void)
 		detach(function);
 }
 
-/* A module has been loaded, perhaps one whose earlier probes died with it. */
+/* A module has come or is going.  The kernel has already killed the probes in one that goes. */
 void perfmon_functions_revive(void)
 {
 	struct function *function;
@@ -255,7 +200,7 @@ void perfmon_functions_revive(void)
 	if (!perfmon_span.running)
 		return;
 	list_for_each_entry(function, &functions, node)
-		if (kprobe_gone(&function->probe.ret.probe.kp))
+		if (kprobe_gone(&kretprobe_of(function)->probe.kp))
 			detach(function);
 	perfmon_functions_attach();
 }
@@ -275,19 +220,19 @@ static noinline void perfmon_empty_function(struct perfmon_region *region)
 
 void perfmon_functions_calibrate(void)
 {
-	struct function *function;
-	bool probed;
+	struct function *empty;
 
 	if (list_empty(&functions) || !perfmon_span.running)
 		return;
-	function = create(KBUILD_MODNAME ":perfmon_empty_function");
-	probed = function && !attach(function);
-	perfmon_calibrate(perfmon_default, probed ? function->region : NULL,
-			  perfmon_empty_function);
-	if (function) {
-		INIT_LIST_HEAD(&function->node);
-		drop(function, perfmon_region_free);
+	empty = create(KBUILD_MODNAME ":perfmon_empty_function");
+	if (empty) {
+		empty->probe.checked = true;
+		empty->probe.region->always = true;
 	}
+	perfmon_calibrate(perfmon_default, empty && !attach(empty) ? empty->probe.region : NULL,
+			  perfmon_empty_function);
+	if (empty)
+		drop(empty, perfmon_region_free);
 }
 
 size_t perfmon_functions_bytes(void)
@@ -297,21 +242,38 @@ size_t perfmon_functions_bytes(void)
 	size_t bytes = 0;
 
 	list_for_each_entry(function, &functions, node)
-		if (function->probe.ret.attached)
-			bytes += function->probe.ret.probe.maxactive * call;
+		if (kretprobe_of(function)->attached)
+			bytes += kretprobe_of(function)->probe.maxactive * call;
 	return bytes;
 }
 
 void perfmon_functions_info(struct seq_file *m)
 {
-	const char *why_not = !IS_ENABLED(CONFIG_KRETPROBES) || lp_check_ftrace() == -EOPNOTSUPP ?
-			      UNSAFE : NULL;
+	const char *why_not = perfmon_probes_why_not();
 	struct function *function;
 
-	list_for_each_entry(function, &functions, node)
-		if (has_failed(function))
+	list_for_each_entry(function, &functions, node) {
+		why_not = why_not ?: lp_kretprobe_why_not(kretprobe_of(function));
+		if (!why_not && has_failed(function))
 			why_not = "a function could not be probed again; see the kernel's log";
+	}
 	lp_info_source(m, "source.functions", why_not);
 	lp_info_u64(m, "limit.functions", MAX_FUNCTIONS);
-	lp_info_u64(m, "limit.function_calls", max_calls());
+	lp_info_u64(m, "limit.function_calls", perfmon_probe_max_calls());
+}
+
+/* The kprobe that is taken here lets source.functions tell at any time if kprobes are off. */
+int perfmon_functions_init(void)
+{
+	int err = IS_ENABLED(CONFIG_KRETPROBES) ? lp_kprobes_get() : 0;
+
+	return err ? perfmon_fail(err, "cannot register a kprobe: %pe", ERR_PTR(err)) : 0;
+}
+
+void perfmon_functions_exit(void)
+{
+	mutex_lock(&perfmon_mutex);
+	perfmon_functions_replace("");
+	lp_kprobes_put();
+	mutex_unlock(&perfmon_mutex);
 }

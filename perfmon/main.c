@@ -175,9 +175,12 @@ static int __init perfmon_init(void)
 	err = perfmon_contexts_init();
 	if (err)
 		goto exit_counters;
-	err = lp_life_begin(&life);
+	err = perfmon_functions_init();
 	if (err)
 		goto exit_contexts;
+	err = lp_life_begin(&life);
+	if (err)
+		goto exit_functions;
 	err = perfmon_debugfs_init();
 	if (err)
 		goto end_life;
@@ -185,6 +188,8 @@ static int __init perfmon_init(void)
 
 end_life:
 	lp_life_end(&life);
+exit_functions:
+	perfmon_functions_exit();
 exit_contexts:
 	perfmon_contexts_exit();
 	perfmon_profiles_exit();
@@ -200,6 +205,7 @@ static void __exit perfmon_exit(void)
 {
 	perfmon_debugfs_exit();
 	lp_life_end(&life);
+	perfmon_functions_exit();
 	perfmon_contexts_exit();
 	perfmon_profiles_exit();
 	perfmon_counters_exit();

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Takes samples from overflow.c to their handlers.
+ * Takes samples from bolted.c to their handlers.
  */
 #include <linux/slab.h>
 
 #include "lib/bolt.h"
-#include "sampler.h"
+#include "bolted.h"
 
 /* With ELFv1 a function pointer leads to a descriptor, which must not fault either. */
 static func_desc_t *descriptor;

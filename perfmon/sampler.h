@@ -15,7 +15,7 @@
  * @cpu: which holds @counter
  * @event: its event
  * @deliver: passes a sample on
- * @queue_work: irq_work_queue(), since overflow.c cannot call through a module stub
+ * @queue_work: irq_work_queue(), since bolted.c cannot call through a module stub
  * @addresses: the built-in handler's table
  * @work: delivers @queue
  * @head: counts the samples put into @queue
@@ -36,9 +36,6 @@ struct perfmon_sampler {
 	bool defer;
 	struct pt_regs queue[];
 };
-
-extern const char perfmon_bolted_start[], perfmon_bolted_end[];
-void perfmon_overflow(struct perf_event *perf, struct perf_sample_data *data, struct pt_regs *regs);
 
 perf_overflow_handler_t perfmon_overflow_handler(void);
 struct perfmon_sampler *perfmon_sampler_create(struct perfmon_event *event,

@@ -68,6 +68,12 @@ region()
 	cells perfmon/regions "$2" "region=$1" event=instructions
 }
 
+# seen_calls NAME: the passages that were measured and those that were lost.
+seen_calls()
+{
+	echo $(($(region "$1" calls) + $(region "$1" lost)))
+}
+
 # expect_near WHAT ACTUAL WANTED: within 1%.
 expect_near()
 {

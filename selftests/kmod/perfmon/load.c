@@ -8,6 +8,7 @@
  *   masked    the same with interrupts disabled
  *   outer     calls loop twice
  *   recurse   AMOUNT levels of 100000 instructions each
+ *   deep      calls loop when less than a quarter of the stack is left
  *   sleep     for AMOUNT milliseconds
  *   migrate   to CPU AMOUNT, and stays there
  *   hcalls    AMOUNT null hcalls
@@ -48,6 +49,22 @@ static __probed void perfmon_load_recurse(long levels)
 	known_loop(100000);
 }
 
+static __probed void descend(long instructions)
+{
+	if ((unsigned long)__builtin_frame_address(0) % THREAD_SIZE >= THREAD_SIZE / 4)
+		descend(instructions);
+	else
+		perfmon_load_loop(instructions);
+	barrier();
+}
+
+static void perfmon_load_deep(long instructions)
+{
+	hard_irq_disable();
+	descend(instructions);
+	local_irq_enable();
+}
+
 static __probed void perfmon_load_sleep(long ms)
 {
 	msleep_interruptible(ms);
@@ -79,6 +96,7 @@ static const struct {
 	{ "masked", perfmon_load_masked },
 	{ "outer", perfmon_load_outer },
 	{ "recurse", perfmon_load_recurse },
+	{ "deep", perfmon_load_deep },
 	{ "sleep", perfmon_load_sleep },
 	{ "migrate", perfmon_load_migrate },
 	{ "hcalls", perfmon_load_hcalls },

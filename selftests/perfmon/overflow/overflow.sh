@@ -130,17 +130,33 @@ test_ftrace_traces_hcalls()
 	sample_traced_hcalls
 }
 
+sample_locks()
+{
+	memory_work 10
+	has_samples 3000 && [ "$(region _raw_spin_lock calls)" -ge 20000 ]
+}
+
+# Overflows that come while a probe has them masked are still pending when it returns.
+test_sampling_beside_a_probe()
+{
+	need_kprobes
+	start events=instructions,instructions:period=200003 functions=_raw_spin_lock
+	eventually sample_locks
+}
+
 # The counter stands still for most of each tick.
 test_a_throttled_counter_measures_no_passage()
 {
 	need_kprobes
-	slow_sampling 200
 	start events=instructions:period=300000 functions=perfmon_load_loop
+	work loop 20 20000
+	slow_sampling 200
 	work loop 2000 20000
 	expect_ge throttled "$(info perfmon lost.throttled)" 1
 	expect_ge lost "$(sum perfmon/regions lost)" 1
 	calls=$(sum perfmon/regions calls)
-	[ "$calls" = 0 ] || expect_ge count "$(sum perfmon/regions count)" $((calls * 20000))
+	expect_ge calls "$calls" 1
+	expect_ge count "$(sum perfmon/regions count)" $((calls * 20000))
 }
 
 run_tests

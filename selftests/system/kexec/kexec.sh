@@ -7,6 +7,20 @@
 # shellcheck source=selftests/all_modules.sh
 . ../../all_modules.sh
 
+# What runs on the way to the next kernel, some of it with the MMU off or without per-CPU data.
+LAST_FUNCTIONS="memcpy memset copy_page kexec_copy_flush default_machine_kexec machine_kexec
+	mmu_cleanup_all pseries_hpte_clear_all radix__mmu_cleanup_all setup_paca crash_save_cpu
+	crash_ipi_callback pseries_kexec_cpu_down rtas_call vprintk_emit _raw_spin_lock"
+
+# Ask for a probe on each of them.  perfmon may refuse it, but must not lose the next kernel.
+probe_last_functions()
+{
+	for name in $LAST_FUNCTIONS; do
+		set_param perfmon functions "$(param perfmon functions),$name" 2>/dev/null || true
+	done
+	expect_match functions "$(param perfmon functions)" kexec_copy_flush.*_raw_spin_lock
+}
+
 # prepare -l|-p: load the next kernel, unless this is it.
 prepare()
 {
@@ -17,6 +31,7 @@ prepare()
 	kexec "$1" /boot/vmlinux --initrd=/boot/initrd \
 		--append="$(sed 's/crashkernel=[^ ]*//' /proc/cmdline) lparprof.second $2" ||
 		fail "kexec cannot load the kernel"
+	probe_last_functions
 }
 
 prepare_for_crash()

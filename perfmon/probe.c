@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Puts a region around one function, if that is safe.
+ *
+ * - A kernel function must have an ftrace site.  The kernel leaves the site out of code that
+ *   cannot take a probe, and turns ftrace off on a CPU that is in real mode, is going offline
+ *   or is starting the kdump kernel.  A trap or an optimized kprobe would fire regardless.
+ * - On the hash MMU, the guard in bolted.c turns away calls in which we must not fault.
+ *   A function that every hash fault calls would lose its calls that way, so it is refused.
+ * - A probe needs about 1 KiB of stack, so a call that is short of stack is turned away.
+ */
+#include <linux/trace_events.h>
+#include <linux/vmalloc.h>
+#include <asm/hvcall.h>
+
+#include "lib/bolt.h"
+#include "bolted.h"
+
+/* The traced variant of plpar_hcall9(), the last of the hcall functions, ends within this. */
+#define HCALL_BYTES	SZ_1K
+
+#define STACK_RESERVE	(THREAD_SIZE / 4)
+
+struct call {
+	struct perfmon_region *region;
+	struct perfmon_mark mark;
+};
+
+static int notrace on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct kretprobe *kretprobe = get_kretprobe(instance);
+	struct call *call = (struct call *)instance->data;
+	struct perfmon_probe *probe;
+
+	if (unlikely(!kretprobe))
+		return 1;
+	probe = container_of(kretprobe, struct perfmon_probe, ret.ret.probe);
+	if (unlikely(regs->gpr[1] % THREAD_SIZE < STACK_RESERVE)) {
+		atomic_long_inc(&probe->ret.ret.declined);
+		return 1;
+	}
+	call->region = probe->region;
+	perfmon_region_begin(call->region, &call->mark);
+	return 0;
+}
+
+static int notrace on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const struct call *call = (const struct call *)instance->data;
+
+	perfmon_region_end(call->region, &call->mark);
+	return 0;
+}
+
+/* How many calls of one function can be under way, sleeping ones included. */
+unsigned int perfmon_probe_max_calls(void)
+{
+	return 64 + 4 * num_present_cpus();
+}
+
+/* Why no function can be probed at the moment, or NULL. */
+const char *perfmon_probes_why_not(void)
+{
+	if (!radix_enabled() && !lp_faults_make_hcalls())
+		return "on the hash MMU, probes are safe only in an LPAR";
+	if (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) && !IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) &&
+	    preempt_model_preemptible())
+		return "this kernel's kprobes can crash it under preemption";
+	return lp_kprobes_why_not();
+}
+
+static int refuse(const struct perfmon_probe *probe, int err, const char *why)
+{
+	return perfmon_fail(err, "function \"%s\": %s", probe->region->name, why);
+}
+
+static int explain(const struct perfmon_probe *probe, int err)
+{
+	switch (err) {
+	case -ENOENT:
+		/* This is no error for a function that is waiting for its module to return. */
+		if (probe->checked)
+			return err;
+		return refuse(probe, err,
+			      "no such function; it may be inlined, or its module not loaded");
+	case -ENOMEM:
+		return refuse(probe, err, "out of memory");
+	case -EADDRNOTAVAIL:
+		return refuse(probe, err,
+			      "more than one function has that name; try module:name");
+	case -EBUSY:
+		return refuse(probe, err, LP_FTRACE_IS_OFF);
+	case -EDEADLK:
+		return refuse(probe, err,
+			      "it runs during hash faults, where a probe could hang the machine");
+	default:
+		return refuse(probe, err, "the kernel does not allow a probe there");
+	}
+}
+
+/* Only the kernel can count the symbols of a name, so make a disabled trace event and delete it. */
+static int ask_kprobe_events(const char *name)
+{
+	static const char event[] = "lparprof_check";
+	struct dynevent_cmd command;
+	char text[256];
+	int err;
+
+	if (!IS_ENABLED(CONFIG_KPROBE_EVENTS))
+		return 0;
+	kprobe_event_cmd_init(&command, text, sizeof(text));
+	err = kretprobe_event_gen_cmd_start(&command, event, name) ?:
+	      kretprobe_event_gen_cmd_end(&command);
+	if (!err)
+		kprobe_event_delete(event);
+	/*
+	 * The function has passed register_kretprobe(), so -EINVAL is how most kernels say that
+	 * its name is ambiguous.  Other errors are about tracefs, which we do not need.
+	 */
+	if (err == -EINVAL || err == -EADDRNOTAVAIL)
+		return -EADDRNOTAVAIL;
+	return err == -ENOMEM ? err : 0;
+}
+
+static const char *why_unsafe(struct kprobe *kprobe)
+{
+	unsigned long address = (unsigned long)kprobe->addr;
+
+	if (kprobe_ftrace(kprobe))
+		return NULL;
+	if (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
+		return "it is a notrace function, where a probe can crash the kernel";
+	/* Module code does not run with the MMU off, nor on the way into an interrupt. */
+	if (is_vmalloc_addr(kprobe->addr) && !within_module_core(address, THIS_MODULE))
+		return NULL;
+	return "without CONFIG_KPROBES_ON_FTRACE, only other modules' functions are safe to probe";
+}
+
+static void add_guard(struct perfmon_probe *probe)
+{
+	struct kprobe *kprobe = &probe->ret.ret.probe.kp;
+
+	probe->hcall_text[0] = ppc_function_entry(plpar_hcall_norets);
+	probe->hcall_text[1] = ppc_function_entry(plpar_hcall9) + HCALL_BYTES;
+#ifdef LP_OWN_FTRACE_OPS
+	if (kprobe_ftrace(kprobe)) {
+		probe->ftrace_handler = probe->ret.ops.func;
+		probe->ret.ops.func = perfmon_guard_ftrace;
+		return;
+	}
+#endif
+	probe->kprobe_handler = kprobe->pre_handler;
+	kprobe->pre_handler = perfmon_guard_kprobe;
+}
+
+/* Cause a hash fault, and see whether the guard meets the function in it. */
+static int try_hash_fault(struct perfmon_probe *probe)
+{
+	char *untouched = vmalloc(PAGE_SIZE);
+
+	if (!untouched)
+		return -ENOMEM;
+	local_irq_disable();
+	WRITE_ONCE(probe->trier, current);
+	WRITE_ONCE(*untouched, 0);
+	WRITE_ONCE(probe->trier, NULL);
+	local_irq_enable();
+	vfree(untouched);
+	return probe->hit ? -EDEADLK : 0;
+}
+
+static int enable(struct perfmon_probe *probe)
+{
+	bool hash = lp_faults_make_hcalls();
+
+	if (hash)
+		add_guard(probe);
+	if (probe->checked)
+		return lp_preemptible_enable(&probe->ret);
+	return ask_kprobe_events(probe->region->name) ?: lp_preemptible_enable(&probe->ret) ?:
+	       hash ? try_hash_fault(probe) : 0;
+}
+
+/* Return: 0 or a logged errno; -ENOENT is logged only the first time. */
+int perfmon_probe_attach(struct perfmon_probe *probe)
+{
+	const struct kretprobe settings = {
+		.kp.symbol_name = probe->region->name,
+		.entry_handler = on_entry,
+		.handler = on_return,
+		.data_size = sizeof(struct call),
+		.maxactive = perfmon_probe_max_calls(),
+	};
+	int err = lp_preemptible_register(&probe->ret, &settings);
+	const char *why = NULL;
+
+	/* The region that is always measured is our own, for calibration. */
+	if (!err && !probe->region->always)
+		why = why_unsafe(&probe->ret.ret.probe.kp);
+	if (!err && !why)
+		err = enable(probe);
+	if (!err && !why) {
+		probe->checked = true;
+		return 0;
+	}
+	lp_preemptible_detach(&probe->ret);
+	return why ? refuse(probe, -EINVAL, why) : explain(probe, err);
+}
