@@ -223,6 +223,7 @@ static __always_inline int perfmon_read_local(const struct perfmon_event *event,
  *
  * The count of a sampling event that was throttled is short: see perfmon_read_losses().
  * Nothing is counted while perfmon has enable=0.  -ENODATA is final for a handle.
+ * The sum wraps at 2^64, which 2,048 CPUs reach in a month of cycles; differences stay right.
  *
  * Context: as for perfmon_start().
  * Return: 0, or:

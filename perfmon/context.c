@@ -122,10 +122,12 @@ static int on_module(struct notifier_block *nb, unsigned long state, void *modul
 	/* Name the samples in the module's code while its symbols are still there. */
 	perfmon_profiles_collect();
 	perfmon_functions_revive();
-	if (state == MODULE_STATE_GOING)
+	if (state == MODULE_STATE_GOING) {
+		perfmon_profiles_retire(module);
 		list_for_each_entry_safe(ctx, next, &perfmon_contexts, node)
 			if (ctx->owner == module)
 				destroy(ctx);
+	}
 	mutex_unlock(&perfmon_mutex);
 	return NOTIFY_OK;
 }

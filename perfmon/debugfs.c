@@ -3,6 +3,7 @@
  * The files of perfmon/ and their columns.  Both are public interface: a new
  * column goes at the end.
  */
+#include "lib/bolt.h"
 #include "debugfs.h"
 #include "function.h"
 #include "names.h"
@@ -23,7 +24,7 @@ static const char *const loss_keys[PERFMON_LOSSES] = {
 };
 
 /* Add a context's losses to @losses.  Return: its memory. */
-static size_t survey(struct perfmon_context *ctx, u64 *losses)
+static size_t survey(struct perfmon_context *ctx, u128 *losses)
 {
 	size_t bytes = sizeof(*ctx) + lp_area_bytes(&ctx->cpus);
 	const struct perfmon_counter *counter;
@@ -50,7 +51,7 @@ static int show_info(struct seq_file *m)
 {
 	size_t bytes = perfmon_functions_bytes();
 	struct perfmon_context *ctx;
-	u64 losses[PERFMON_LOSSES];
+	u128 losses[PERFMON_LOSSES];
 
 	perfmon_profiles_collect();
 	perfmon_functions_poll();
@@ -64,6 +65,11 @@ static int show_info(struct seq_file *m)
 	lp_info_source(m, "source.pmu", perfmon_pmu_name() ? NULL :
 		       "the kernel has no driver for this PMU; only software events work");
 	perfmon_functions_info(m);
+	lp_info_text(m, "check.bolting", lp_faults_make_hcalls() ?
+		     "the overflow handler and the probes' guard are bolted into the hash table" :
+		     "not needed: page faults make no hcalls here");
+	lp_info_text(m, "check.event_names", perfmon_has_native_names() ?
+		     "taken from the PMU's driver" : "no PMU driver lists any");
 	lp_info_u64(m, "limit.events", PERFMON_MAX_EVENTS);
 	lp_info_u64(m, "limit.symbols", PERFMON_MAX_SYMBOLS);
 	lp_info_u64(m, "limit.deferred", PERFMON_DEFERRED);
@@ -127,23 +133,23 @@ static int show_counters(struct seq_file *m)
 static void show_region(struct seq_file *m, const struct perfmon_region *region,
 			const struct perfmon_event *event)
 {
-	struct perfmon_passages sum = { .lost = region->missed };
+	u128 calls = 0, count = 0, lost = region->missed;
 	unsigned int number;
 
 	for_each_cpu(number, &region->figures.cpus) {
 		const struct perfmon_region_cpu *figures = lp_area_of(&region->figures, number);
 		const struct perfmon_passages *passages = &figures->events[event->slot];
 
-		sum.calls += READ_ONCE(passages->calls);
-		sum.count += READ_ONCE(passages->count);
-		sum.lost += READ_ONCE(passages->lost);
+		calls += READ_ONCE(passages->calls);
+		count += READ_ONCE(passages->count);
+		lost += READ_ONCE(passages->lost);
 	}
 	lp_put_text(m, region->name);
 	lp_put_text(m, event->string);
-	lp_put_sum(m, sum.calls);
-	lp_put_known(m, sum.calls || !sum.lost, sum.count);
+	lp_put_sum(m, calls);
+	lp_put_known(m, calls || !lost, count);
 	lp_put_text(m, event->ctx->name);
-	lp_put_sum(m, sum.lost);
+	lp_put_sum(m, lost);
 	lp_put_known(m, event->overhead != PERFMON_UNKNOWN, event->overhead);
 	lp_put_sum(m, max(region->since_tb, event->since_tb));
 	lp_end_row(m);

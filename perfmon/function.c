@@ -258,6 +258,8 @@ void perfmon_functions_info(struct seq_file *m)
 			why_not = "a function could not be probed again; see the kernel's log";
 	}
 	lp_info_source(m, "source.functions", why_not);
+	if (IS_ENABLED(CONFIG_KRETPROBES))
+		lp_info_text(m, "check.probes", perfmon_probes_method());
 	lp_info_u64(m, "limit.functions", MAX_FUNCTIONS);
 	lp_info_u64(m, "limit.function_calls", perfmon_probe_max_calls());
 }

@@ -60,6 +60,11 @@ bool perfmon_find_native(const char *name, u64 *code)
 	return false;
 }
 
+bool perfmon_has_native_names(void)
+{
+	return listed;
+}
+
 /* NULL without a PMU. */
 const char *perfmon_pmu_name(void)
 {

@@ -5,6 +5,7 @@
 #include <linux/seq_file.h>
 
 bool perfmon_find_native(const char *name, u64 *code);
+bool perfmon_has_native_names(void);
 const char *perfmon_pmu_name(void);
 int perfmon_show_names(struct seq_file *m);
 int perfmon_names_init(void);

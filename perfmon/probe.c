@@ -69,6 +69,15 @@ const char *perfmon_probes_why_not(void)
 	return lp_kprobes_why_not();
 }
 
+const char *perfmon_probes_method(void)
+{
+	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
+		return "traps, in modules only: this kernel has no kprobes on ftrace";
+	if (IS_ENABLED(CONFIG_PREEMPTION))
+		return "traps at ftrace sites, since this kernel can preempt";
+	return "kprobes at ftrace sites";
+}
+
 static int refuse(const struct perfmon_probe *probe, int err, const char *why)
 {
 	return perfmon_fail(err, "function \"%s\": %s", probe->region->name, why);

@@ -30,6 +30,7 @@ struct perfmon_probe {
 };
 
 const char *perfmon_probes_why_not(void);
+const char *perfmon_probes_method(void);
 unsigned int perfmon_probe_max_calls(void);
 int perfmon_probe_attach(struct perfmon_probe *probe);
 

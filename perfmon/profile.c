@@ -34,7 +34,9 @@ struct perfmon_addresses {
 /* A row of perfmon/samples. */
 struct named_row {
 	struct rb_node node;
-	u64 samples;
+	u128 samples;
+	u64 since_tb;	/* an earlier row of this name may have been given up at that time */
+	bool retired;
 	char name[];	/* a symbol, or USER_MARK and a command */
 };
 
@@ -125,7 +127,7 @@ static bool less(struct rb_node *a, const struct rb_node *b)
 }
 
 /* The count of @name, or that of the unnamed samples if it gets no row. */
-static u64 *count_of(struct perfmon_profile *profile, const char *name)
+static u128 *count_of(struct perfmon_profile *profile, const char *name)
 {
 	struct rb_node *node = rb_find(name, &profile->root, compare);
 	size_t bytes = sizeof(struct named_row) + strlen(name) + 1;
@@ -138,6 +140,7 @@ static u64 *count_of(struct perfmon_profile *profile, const char *name)
 	if (!row)
 		return &profile->unnamed;
 	strscpy(row->name, name, bytes - sizeof(*row));
+	row->since_tb = profile->unloaded_tb;
 	rb_add(&row->node, &profile->root, less);
 	profile->rows++;
 	profile->bytes += bytes;
@@ -190,6 +193,42 @@ void perfmon_profiles_collect(void)
 	collect_all(1);
 }
 
+static void retire(struct perfmon_profile *profile, const char *module)
+{
+	struct rb_node *node, *next;
+	size_t length = strlen(module);
+
+	for (node = rb_first(&profile->root); node; node = next) {
+		struct named_row *row = row_of(node);
+
+		next = rb_next(node);
+		if (row->retired || strncmp(row->name, module, length) || row->name[length] != ':')
+			continue;
+		profile->rows--;
+		if (profile->retired_rows < PERFMON_MAX_SYMBOLS) {
+			profile->retired_rows++;
+			row->retired = true;
+			continue;
+		}
+		profile->unloaded += row->samples;
+		profile->unloaded_tb = mftb();
+		profile->bytes -= sizeof(*row) + strlen(row->name) + 1;
+		rb_erase(node, &profile->root);
+		kfree(row);
+	}
+}
+
+/* Keep the rows of a module that is being unloaded from using up the tables. */
+void perfmon_profiles_retire(const struct module *module)
+{
+	struct perfmon_context *ctx;
+	struct perfmon_event *event;
+
+	list_for_each_entry(ctx, &perfmon_contexts, node)
+		for_each_event(event, ctx)
+			retire(&event->profile, module->name);
+}
+
 /* Forget the samples that have been named; perfmon_sampler_reset() drops the others. */
 void perfmon_profile_clear(struct perfmon_profile *profile)
 {
@@ -201,7 +240,7 @@ void perfmon_profile_clear(struct perfmon_profile *profile)
 }
 
 static void show_row(struct seq_file *m, const struct perfmon_event *event, const char *symbol,
-		     u64 samples, const char *comm)
+		     u128 samples, const char *comm, u64 since_tb)
 {
 	lp_put_text(m, event->ctx->name);
 	lp_put_text(m, event->string);
@@ -211,26 +250,28 @@ static void show_row(struct seq_file *m, const struct perfmon_event *event, cons
 		lp_put_text(m, comm);
 	else
 		lp_put_word(m, NULL);
-	lp_put_sum(m, event->since_tb);
+	lp_put_sum(m, max(event->since_tb, since_tb));
 	lp_end_row(m);
 }
 
 static void show_profile(struct seq_file *m, const struct perfmon_event *event)
 {
-	u64 losses[PERFMON_LOSSES] = { }, other;
+	u128 losses[PERFMON_LOSSES] = { }, other;
 
 	for (struct rb_node *node = rb_first(&event->profile.root); node; node = rb_next(node)) {
 		const struct named_row *row = row_of(node);
 
 		if (row->name[0] == USER_MARK)
-			show_row(m, event, "(user)", row->samples, row->name + 1);
+			show_row(m, event, "(user)", row->samples, row->name + 1, 0);
 		else
-			show_row(m, event, row->name, row->samples, NULL);
+			show_row(m, event, row->name, row->samples, NULL, row->since_tb);
 	}
+	if (event->profile.unloaded)
+		show_row(m, event, "(unloaded)", event->profile.unloaded, NULL, 0);
 	perfmon_event_losses(event, losses);
 	other = losses[PERFMON_LOST_SYMBOL] + losses[PERFMON_LOST_DEFERRED];
 	if (other)
-		show_row(m, event, LP_OTHER, other, NULL);
+		show_row(m, event, LP_OTHER, other, NULL, 0);
 }
 
 int perfmon_show_samples(struct seq_file *m)

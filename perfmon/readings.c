@@ -208,7 +208,7 @@ int perfmon_read(const struct perfmon_event *event, u64 *value)
 }
 EXPORT_SYMBOL_GPL(perfmon_read);
 
-void perfmon_event_losses(const struct perfmon_event *event, u64 *losses)
+void perfmon_event_losses(const struct perfmon_event *event, u128 *losses)
 {
 	const struct perfmon_counter *counter;
 	unsigned int number;
@@ -223,7 +223,7 @@ void perfmon_event_losses(const struct perfmon_event *event, u64 *losses)
 
 void perfmon_read_losses(const struct perfmon_event *event, u64 *dropped, u64 *throttled)
 {
-	u64 losses[PERFMON_LOSSES] = { };
+	u128 losses[PERFMON_LOSSES] = { };
 
 	perfmon_event_losses(event, losses);
 	*dropped = losses[PERFMON_LOST_DEFERRED];

@@ -131,7 +131,7 @@ void perfmon_region_free(struct perfmon_region *region)
 	kfree(region);
 }
 
-void perfmon_region_losses(const struct perfmon_region *region, u64 *losses)
+void perfmon_region_losses(const struct perfmon_region *region, u128 *losses)
 {
 	unsigned int number;
 

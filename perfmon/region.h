@@ -40,7 +40,7 @@ struct perfmon_region {
 struct perfmon_region *perfmon_region_alloc(struct perfmon_context *ctx, const char *name);
 void perfmon_region_free(struct perfmon_region *region);
 void perfmon_region_remove(struct perfmon_region *region);
-void perfmon_region_losses(const struct perfmon_region *region, u64 *losses);
+void perfmon_region_losses(const struct perfmon_region *region, u128 *losses);
 void perfmon_regions_forget(struct perfmon_context *ctx, unsigned int slot);
 void perfmon_regions_reset(struct perfmon_context *ctx);
 void perfmon_calibrate(struct perfmon_context *ctx, struct perfmon_region *region,

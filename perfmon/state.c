@@ -19,7 +19,7 @@ struct perfmon_context *perfmon_default;
 char perfmon_error[PERFMON_ERROR_SIZE];
 
 /* The losses of events and regions that have been removed. */
-u64 perfmon_past_losses[PERFMON_LOSSES];
+u128 perfmon_past_losses[PERFMON_LOSSES];
 
 /* Incremented when a CPU comes online and when it goes offline, so odd while it is online. */
 DEFINE_PER_CPU(unsigned int, perfmon_hotplug_seq);

@@ -32,7 +32,7 @@ extern struct lp_span perfmon_span;
 extern struct list_head perfmon_contexts;
 extern struct perfmon_context *perfmon_default;
 extern char perfmon_error[PERFMON_ERROR_SIZE];
-extern u64 perfmon_past_losses[PERFMON_LOSSES];
+extern u128 perfmon_past_losses[PERFMON_LOSSES];
 DECLARE_PER_CPU(unsigned int, perfmon_hotplug_seq);
 
 __printf(2, 3) int perfmon_fail(int err, const char *format, ...);

@@ -51,4 +51,14 @@ test_spoilt_regions_are_losses()
 	expect_eq restarted "$(info perfmon lost.region_restarted)" 1
 }
 
+test_a_sum_may_pass_64_bits()
+{
+	need_two_cpus
+	start_user
+	must add instructions
+	must start
+	expect_eq ageing "$(ask_on 0 age) $(ask_on "$(last_cpu)" age)" "0 0"
+	expect_match "2^64 and a little" "$(region outer count)" '^184467440737[01][0-9]{7}$'
+}
+
 run_tests

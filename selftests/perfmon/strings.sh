@@ -160,6 +160,19 @@ test_parameters_are_refused_after_the_exit()
 	finish_unloading
 }
 
+test_info_says_what_was_found_at_load()
+{
+	start
+	bolting='^not.040needed'
+	is_radix || bolting=bolted
+	expect_match check.bolting "$(info perfmon check.bolting)" "$bolting"
+	expect_match check.event_names "$(info perfmon check.event_names)" '^taken'
+	has_kprobes || return 0
+	probes=^kprobes
+	! preempts || probes=^traps
+	expect_match check.probes "$(info perfmon check.probes)" "$probes"
+}
+
 test_only_root_has_access()
 {
 	start

@@ -145,6 +145,19 @@ static long spoil_region(long sleep)
 	return 0;
 }
 
+/* A passage that counts 2^63 more than it should, as decades on one CPU would. */
+static long age_region(void)
+{
+	struct perfmon_mark mark;
+
+	local_irq_disable();
+	perfmon_region_begin(outer, &mark);
+	mark.raw[0] -= BIT_ULL(63);
+	perfmon_region_end(outer, &mark);
+	local_irq_enable();
+	return 0;
+}
+
 static atomic_t storm_errors;
 
 static void storm_cpu(void *unused)
@@ -242,6 +255,8 @@ static long command(const char *name, const char *text, long number)
 		return nest_regions(number);
 	if (!strcmp(name, "spoil"))
 		return spoil_region(number);
+	if (!strcmp(name, "age"))
+		return age_region();
 	if (!strcmp(name, "context"))
 		return try_context(text);
 	if (!strcmp(name, "region"))
