@@ -109,13 +109,39 @@ int perfmon_show_names(struct seq_file *m)
 	return 0;
 }
 
+/*
+ * A kernel that does not name its driver chose it by the real CPU's model, whatever the
+ * compatibility mode, or else took the generic one, whose events have no threshold fields.
+ */
+static const char *name_by_model(const struct pmu *pmu)
+{
+	struct attribute **format = find_group(pmu->attr_groups, "format");
+
+	while (format && *format && strcmp((*format)->name, "thresh_sel"))
+		format++;
+	if (!format || !*format)
+		return pmu->name;
+	switch (PVR_VER(mfspr(SPRN_PVR))) {
+	case PVR_POWER8:
+	case PVR_POWER8E:
+	case PVR_POWER8NVL:
+		return "POWER8";
+	case PVR_POWER9:
+		return "POWER9";
+	case PVR_POWER10:
+		return "POWER10";
+	default:
+		return pmu->name;
+	}
+}
+
 static int read_pmu_name(const struct pmu *pmu)
 {
 	struct attribute **caps = find_group(pmu->attr_update, "caps");
 	struct device_attribute *attr;
 	char *page;
 
-	strscpy(pmu_name, pmu->name, sizeof(pmu_name));
+	strscpy(pmu_name, name_by_model(pmu), sizeof(pmu_name));
 	if (!caps || strcmp(caps[0]->name, "pmu_name"))
 		return 0;
 	/* sysfs_emit() insists on a page of its own. */

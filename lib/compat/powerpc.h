@@ -45,6 +45,10 @@ register unsigned long lp_stack_pointer asm("r1");
 #define STACK_INT_FRAME_REGS STACK_FRAME_OVERHEAD
 #endif
 
+#ifndef PVR_POWER10
+#define PVR_POWER10 0x0080
+#endif
+
 /* The symbol to which a function with a kretprobe returns. */
 #if defined(CONFIG_KRETPROBE_ON_RETHOOK)
 #define LP_KRETPROBE_TRAMPOLINE "arch_rethook_trampoline"

@@ -54,10 +54,6 @@ test_sample()
 test_native_names_come_from_libpfm()
 {
 	start
-	case $(info perfmon pmu) in
-	POWER8 | POWER9 | POWER10) ;;
-	*) skip "libpfm4 has no names for this PMU" ;;
-	esac
 	table --list --output name,kind
 	name=PM_BR_MPRED_CMPL
 	expect_eq kinds "$(cells "$WORK/table" kind "name~^(cycles|cs|$name)\$" | xargs)" \
