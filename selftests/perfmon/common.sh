@@ -88,6 +88,13 @@ has_samples()
 	[ "$(sum perfmon/samples samples "$@")" -ge "$_least" ]
 }
 
+expect_all_samples_listed()
+{
+	set_param perfmon enable 0
+	expect_eq "samples in both tables" "$(sum perfmon/counters samples)" \
+		"$(awk 'NR > 1 { all += $4 } END { print all + 0 }' "$DEBUGFS/perfmon/samples")"
+}
+
 # set_sample_rate RATE: perf throttles what samples more often than that.  Emulated
 # interrupts are so slow that it would lower the limit further, were it allowed to.
 set_sample_rate()
