@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sysexits.h>
 #include <time.h>
 
@@ -59,13 +60,20 @@ void pool_free(struct pool *pool);
 /* Lists of names are strings of words, separated by spaces or commas. */
 #define WORD_SIZE	64
 
-bool next_word(const char **list, char word[WORD_SIZE]);
+const char *next_word(const char **list, char word[WORD_SIZE]);
 bool has_word(const char *list, const char *word);
+
+#define for_each_word(word, list) \
+	for (const char *word##_rest = (list), *(word); \
+	     ((word) = next_word(&word##_rest, (char[WORD_SIZE]){}));)
 
 /* Lists of events or functions, whose items have any length.  NULL is an empty one. */
 char *list_next(struct pool *pool, const char **list);
 bool list_has(const char *list, const char *item);
-const char *list_add(struct pool *pool, const char *list, const char *item);
+const char *list_add(struct pool *pool, const char *list, const char *separator, const char *item);
+
+#define for_each_item(item, pool, list) \
+	for (const char *item##_rest = (list), *(item); ((item) = list_next(pool, &item##_rest));)
 
 bool parse_u64(const char *text, int base, u64 *value);
 

@@ -3,7 +3,6 @@
  * Error messages, with the nearest name to one that was mistyped.
  */
 #include <ctype.h>
-#include <sys/param.h>
 
 #include "base/text.h"
 

@@ -21,91 +21,79 @@ static char *output_target, *output_temporary;
 
 static char *read_all(int fd, size_t *size)
 {
-	size_t room = 16384;
-	struct stat status;
+	struct stat status = {};
 	char *data = NULL;
-	ssize_t got;
+	size_t room = 0;
+	ssize_t got = 1;
 
-	if (fstat(fd, &status))
-		return NULL;
-	if (status.st_size > (off_t)FILE_LIMIT) {
-		errno = EFBIG;
-		return NULL;
-	}
-	room += status.st_size;
-	data = must(malloc(room + 1));
-	for (*size = 0; (got = read(fd, data + *size, room - *size)); *size += got) {
-		if (got < 0 || *size + got > FILE_LIMIT) {
-			errno = got < 0 ? errno : EFBIG;
-			free(data);
-			return NULL;
+	fstat(fd, &status);
+	for (*size = 0; got > 0; *size += got) {
+		if (MAX(*size, (size_t)status.st_size) > FILE_LIMIT) {
+			errno = EFBIG;
+			break;
 		}
-		if (*size + got == room) {
-			room *= 2;
+		if (*size == room) {
+			room = 2 * room ?: status.st_size + 16384UL;
 			data = must(realloc(data, room + 1));
 		}
+		got = read(fd, data + *size, room - *size);
+	}
+	if (got) {
+		free(data);
+		return NULL;
 	}
 	data[*size] = '\0';
 	return must(realloc(data, *size + 1));
 }
 
-/* The bytes of a file and a NUL, to be freed; or NULL and errno.  "-" is standard input. */
-char *file_read(const char *path, size_t *size)
+/* The bytes of a file and a NUL, or NULL and errno.  "-" is standard input.  @size may be NULL. */
+char *file_read(struct pool *pool, const char *path, size_t *size)
 {
 	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+	size_t unused;
 	char *data;
-	int error;
 
 	if (fd < 0)
 		return NULL;
-	data = read_all(fd, size);
-	error = errno;
+	data = read_all(fd, size ?: &unused);
 	close(fd);
-	errno = error;
-	return data;
+	return data ? pool_adopt(pool, data) : NULL;
 }
 
-static char *from_utf16(const char *path, char *data, size_t *size)
+static char *from_utf16(struct pool *pool, const char *path, char *from, size_t *size)
 {
 	iconv_t converter = iconv_open("UTF-8", "UTF-16");
 	size_t room = *size * 2, left = *size;
-	char *text = must(calloc(room + 1, 1)), *from = data, *to = text;
+	char *text = pool_alloc(pool, room + 1, 1), *to = text;
 
 	if (iconv(converter, &from, &left, &to, &room) == (size_t)-1)
 		die(EX_DATAERR, "%s: broken UTF-16 at byte %zu: %m", path, *size - left);
 	iconv_close(converter);
-	free(data);
 	*size = to - text;
 	return text;
 }
 
 /* As file_read(), but obeys a byte-order mark, and ends the program if the file is no text. */
-char *file_read_text(const char *path)
+char *file_read_text(struct pool *pool, const char *path)
 {
 	size_t size;
-	char *text = file_read(path, &size);
+	char *text = file_read(pool, path, &size);
 
 	if (!text)
 		return NULL;
 	if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
-		text = from_utf16(path, text, &size);
+		text = from_utf16(pool, path, text, &size);
 	if (strlen(text) != size)
 		die(EX_DATAERR, "%s: not text; if it is compressed, unpack it first", path);
-	if (starts_with(text, "\xef\xbb\xbf"))
-		memmove(text, text + 3, size - 2);
-	return text;
+	return starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
 }
 
 /* For sysfs and procfs.  NULL and errno if there is no such file. */
 const char *file_first_line(struct pool *pool, const char *path)
 {
-	size_t size;
-	char *text = file_read(path, &size);
+	char *text = file_read(pool, path, NULL);
 
-	if (!text)
-		return NULL;
-	text[strcspn(text, "\n")] = '\0';
-	return pool_adopt(pool, text);
+	return strsep(&text, "\n");
 }
 
 bool file_exists(const char *directory, const char *name)

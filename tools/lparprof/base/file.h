@@ -4,8 +4,8 @@
 
 #include "base/base.h"
 
-char *file_read(const char *path, size_t *size);
-char *file_read_text(const char *path);
+char *file_read(struct pool *pool, const char *path, size_t *size);
+char *file_read_text(struct pool *pool, const char *path);
 const char *file_first_line(struct pool *pool, const char *path);
 bool file_exists(const char *directory, const char *name);
 bool file_is_directory(const char *path);

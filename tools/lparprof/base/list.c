@@ -24,16 +24,15 @@ char *list_next(struct pool *pool, const char **list)
 bool list_has(const char *list, const char *wanted)
 {
 	struct pool items = {};
-	const char *item;
 	bool found = false;
 
-	while (!found && (item = list_next(&items, &list)))
-		found = !strcmp(item, wanted);
+	for_each_item(item, &items, list)
+		found |= !strcmp(item, wanted);
 	pool_free(&items);
 	return found;
 }
 
-const char *list_add(struct pool *pool, const char *list, const char *item)
+const char *list_add(struct pool *pool, const char *list, const char *separator, const char *item)
 {
-	return list ? pool_printf(pool, "%s %s", list, item) : item;
+	return pool_printf(pool, "%s%s%s", list ?: "", list ? separator : "", item);
 }

@@ -2,8 +2,6 @@
 /*
  * Memory that is freed all at once.
  */
-#include <sys/param.h>
-
 #include "base/base.h"
 
 void *must(void *allocated)

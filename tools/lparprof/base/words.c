@@ -4,30 +4,23 @@
  */
 #include <ctype.h>
 #include <errno.h>
-#include <sys/param.h>
 
 #include "base/base.h"
 
-/* @list may be NULL.  A word that is too long is cut, and so matches no name. */
-bool next_word(const char **list, char word[WORD_SIZE])
+/* Returns @word, or NULL at the end.  A word that is too long is cut, and so matches no name. */
+const char *next_word(const char **list, char word[WORD_SIZE])
 {
-	size_t length;
+	const char *start = *list ? *list + strspn(*list, " ,") : "";
+	size_t length = strcspn(start, " ,");
 
-	if (!*list)
-		return false;
-	*list += strspn(*list, " ,");
-	length = strcspn(*list, " ,");
-	memcpy(word, *list, MIN(length, WORD_SIZE - 1));
-	word[MIN(length, WORD_SIZE - 1)] = '\0';
-	*list += length;
-	return length;
+	*(char *)mempcpy(word, start, MIN(length, WORD_SIZE - 1)) = '\0';
+	*list = start + length;
+	return length ? word : NULL;
 }
 
 bool has_word(const char *list, const char *word)
 {
-	char each[WORD_SIZE];
-
-	while (next_word(&list, each))
+	for_each_word(each, list)
 		if (!strcmp(each, word))
 			return true;
 	return false;

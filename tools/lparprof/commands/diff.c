@@ -49,16 +49,15 @@ static const struct sheet_spec diff_sheet = {
 
 static const char *name_of(struct pool *pool, const struct sheet *sheet, size_t row)
 {
-	const char *keys = sheet->spec.keys, *name = NULL;
-	char key[WORD_SIZE], text[TEXT_SIZE];
+	const char *name = NULL;
+	char text[TEXT_SIZE];
 
-	while (next_word(&keys, key)) {
+	for_each_word(key, sheet->spec.keys) {
 		struct value value = sheet_get(sheet, row, key);
 
 		if (is_known(value))
-			name = pool_printf(pool, "%s%s%s", name ?: "", name ? " " : "",
-					   value.kind == VALUE_TEXT ? value.text :
-					   format_value(text, COLUMN_ID, value));
+			name = list_add(pool, name, " ", value.kind == VALUE_TEXT ? value.text :
+					format_value(text, COLUMN_ID, value));
 	}
 	return name ?: "-";
 }

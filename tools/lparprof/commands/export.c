@@ -37,10 +37,8 @@ static void export_info_keys(struct exporter *exporter, const struct snapshot *s
 static void export_state(struct exporter *exporter, const struct snapshot *snapshot)
 {
 	const char *labels = export_label(exporter, NULL, "version", string(VERSION));
-	const char *facts = "kernel cpu mmu partition shared_processors";
-	char key[WORD_SIZE];
 
-	while (next_word(&facts, key))
+	for_each_word(key, "kernel cpu mmu partition shared_processors")
 		labels = export_label(exporter, labels, strcmp(key, "cpu") ? key : "processor",
 				      string(snapshot_fact(snapshot, key)));
 	export_family(exporter, "info", "gauge", "Facts about the partition; always 1.");

@@ -9,7 +9,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

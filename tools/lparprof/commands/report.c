@@ -61,8 +61,7 @@ static void show_report(struct job *job, const struct snapshot *snapshot)
 		if (capture)
 			note_shortfalls(&page, capture);
 		else
-			absent = pool_printf(&page.pool, "%s%s%s", absent ?: "", absent ? ", " : "",
-					     module->name);
+			absent = list_add(&page.pool, absent, ", ", module->name);
 	}
 	if (absent)
 		page_note(&page, "not loaded: %s", absent);

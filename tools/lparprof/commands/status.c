@@ -25,8 +25,10 @@ static const struct column columns[] = {
 	{}
 };
 
-#define CPU_FACTS	"architecture cpu model cpus_online cpus_possible page_bytes"
-#define PARTITION_FACTS	"partition partition_id shared_processors capped entitled_capacity"
+/* The main facts have a row even where they are not known. */
+#define MAIN_FACTS	"hypervisor mmu kernel"
+#define OTHER_FACTS	"architecture cpu model cpus_online cpus_possible page_bytes " \
+			"partition partition_id shared_processors capped entitled_capacity"
 
 enum { MACHINE, MODULES, CHECKS, SOURCES, LOSSES, COSTLY, SHEETS };
 
@@ -77,18 +79,13 @@ static void add_fact(struct status *status, const char *name, const char *value)
 
 static void add_machine(struct status *status)
 {
-	const char *always = "hypervisor mmu kernel", *lockdown;
-	const char *others = CPU_FACTS " " PARTITION_FACTS;
 	const struct snapshot *snapshot = status->page.snapshot;
 	struct pool *pool = &status->page.pool;
-	char key[WORD_SIZE];
+	const char *lockdown;
 
-	while (next_word(&always, key))
-		add_fact(status, pool_printf(pool, "%s", key), snapshot_fact(snapshot, key));
-	while (next_word(&others, key))
-		if (snapshot_fact(snapshot, key))
-			add_fact(status, pool_printf(pool, "%s", key),
-				 snapshot_fact(snapshot, key));
+	for_each_word(key, MAIN_FACTS " " OTHER_FACTS)
+		if (snapshot_fact(snapshot, key) || has_word(MAIN_FACTS, key))
+			add_fact(status, pool_printf(pool, "%s", key), snapshot_fact(snapshot, key));
 
 	/* The file has all modes, with the present one in brackets. */
 	lockdown = status->is_live ? file_first_line(pool, "/sys/kernel/security/lockdown") : NULL;
@@ -117,7 +114,7 @@ static const char *value_of(struct status *status, const struct parameter *param
 				      pool_printf(pool, "context %s", parameter->column)))
 		if (!strcmp(as_text(get(row, "context")), "default") &&
 		    strlen(list ?: "") < FIELD_LIMIT)
-			list = list_add(pool, list, as_text(get(row, parameter->column)));
+			list = list_add(pool, list, " ", as_text(get(row, parameter->column)));
 	return list ?: parameter->cheap;
 }
 
@@ -154,7 +151,7 @@ static void add_settings(struct status *status, const struct module *module,
 
 		if (!value)
 			continue;
-		settings = list_add(pool, settings, pool_printf(pool, "%s=%s", p->name, value));
+		settings = list_add(pool, settings, " ", pool_printf(pool, "%s=%s", p->name, value));
 		if (is_enabled && p->cheap &&
 		    (p->table ? strcmp(value, p->cheap) : strcmp(value, p->cheap) > 0))
 			add_costly(status, p, value);

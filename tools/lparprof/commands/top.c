@@ -8,7 +8,6 @@
 #define NCURSES_NOMACROS
 #include <curses.h>
 #include <signal.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "commands/command.h"

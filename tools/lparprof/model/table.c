@@ -166,11 +166,10 @@ struct table *table_copy(struct pool *pool, const struct table *table)
 struct table *table_group(struct pool *pool, const struct table *table, const char *keys)
 {
 	struct table *groups = pool_alloc(pool, 1, sizeof(*groups));
-	char key[WORD_SIZE];
 
 	*groups = *table;
 	groups->key_count = 0;
-	while (next_word(&keys, key)) {
+	for_each_word(key, keys) {
 		size_t i = column_index(table->header, key);
 
 		/* A column that the file lacks is unknown in every row. */

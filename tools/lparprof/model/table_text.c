@@ -3,8 +3,6 @@
  * The text of a table, as docs/debugfs.md describes it.  A copy may have gained
  * other line ends, blank lines and wider gaps on its way here.
  */
-#include <sys/param.h>
-
 #include "base/text.h"
 #include "model/table.h"
 
@@ -90,9 +88,6 @@ static enum role role_of(const struct table_spec *spec, const char *name)
 
 static bool check_header(struct table_header *header, bool is_key[TABLE_COLUMNS])
 {
-	const char *keys = header->spec->keys;
-	char key[WORD_SIZE];
-
 	if (!header->width)
 		return fail("the table is empty; " EMPTY_COPY);
 	if (header->width > TABLE_COLUMNS)
@@ -104,9 +99,9 @@ static bool check_header(struct table_header *header, bool is_key[TABLE_COLUMNS]
 			if (!strcmp(header->names[i], header->names[j]))
 				return fail("two columns are named '%.40s'", header->names[i]);
 		header->roles[i] = role_of(header->spec, header->names[i]);
-		is_key[i] = has_word(keys, header->names[i]);
+		is_key[i] = has_word(header->spec->keys, header->names[i]);
 	}
-	while (next_word(&keys, key))
+	for_each_word(key, header->spec->keys)
 		if (column_index(header, key) == header->width)
 			return fail("the header has no column '%s'", key);
 	return true;

@@ -2,8 +2,6 @@
 /*
  * One value as text: in readable units for people, or in base units for programs.
  */
-#include <sys/param.h>
-
 #include "page/format.h"
 
 #define BAR_WIDTH	32

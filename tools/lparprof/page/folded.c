@@ -6,11 +6,10 @@
 
 static void print_stack(FILE *out, const struct sheet *sheet, size_t row)
 {
-	const char *keys = sheet->spec.stack;
-	char key[WORD_SIZE], text[TEXT_SIZE];
+	char text[TEXT_SIZE];
 	size_t frames = 0;
 
-	while (next_word(&keys, key)) {
+	for_each_word(key, sheet->spec.stack) {
 		struct value value = sheet_get(sheet, row, key);
 		const struct column *column;
 

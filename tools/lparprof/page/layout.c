@@ -5,8 +5,6 @@
  * libsmartcols is not used: on the 120,000 rows of a large LPAR it alone takes more
  * time and memory than the whole command may.
  */
-#include <sys/param.h>
-
 #include "page/layout.h"
 
 #define NARROWEST_TEXT	10

@@ -2,8 +2,6 @@
 /*
  * Tables as metrics in Prometheus's text format.
  */
-#include <sys/param.h>
-
 #include "base/text.h"
 #include "page/metrics.h"
 
@@ -27,7 +25,7 @@ void export_family(struct exporter *exporter, const char *name, const char *type
 	exporter->is_announced = false;
 }
 
-/* @others, which may be NULL, and one more label.  An unknown value is empty. */
+/* @others, which may be NULL, and one more label, named up to any '='.  Unknown is empty. */
 const char *export_label(struct exporter *exporter, const char *others, const char *label,
 			 struct value value)
 {
@@ -45,8 +43,8 @@ const char *export_label(struct exporter *exporter, const char *others, const ch
 		*to++ = *at;
 	}
 	*to = '\0';
-	return pool_printf(&exporter->pool, "%s%s%s=\"%s\"", others ?: "", others ? "," : "", label,
-			   escaped);
+	return pool_printf(&exporter->pool, "%s%s%.*s=\"%s\"", others ?: "", others ? "," : "",
+			   (int)strcspn(label, "="), label, escaped);
 }
 
 /* @suffix is "" but in a histogram; @labels may be NULL. */
@@ -80,14 +78,10 @@ static const char *column_of(const char *label)
 static const char *labels_of(struct exporter *exporter, const char *labels, const struct rows *row)
 {
 	const char *text = NULL;
-	char label[WORD_SIZE];
 
-	while (next_word(&labels, label)) {
-		struct value value = row ? get(*row, column_of(label)) : string("(other)");
-
-		label[strcspn(label, "=")] = '\0';
-		text = export_label(exporter, text, label, value);
-	}
+	for_each_word(label, labels)
+		text = export_label(exporter, text, label,
+				    row ? get(*row, column_of(label)) : string("(other)"));
 	return text;
 }
 
@@ -131,13 +125,12 @@ static void export_metric(struct exporter *exporter, const struct capture *captu
 void export_table(struct exporter *exporter, const struct capture *capture,
 		  const struct table *table, const char *labels, const struct metric *metrics)
 {
-	const char *other_labels = labels_of(exporter, labels, NULL), *keys = "", *each = labels;
-	char label[WORD_SIZE];
+	const char *other_labels = labels_of(exporter, labels, NULL), *keys = NULL;
 	struct group *groups;
 	size_t count = 0;
 
-	while (next_word(&each, label))
-		keys = pool_printf(&exporter->pool, "%s %s", keys, column_of(label));
+	for_each_word(label, labels)
+		keys = list_add(&exporter->pool, keys, " ", column_of(label));
 	table = table_group(&exporter->pool, table, keys);
 	groups = pool_alloc(&exporter->pool, table->rows, sizeof(*groups));
 	for_each_row(row, table)

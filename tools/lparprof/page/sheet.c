@@ -3,7 +3,6 @@
  * Filling, sorting and choosing from sheets.
  */
 #include <assert.h>
-#include <sys/param.h>
 
 #include "page/sheet.h"
 
@@ -63,24 +62,36 @@ static const struct column *find_column(const struct column *column, const char 
 	return column;
 }
 
+static void add_once(size_t *list, size_t *count, size_t column)
+{
+	for (size_t i = 0; i < *count; i++)
+		if (list[i] == column)
+			return;
+	list[(*count)++] = column;
+}
+
+/* Have JSON and CSV print the column unless it is a bar, and text too if @is_shown. */
+static void select_column(struct sheet *sheet, size_t column, bool is_shown)
+{
+	if (is_shown)
+		add_once(sheet->shown, &sheet->shown_count, column);
+	if (sheet->columns[column]->type != COLUMN_BAR)
+		add_once(sheet->data, &sheet->data_count, column);
+}
+
 struct sheet *sheet_new(struct page *page, const struct column *all, const struct sheet_spec *spec,
 			struct value elapsed_ns)
 {
 	struct sheet *sheet = pool_alloc(&page->pool, 1, sizeof(*sheet)), **last = &page->sheets;
-	const char *keys = spec->columns;
-	char key[WORD_SIZE];
 
 	sheet->spec = *spec;
 	sheet->all = all;
 	sheet->limit = SIZE_MAX;
 	sheet->elapsed_ns = elapsed_ns;
-	for (; next_word(&keys, key); sheet->width++) {
+	for_each_word(key, spec->columns) {
 		assert(sheet->width < SHEET_COLUMNS);
 		sheet->columns[sheet->width] = find_column(all, key + (*key == '+'));
-		if (*key != '+')
-			sheet->shown[sheet->shown_count++] = sheet->width;
-		if (sheet->columns[sheet->width]->type != COLUMN_BAR)
-			sheet->data[sheet->data_count++] = sheet->width;
+		select_column(sheet, sheet->width++, *key != '+');
 	}
 	while (*last)
 		last = &(*last)->next;
@@ -210,34 +221,22 @@ void sheet_hide_absent(struct sheet *sheet)
 	sheet->shown_count = kept;
 }
 
-static void add_once(size_t *list, size_t *count, size_t column)
-{
-	for (size_t i = 0; i < *count; i++)
-		if (list[i] == column)
-			return;
-	list[(*count)++] = column;
-}
-
 /* As for --output: "a,b" shows these, "+a,b" adds them, and "all" is all. */
 void sheet_choose(struct sheet *sheet, const char *names)
 {
-	char name[WORD_SIZE];
-
 	sheet->is_chosen = true;
 	if (*names != '+' || !strcasecmp(names, "+all")) {
 		sheet->shown_count = 0;
 		sheet->data_count = 0;
 	}
-	while (next_word(&names, name)) {
+	for_each_word(name, names) {
 		const char *bare = name + (*name == '+');
-		bool all = !strcasecmp(bare, "all");
-		size_t i = all ? 0 : named_column(sheet, bare);
 
-		do {
-			add_once(sheet->shown, &sheet->shown_count, i);
-			if (sheet->columns[i]->type != COLUMN_BAR)
-				add_once(sheet->data, &sheet->data_count, i);
-		} while (all && ++i < sheet->width);
+		if (strcasecmp(bare, "all"))
+			select_column(sheet, named_column(sheet, bare), true);
+		else
+			for (size_t i = 0; i < sheet->width; i++)
+				select_column(sheet, i, true);
 	}
 	if (!sheet->shown_count)
 		die(EX_USAGE, "--output names no column");

@@ -3,7 +3,6 @@
  * The default format: text for people, fitted to the terminal.
  */
 #include <sys/ioctl.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "page/layout.h"

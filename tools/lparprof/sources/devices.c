@@ -5,18 +5,14 @@
  */
 #include <endian.h>
 #include <glob.h>
-#include <libgen.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "model/hcall.h"
 #include "sources/source.h"
 
-/* Where below a device its driver puts the name that people know it by. */
-static const char *const name_patterns[] = {
-	"net/*", "host[0-9]*", "nvme/*", "block/*", "virtio*/net/*", "virtio*/block/*",
-	"virtio*/host[0-9]*",
-};
+/* Where below a device its driver puts the name that people know it by; the first match counts. */
+#define NAME_PATTERN	"{net/*,host[0-9]*,nvme/*,block/*,virtio*/{net/*,block/*,host[0-9]*}}"
 
 /* The first cell of each is the number of a DMA window. */
 static const char *const window_properties[] = {
@@ -30,7 +26,7 @@ static const char **matches(struct pool *pool, const char *directory, const char
 	const char **paths;
 	glob_t found = {};
 
-	glob(pool_printf(pool, "%s/%s", directory, pattern), 0, NULL, &found);
+	glob(pool_printf(pool, "%s/%s", directory, pattern), GLOB_BRACE, NULL, &found);
 	paths = pool_alloc(pool, found.gl_pathc + 1, sizeof(*paths));
 	for (size_t i = 0; i < found.gl_pathc; i++)
 		paths[i] = pool_printf(pool, "%s", found.gl_pathv[i]);
@@ -38,36 +34,16 @@ static const char **matches(struct pool *pool, const char *directory, const char
 	return paths;
 }
 
-static const char *last_part(const char *path)
-{
-	return strrchr(path, '/') + 1;
-}
-
 /* Returns the size of the device-tree property, or 0. */
-size_t first_cell(const char *path, uint32_t *cell)
+size_t first_cell(struct pool *pool, const char *path, uint32_t *cell)
 {
-	size_t size = 0;
-	char *bytes = file_read(path, &size);
+	size_t size;
+	const uint32_t *cells = (void *)file_read(pool, path, &size);
 
-	if (!bytes || size < sizeof(*cell)) {
-		free(bytes);
+	if (!cells || size < sizeof(*cell))
 		return 0;
-	}
-	memcpy(cell, bytes, sizeof(*cell));
-	*cell = be32toh(*cell);
-	free(bytes);
+	*cell = be32toh(*cells);
 	return size;
-}
-
-static const char *linux_name(struct pool *pool, const char *device)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(name_patterns); i++) {
-		const char *path = *matches(pool, device, name_patterns[i]);
-
-		if (path)
-			return last_part(path);
-	}
-	return NULL;
 }
 
 struct units {
@@ -100,8 +76,9 @@ static bool add_windows(struct units *units, const char *node, const char *name)
 	uint32_t liobn;
 
 	for (size_t i = 0; i < ARRAY_SIZE(window_properties); i++) {
-		if (first_cell(pool_printf(units->pool, "%s/%s", node, window_properties[i]),
-			       &liobn)) {
+		const char *path = pool_printf(units->pool, "%s/%s", node, window_properties[i]);
+
+		if (first_cell(units->pool, path, &liobn)) {
 			add_unit(units, "liobn", liobn, name);
 			any = true;
 		}
@@ -112,18 +89,18 @@ static bool add_windows(struct units *units, const char *node, const char *name)
 static void add_device(struct units *units, const char *device, bool is_virtual)
 {
 	char *node = realpath(pool_printf(units->pool, "%s/of_node", device), NULL);
-	const char *name = linux_name(units->pool, device);
+	const char *name = *matches(units->pool, device, NAME_PATTERN);
 	u64 address;
 
 	if (!node)
 		return;
 	pool_adopt(units->pool, node);
-	name = name ?: pool_printf(units->pool, "%s", last_part(is_virtual ? node : device));
-	if (is_virtual && parse_u64(last_part(device), 16, &address))
+	name = pool_printf(units->pool, "%s", basename(name ?: is_virtual ? node : device));
+	if (is_virtual && parse_u64(basename(device), 16, &address))
 		add_unit(units, "unit", address, name);
 	/* A PCI function uses the window of the nearest slot or bridge that has one. */
-	while (!add_windows(units, node, name) && !is_virtual && strlen(node) > 1)
-		node = dirname(node);
+	while (*node && !add_windows(units, node, name) && !is_virtual)
+		*strrchr(node, '/') = '\0';
 }
 
 char *describe_units(struct pool *pool)
@@ -156,7 +133,7 @@ char *describe_rtas_tokens(struct pool *pool)
 	uint32_t token;
 
 	for (const struct hcall *call = rtas_list; call->name; call++)
-		if (first_cell(pool_printf(pool, DEVICE_TREE "/rtas/%s", call->name), &token) ==
+		if (first_cell(pool, pool_printf(pool, DEVICE_TREE "/rtas/%s", call->name), &token) ==
 		    sizeof(token) && !strstr(text, pool_printf(pool, "\n%u ", token)))
 			text = pool_printf(pool, "%s%u %s\n", text, token, call->name);
 	return text;

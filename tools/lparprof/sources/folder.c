@@ -15,14 +15,14 @@ bool read_table(struct pool *pool, struct capture *capture, const char *director
 		const char *name)
 {
 	const char *path = pool_printf(pool, "%s/%s", directory, name);
-	char *text = file_read_text(path);
+	char *text = file_read_text(pool, path);
 
 	/* A module that is being loaded or unloaded gives ENODEV or EIO. */
 	if (!text && (errno == ENOENT || errno == ENODEV || errno == EIO))
 		return false;
 	if (!text)
 		file_die(path);
-	if (!capture_parse(pool, capture, name, pool_adopt(pool, text)))
+	if (!capture_parse(pool, capture, name, text))
 		die(EX_DATAERR, "%s: %s", path, failure());
 	return true;
 }

@@ -31,12 +31,11 @@ static void copy_cpu(FILE *percpu, const char *directory, const char *name, u64 
 {
 	struct pool pool = {};
 	const char *path = pool_printf(&pool, "%s/%s", directory, name);
-	char *text = file_read_text(path);
+	char *text = file_read_text(&pool, path);
 	const struct table *table;
 
 	if (!text)
 		file_die(path);
-	pool_adopt(&pool, text);
 	table = table_parse(&pool, &file_spec, pool_printf(&pool, "%s", header_for(text)), text);
 	if (!table)
 		die(EX_DATAERR, "%s: %s", path, failure());

@@ -234,13 +234,14 @@ static bool claims(const char *input)
 
 static struct snapshot *take(const struct reader *reader)
 {
-	char *text = file_read_text(reader->input);
+	struct pool pool = {};
+	char *text = file_read_text(&pool, reader->input);
 	struct snapshot *snapshot;
 
 	if (!text)
 		file_die(reader->input);
 	snapshot = snapshot_parse(reader, text);
-	free(text);
+	pool_free(&pool);
 	if (!snapshot)
 		die(EX_DATAERR, "%s: %s", reader->input, failure());
 	return snapshot;

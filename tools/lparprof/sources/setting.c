@@ -68,18 +68,15 @@ static const char *parameter_path(const struct module *module, const char *param
 
 const char *setting_get(struct pool *owner, const struct module *module, const char *parameter)
 {
-	size_t size;
 	char *text;
 
 	if (parameter == loaded)
 		return module_is_loaded(module) ? "1" : "0";
-	text = file_read(parameter_path(module, parameter), &size);
-	if (!text)
-		return NULL;
+	text = file_read(owner, parameter_path(module, parameter), NULL);
 	/* A list that was written from a file may have line breaks between its items. */
-	for (char *at = text; (at = strchr(at, '\n')); at++)
+	for (char *at = text; at && (at = strchr(at, '\n')); at++)
 		*at = at[1] ? ' ' : '\0';
-	return pool_adopt(owner, text);
+	return text;
 }
 
 const char *setting_get_list(struct pool *owner, const struct module *module, const char *parameter)
@@ -144,15 +141,12 @@ static const char *instance(const struct hold *hold)
 static const char *read_record(const struct hold *hold)
 {
 	const char *current, *lines[3];
-	size_t size;
 	char *text;
 
 	if (!hold)
 		return NULL;
 	current = setting_get(&pool, hold->module, hold->parameter);
-	text = file_read(state_path(hold->module, hold->parameter), &size);
-	if (text)
-		pool_adopt(&pool, text);
+	text = file_read(&pool, state_path(hold->module, hold->parameter), NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
 		lines[i] = strsep(&text, "\n");
 	if (!text || !current || strcmp(lines[0], instance(hold)) || strcmp(lines[1], current))
@@ -202,18 +196,17 @@ static bool others_need(const struct hold *hold, const char *item)
 
 static void take_out_items(const struct hold *hold, const char *added)
 {
-	const char *rest = setting_get_list(&pool, hold->module, hold->parameter);
-	const char *kept = NULL, *still_added = NULL, *item;
+	const char *kept = NULL, *still_added = NULL;
 	bool any = false;
 
-	while ((item = list_next(&pool, &rest))) {
+	for_each_item(item, &pool, setting_get_list(&pool, hold->module, hold->parameter)) {
 		if (list_has(added, item) && !others_need(hold, item)) {
 			any = true;
 			continue;
 		}
-		kept = list_add(&pool, kept, item);
+		kept = list_add(&pool, kept, " ", item);
 		if (list_has(added, item))
-			still_added = list_add(&pool, still_added, item);
+			still_added = list_add(&pool, still_added, " ", item);
 	}
 	if (any && !write_setting(hold->module, hold->parameter, kept ?: EMPTY_LIST))
 		warn("%s", failure());
@@ -333,19 +326,19 @@ void need_items(struct reader *reader, const struct module *module, const char *
 {
 	struct hold *hold = begin_hold(module, parameter);
 	const char *before = setting_get_list(&pool, module, parameter), *list = before;
-	const char *added = read_record(hold), *item;
+	const char *added = read_record(hold);
 
 	if (hold)
 		hold->is_list = true;
-	for (items = items ?: before; (item = list_next(&pool, &items));) {
+	for_each_item(item, &pool, items ?: before) {
 		struct flock lock = item_lock(item, F_RDLCK);
 
 		if (hold)
 			fcntl(hold->fd, F_OFD_SETLK, &lock);
 		if (list_has(list, item))
 			continue;
-		list = list_add(&pool, list, item);
-		added = list_add(&pool, added, item);
+		list = list_add(&pool, list, " ", item);
+		added = list_add(&pool, added, " ", item);
 	}
 	if (list != before)
 		change(reader, hold, list, added);

@@ -83,7 +83,7 @@ const char *debugfs_root(void);
 bool module_is_loaded(const struct module *module);
 
 /* devices.c; the last two give the texts of the tables "units" and "tokens". */
-size_t first_cell(const char *path, uint32_t *cell);
+size_t first_cell(struct pool *pool, const char *path, uint32_t *cell);
 char *describe_units(struct pool *pool);
 char *describe_rtas_tokens(struct pool *pool);
 

@@ -63,14 +63,6 @@ static const char *hypervisor_name(struct pool *pool)
 	return file_exists(DEVICE_TREE, "ibm,opal") ? "none" : NULL;
 }
 
-static const char *read_whole(struct pool *pool, const char *path)
-{
-	size_t size;
-	char *text = file_read(path, &size);
-
-	return text ? pool_adopt(pool, text) : NULL;
-}
-
 /* Without a copy the next run reads the original, so a failure here needs no message. */
 static void keep_lparcfg(struct pool *pool, const char *text)
 {
@@ -95,8 +87,8 @@ static const char *read_lparcfg(struct pool *pool, bool is_periodic)
 
 	if (is_periodic && !stat(LPARCFG_COPY, &copy) &&
 	    llabs(time(NULL) - copy.st_mtime) < LPARCFG_COPY_AGE_S)
-		return read_whole(pool, LPARCFG_COPY);
-	text = read_whole(pool, LPARCFG);
+		return file_read(pool, LPARCFG_COPY, NULL);
+	text = file_read(pool, LPARCFG, NULL);
 	if (is_periodic && text)
 		keep_lparcfg(pool, text);
 	return text;
@@ -111,7 +103,7 @@ static void add_partition(struct snapshot *facts, const char *lparcfg)
 	/* The device tree keeps the name from boot, even after the partition is renamed. */
 	add_fact(facts, "partition", find_label(pool, lparcfg, "partition_name") ?:
 		 file_first_line(pool, DEVICE_TREE "/ibm,partition-name"));
-	if (!id && first_cell(DEVICE_TREE "/ibm,partition-no", &cell))
+	if (!id && first_cell(pool, DEVICE_TREE "/ibm,partition-no", &cell))
 		id = pool_printf(pool, "%u", cell);
 	add_fact(facts, "partition_id", id);
 	add_fact(facts, "shared_processors", find_label(pool, lparcfg, "shared_processor_mode"));
@@ -125,7 +117,7 @@ static void add_partition(struct snapshot *facts, const char *lparcfg)
 static void read_facts(struct snapshot *facts, bool is_periodic)
 {
 	struct pool *pool = &facts->pool;
-	const char *cpuinfo = read_whole(pool, "/proc/cpuinfo");
+	const char *cpuinfo = file_read(pool, "/proc/cpuinfo", NULL);
 	struct utsname names;
 
 	uname(&names);

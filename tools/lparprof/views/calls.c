@@ -3,7 +3,6 @@
  * The figures that hcalls and RTAS calls have in common.
  */
 #include <fnmatch.h>
-#include <sys/param.h>
 
 #include "views/calls.h"
 
@@ -69,21 +68,18 @@ bool call_matches(const char *word, struct value id, const char *name)
 }
 
 /* The lists are separated by commas, so the "ibm," of an RTAS call's name is skipped. */
-bool next_call_name(const char **names, char word[WORD_SIZE])
+const char *next_call_name(const char **names, char word[WORD_SIZE])
 {
 	while (next_word(names, word))
 		if (**names != ',' || !(*names)[1] ||
 		    (strcasecmp(word, "ibm") && strcasecmp(word, "qemu")))
-			return true;
-	return false;
+			return word;
+	return NULL;
 }
 
 bool call_is_chosen(const struct query *query, struct value id, const char *name)
 {
-	const char *names = query->own[CALL_NAMES];
-	char word[WORD_SIZE];
-
-	while (next_call_name(&names, word))
+	for_each_call_name(word, query)
 		if (call_matches(word, id, name))
 			return true;
 	return !query->own[CALL_NAMES];

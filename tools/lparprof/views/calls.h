@@ -21,7 +21,11 @@ enum { CALL_NAMES, CALL_HISTOGRAM, CALL_SLOWEST, CALL_FLAGS };
 bool parse_call_number(const char *word, u64 *id);
 bool call_matches(const char *word, struct value id, const char *name);
 bool call_is_chosen(const struct query *query, struct value id, const char *name);
-bool next_call_name(const char **names, char word[WORD_SIZE]);
+const char *next_call_name(const char **names, char word[WORD_SIZE]);
+
+#define for_each_call_name(word, query) \
+	for (const char *word##_rest = (query)->own[CALL_NAMES], *(word); \
+	     ((word) = next_call_name(&word##_rest, (char[WORD_SIZE]){}));)
 
 struct sheet *call_sheet(const struct context *ctx, const struct sheet_spec *spec);
 struct rows call_buckets(const struct capture *capture, const char *kind, struct value id);

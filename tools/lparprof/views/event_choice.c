@@ -3,8 +3,6 @@
  * The options of "lparprof events": what they ask of perfmon.ko, and which rows
  * they choose.  Events and functions that are being counted already stay.
  */
-#include <strings.h>
-
 #include "views/events.h"
 
 #define DEFAULT_EVENTS	"cycles,instructions"
@@ -67,18 +65,16 @@ void events_prepare(struct query *query, struct reader *reader)
 {
 	const struct capture *capture;
 	struct snapshot *snapshot;
-	const char *wanted, *event;
 
 	check_mix(query);
 	if (reader->input)
 		return;
 	snapshot = take_event_names(reader, &capture);
-	wanted = query->own[EVENT_LIST] ?: default_events(query, capture);
-	while ((event = list_next(&pool, &wanted))) {
+	for_each_item(event, &pool, query->own[EVENT_LIST] ?: default_events(query, capture)) {
 		event = event_for_module(&pool, capture, event);
 		if (query->own[EVENT_SAMPLE] && !event_is_sampling(event))
 			event = pool_printf(&pool, "%s" SAMPLING, event);
-		query->own[EVENT_LIVE] = list_add(&pool, query->own[EVENT_LIVE], event);
+		query->own[EVENT_LIVE] = list_add(&pool, query->own[EVENT_LIVE], " ", event);
 	}
 	snapshot_free(snapshot);
 
@@ -92,20 +88,17 @@ void events_prepare(struct query *query, struct reader *reader)
 bool event_is_chosen(const struct context *ctx, struct rows row)
 {
 	const char *event = as_text(get(row, "event")), *list = ctx->query->own[EVENT_LIST];
-	const char *label, *item;
 	struct pool texts = {};
+	bool found = !list;
 
 	if (ctx->query->own[EVENT_LIVE])
 		return !strcmp(as_text(get(row, "context")), "default") &&
 		       list_has(ctx->query->own[EVENT_LIVE], event);
-	if (!list)
-		return true;
-	label = pool_printf(&texts, "%s:", event_label(&texts, event));
-	while ((item = list_next(&texts, &list)))
-		if (!strncasecmp(label, item, strlen(item)) && label[strlen(item)] == ':')
-			break;
+	for_each_item(item, &texts, list)
+		found |= !strncasecmp(pool_printf(&texts, "%s:", event_label(&texts, event)),
+				      pool_printf(&texts, "%s:", item), strlen(item) + 1);
 	pool_free(&texts);
-	return item;
+	return found;
 }
 
 bool region_is_chosen(const struct context *ctx, struct rows row)

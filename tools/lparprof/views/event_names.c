@@ -4,7 +4,6 @@
  * rest.  libpfm4 has the native names that the kernel does not list.
  */
 #include <ctype.h>
-#include <strings.h>
 
 #include "views/events.h"
 
@@ -21,12 +20,10 @@ static const char *modifiers_except(struct pool *pool, const char *event, const 
 	const char *kept = "";
 
 	for (const char *at = modifiers_of(event), *next; *at; at = next) {
-		const char *rest = keys;
-		char key[WORD_SIZE];
 		bool keep = true;
 
 		next = modifiers_of(at + 1);
-		while (next_word(&rest, key))
+		for_each_word(key, keys)
 			keep &= !!strncasecmp(at + 1, key, strlen(key));
 		if (keep)
 			kept = pool_printf(pool, "%.300s%.*s", kept, (int)(next - at), at);
@@ -55,9 +52,8 @@ const char *event_scope(struct pool *pool, const char *label)
 bool event_is_named(const char *label, const char *names)
 {
 	size_t length = strcspn(label, ":");
-	char name[WORD_SIZE];
 
-	while (next_word(&names, name))
+	for_each_word(name, names)
 		if (strlen(name) == length && !strncasecmp(label, name, length))
 			return true;
 	return false;

@@ -2,8 +2,6 @@
 /*
  * The native events that libpfm4 knows.  It has POWER's only when it is built for POWER.
  */
-#include <strings.h>
-
 #include "views/events.h"
 
 #ifdef HAVE_LIBPFM

@@ -97,11 +97,10 @@ static const struct grouping *source_grouping(const struct query *query)
 
 static void check_names(const struct query *query)
 {
-	const char *names = query->own[CALL_NAMES];
-	char word[WORD_SIZE], full[WORD_SIZE + 2];
+	char full[WORD_SIZE + 2];
 	u64 opcode;
 
-	while (next_call_name(&names, word)) {
+	for_each_call_name(word, query) {
 		const struct hcall *hcall = hcall_list;
 		struct guess guess = { .word = full };
 

@@ -49,11 +49,9 @@ static bool is_in(const struct table *table, const char *word, struct guess *gue
 
 static void check_names(const struct context *ctx)
 {
-	const char *names = ctx->query->own[CALL_NAMES];
-	char word[WORD_SIZE];
 	u64 token;
 
-	while (next_call_name(&names, word)) {
+	for_each_call_name(word, ctx->query) {
 		struct guess guess = { .word = word };
 
 		if (!parse_call_number(word, &token) &&

@@ -44,10 +44,9 @@ const struct table *chosen_rows(const struct context *ctx, const char *table, co
 static void check_grouping(const struct view *view, const struct query *query)
 {
 	struct guess guess = { .word = query->by };
-	const char *groupings = view->groupings;
-	char word[WORD_SIZE], advice[8 * WORD_SIZE];
+	char advice[8 * WORD_SIZE];
 
-	while (next_word(&groupings, word)) {
+	for_each_word(word, view->groupings) {
 		if (is_by(query, word))
 			return;
 		guess_try(&guess, word);
@@ -101,13 +100,12 @@ void note_shortfalls(struct page *page, const struct capture *capture)
 /* Why the module may have missed what a sheet is about, or NULL if it was able to see. */
 static const char *why_blind(const struct context *ctx, const struct sheet *sheet)
 {
-	const char *keys = sheet->spec.blind_if, *module = ctx->capture->module->name;
+	const char *module = ctx->capture->module->name;
 	struct pool *pool = &ctx->page->pool;
-	char key[WORD_SIZE];
 
 	if (as_real(info(ctx->capture, "enabled")) == 0)
 		return pool_printf(pool, "%s is disabled", module);
-	while (next_word(&keys, key)) {
+	for_each_word(key, sheet->spec.blind_if) {
 		struct value value = info(ctx->capture, key);
 
 		if (starts_with(key, "source.") && is_known(value) && strcmp(as_text(value), "ok"))
