@@ -13,11 +13,9 @@ static inline char *table_text(struct pool *pool, const struct table *table)
 	char *text;
 	FILE *out = open_memstream(&text, &size);
 
-	table_print_header(out, table);
-	for_each_row(row, table) {
-		putc('\n', out);
-		table_print_row(out, row);
-	}
+	fputs(table_line(table->header, NULL), out);
+	for_each_row(row, table)
+		fprintf(out, "\n%s", table_line(row.header, row.cells));
 	fclose(out);
 	return pool_adopt(pool, text);
 }

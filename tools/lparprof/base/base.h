@@ -32,16 +32,19 @@ static inline u64 clock_ns(clockid_t clock)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-/* One line on standard error.  Whatever the arguments hold, it is safe for a terminal. */
-__printf(1, 2) void warn(const char *format, ...);
-__printf(2, 3) __noreturn void die(int status, const char *format, ...);
-
-/* Gives the terminal back, so that the message of die() can be seen. */
-extern void (*before_dying)(void);
-
 /* Parsers do not exit: they return fail(), which is false, and leave a message. */
 __printf(1, 2) bool fail(const char *format, ...);
 const char *failure(void);
+
+/* Print that message as one line on standard error.  It is made safe for a terminal. */
+void warn_of_failure(void);
+__noreturn void die_of_failure(int status);
+
+#define warn(...)		(fail(__VA_ARGS__), warn_of_failure())
+#define die(status, ...)	(fail(__VA_ARGS__), die_of_failure(status))
+
+/* Gives the terminal back, so that the message of die() can be seen. */
+extern void (*before_dying)(void);
 
 /* Memory that is freed all at once.  Running out of it ends the program. */
 struct pool {

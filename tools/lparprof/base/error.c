@@ -10,36 +10,7 @@
 
 static char failure_message[MESSAGE_SIZE];
 
-static __printf(1, 0) void vwarn(const char *format, va_list args)
-{
-	char message[MESSAGE_SIZE], shown[TEXT_SIZE];
-
-	vsnprintf(message, sizeof(message), format, args);
-	fprintf(stderr, "lparprof: %s\n", text_show(shown, message, text_locale_is_utf8()));
-}
-
-void warn(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	vwarn(format, args);
-	va_end(args);
-}
-
 void (*before_dying)(void);
-
-void die(int status, const char *format, ...)
-{
-	va_list args;
-
-	if (before_dying)
-		before_dying();
-	va_start(args, format);
-	vwarn(format, args);
-	va_end(args);
-	exit(status);
-}
 
 /* The last failure() may be an argument, to put a place in front of it. */
 bool fail(const char *format, ...)
@@ -57,6 +28,21 @@ bool fail(const char *format, ...)
 const char *failure(void)
 {
 	return failure_message;
+}
+
+void warn_of_failure(void)
+{
+	char shown[TEXT_SIZE];
+
+	fprintf(stderr, "lparprof: %s\n", text_show(shown, failure(), text_locale_is_utf8()));
+}
+
+void die_of_failure(int status)
+{
+	if (before_dying)
+		before_dying();
+	warn_of_failure();
+	exit(status);
 }
 
 /* Insertions, deletions and changes of a letter, whatever its case. */

@@ -116,7 +116,8 @@ void file_die(const char *path)
 {
 	if (errno == EFBIG)
 		die(EX_DATAERR, "%s: larger than the limit of %zu MiB", path, FILE_LIMIT >> 20);
-	die(errno == EACCES || errno == EPERM ? EX_NOPERM : EX_NOINPUT, "cannot read %s: %m", path);
+	fail("cannot read %s: %m", path);
+	die_of_failure(errno == EACCES || errno == EPERM ? EX_NOPERM : EX_NOINPUT);
 }
 
 /* This is safe in a signal handler. */

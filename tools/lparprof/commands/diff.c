@@ -143,8 +143,8 @@ static bool build_side(const struct job *job, struct page *page, struct side *si
 
 	page_init(&side->page, view->name, side->snapshot);
 	snapshot_notes = side->page.note_count;
-	if (!capture && is_named)
-		die(EX_DATAERR, "%s has no figures of %s", side->path, view->module->name);
+	if (is_named)
+		need_capture(side->snapshot, view->module);
 	if (!capture) {
 		page_note(page, "%s has no figures of %s", side->path, view->module->name);
 		return false;
@@ -189,13 +189,12 @@ static bool compare_view(const struct job *job, struct page *page, struct sheet 
 /* Whether @later's totals take in all of @earlier's. */
 static bool includes(const struct snapshot *later, const struct snapshot *earlier)
 {
-	const struct capture *new, *old;
-
 	if (later->is_interval || earlier->is_interval ||
 	    strcmp(snapshot_fact(later, "boot_id") ?: "", snapshot_fact(earlier, "boot_id") ?: ""))
 		return false;
 	for_each_capture(new, later) {
-		old = snapshot_capture(earlier, new->module);
+		const struct capture *old = snapshot_capture(earlier, new->module);
+
 		if (old && is_known(info(new, "loaded_tb")) && capture_continues(new, old) &&
 		    as_real(elapsed_ns(new)) > as_real(elapsed_ns(old)))
 			return true;

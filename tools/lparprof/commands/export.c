@@ -13,8 +13,6 @@ static const char *module_label(struct exporter *exporter, const struct module *
 static void export_info_keys(struct exporter *exporter, const struct snapshot *snapshot,
 			     const char *prefix, const char *label)
 {
-	const struct capture *capture;
-
 	for_each_capture(capture, snapshot) {
 		for_each_row(row, capture->info) {
 			const char *key = as_text(get(row, "key"));

@@ -108,11 +108,11 @@ static const char *value_of(struct status *status, const struct parameter *param
 		return setting_get(pool, parameter->module, parameter->name);
 	if (is_number(info(capture, parameter->name)))
 		return pool_printf(pool, "%llu", info(capture, parameter->name).number);
-	if (!parameter->table || !capture_has(capture, parameter->table))
+	if (!parameter->table || !optional_table(capture, parameter->table))
 		return NULL;
 	for_each_row(row, table_group(pool, capture_table(capture, parameter->table),
 				      pool_printf(pool, "context %s", parameter->column)))
-		if (!strcmp(as_text(get(row, "context")), "default") &&
+		if (is_text(get(row, "context"), "default") &&
 		    strlen(list ?: "") < FIELD_LIMIT)
 			list = list_add(pool, list, " ", as_text(get(row, parameter->column)));
 	return list ?: parameter->cheap;

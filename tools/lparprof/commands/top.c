@@ -283,7 +283,7 @@ static void next_view(struct top *top, int step)
 
 		at = (at + count + step) % count;
 		capture = snapshot_capture(top->now, views[at]->module);
-		if (capture && capture_has(capture, views[at]->table)) {
+		if (capture && optional_table(capture, views[at]->table)) {
 			top->view = views[at];
 			top->sort[0] = '\0';
 			top->selected = 0;

@@ -48,7 +48,7 @@ struct value hcall_name(struct pool *pool, const struct capture *capture, struct
 
 	if (hcall || !is_number(opcode))
 		return hcall ? string(hcall->name) : opcode;
-	name = get(table_find(capture_table(capture, "calls"), &opcode, 1), "name");
+	name = get(find_rows(capture_table(capture, "calls"), opcode), "name");
 	return is_known(name) ? name : string(pool_printf(pool, "0x%llx", opcode.number));
 }
 
@@ -77,30 +77,26 @@ bool is_overhead(const struct capture *capture, struct rows row)
 {
 	struct value id = get(row, "id"), name = get(row, "name");
 
-	if (!strcmp(as_text(get(row, "kind")), "hcall"))
+	if (is_text(get(row, "kind"), "hcall"))
 		return hcall_kind(id) != HCALL_AWAY;
-	if (!is_known(name) && capture_has(capture, "rtas"))
-		name = get(table_find(capture_table(capture, "rtas"), &id, 1), "name");
+	if (!is_known(name))
+		name = get(find_rows(optional_table(capture, "rtas"), id), "name");
 	return !rtas_is_away(name);
 }
 
 bool sees_rtas(const struct capture *capture)
 {
-	return !strcmp(as_text(info(capture, "source.rtas")), "ok");
+	return is_text(info(capture, "source.rtas"), "ok");
 }
 
 /* For a row that has an opcode and a unit. */
 struct value device_name(struct pool *pool, const struct capture *capture, struct rows row)
 {
-	struct value keys[] = {
-		string(hcall_kind(get(row, "opcode")) == HCALL_LIOBN ? "liobn" : "unit"),
-		get(row, "unit"),
-	};
-	struct value name = unknown();
+	const char *space = hcall_kind(get(row, "opcode")) == HCALL_LIOBN ? "liobn" : "unit";
+	struct value unit = get(row, "unit"), name;
 
-	if (!is_number(keys[1]))
-		return keys[1];
-	if (capture_has(capture, "units"))
-		name = get(table_find(capture_table(capture, "units"), keys, 2), "name");
-	return is_known(name) ? name : string(pool_printf(pool, "0x%llx", keys[1].number));
+	if (!is_number(unit))
+		return unit;
+	name = get(find_rows(optional_table(capture, "units"), string(space), unit), "name");
+	return is_known(name) ? name : string(pool_printf(pool, "0x%llx", unit.number));
 }

@@ -54,12 +54,8 @@ static const struct table_spec lock_tables[] = {
 /* Whether an object's row is missing from @later, or is another object's by then. */
 static bool has_gone(struct rows row, const struct table *later)
 {
-	struct value keys[TABLE_COLUMNS];
-	struct rows now;
+	struct rows now = table_find_same(later, row);
 
-	for (size_t i = 0; i < later->key_count; i++)
-		keys[i] = get(row, later->header->names[later->keys[i]]);
-	now = table_find(later, keys, later->key_count);
 	for (size_t i = 0; i < row.header->width; i++)
 		if (row.header->roles[i] == ROLE_SUM &&
 		    value_compare(get(now, row.header->names[i]), row.cells[i]) < 0)
@@ -74,13 +70,12 @@ static bool has_gone(struct rows row, const struct table *later)
 static void subtract_locks(struct pool *pool, struct capture *change, const struct capture *after,
 			   const struct capture *before)
 {
-	const struct table *now;
-	struct table *then;
+	const struct table *now = optional_table(after, "locks");
+	struct table *then = optional_table(before, "locks");
 
-	if (!capture_has(after, "locks") || !capture_has(before, "locks"))
+	if (!now || !then)
 		return;
-	now = capture_table(after, "locks");
-	then = table_copy(pool, capture_table(before, "locks"));
+	then = table_copy(pool, then);
 	for_each_row(row, then)
 		if (!isnan(as_real(get(row, "index"))) && has_gone(row, now))
 			set_cell(row, "index", string("(gone)"));

@@ -68,12 +68,18 @@ struct capture *snapshot_add(struct snapshot *snapshot, const struct module *mod
 /* NULL if the module was not loaded. */
 const struct capture *snapshot_capture(const struct snapshot *snapshot, const struct module *module)
 {
-	const struct capture *capture;
-
 	for_each_capture(capture, snapshot)
 		if (capture->module == module)
 			return capture;
 	return NULL;
+}
+
+const struct capture *need_capture(const struct snapshot *snapshot, const struct module *module)
+{
+	if (!snapshot_capture(snapshot, module))
+		die(EX_DATAERR, "%s has no figures of %s", snapshot->input ?: "this machine",
+		    module->name);
+	return snapshot_capture(snapshot, module);
 }
 
 static size_t table_index(const struct module *module, const char *name)
@@ -120,7 +126,8 @@ bool capture_parse(struct pool *pool, struct capture *capture, const char *name,
 	return capture->tables[i];
 }
 
-bool capture_has(const struct capture *capture, const char *name)
+/* NULL if the input lacks it. */
+struct table *optional_table(const struct capture *capture, const char *name)
 {
 	return capture->tables[table_index(capture->module, name)];
 }
@@ -128,17 +135,15 @@ bool capture_has(const struct capture *capture, const char *name)
 /* A table that a view cannot do without. */
 const struct table *capture_table(const struct capture *capture, const char *name)
 {
-	if (!capture_has(capture, name))
+	if (!optional_table(capture, name))
 		die(EX_DATAERR, "this needs the table %s/%s, which the input lacks",
 		    capture->module->directory, name);
-	return capture->tables[table_index(capture->module, name)];
+	return optional_table(capture, name);
 }
 
 struct value info(const struct capture *capture, const char *key)
 {
-	struct value wanted = string(key);
-
-	return get(table_find(capture->info, &wanted, 1), "value");
+	return get(find_rows(capture->info, string(key)), "value");
 }
 
 struct value to_ns(const struct capture *capture, struct value tb)
@@ -184,7 +189,7 @@ static struct table *subtract_info(struct pool *pool, const struct capture *afte
 		struct value new = get(row, "value"), old = info(before, key);
 
 		/* A source that was missing at the start has missed a part of the interval. */
-		if (starts_with(key, "source.") && !strcmp(as_text(new), "ok") && is_known(old))
+		if (starts_with(key, "source.") && is_text(new, "ok") && is_known(old))
 			set_cell(row, "value", string(pool_printf(pool, "%s", as_text(old))));
 		if (ends_with(key, "elapsed_tb") ? !span_continues(after, before, key) :
 						   !starts_with(key, "lost."))
@@ -226,7 +231,6 @@ static void subtract_capture(struct snapshot *snapshot, struct capture *change,
 struct snapshot *snapshot_subtract(const struct snapshot *after, const struct snapshot *before)
 {
 	struct snapshot *change = snapshot_new();
-	const struct capture *new, *old;
 
 	change->input = after->input;
 	change->is_interval = true;
@@ -238,10 +242,10 @@ struct snapshot *snapshot_subtract(const struct snapshot *after, const struct sn
 
 	for_each_capture(new, after) {
 		struct capture *capture = snapshot_add(change, new->module);
+		const struct capture *old = snapshot_capture(before, new->module);
 		const char *event = "reset";
 
 		*capture = *new;
-		old = snapshot_capture(before, new->module);
 		if (old && capture_continues(new, old)) {
 			subtract_capture(change, capture, new, old);
 			continue;

@@ -67,7 +67,7 @@ extern const struct module modules[];
 
 #define for_each_module(each)	for (const struct module *(each) = modules; (each)->name; (each)++)
 #define for_each_capture(each, snapshot) \
-	for ((each) = (snapshot)->captures; (each)->module; (each)++)
+	for (const struct capture *(each) = (snapshot)->captures; (each)->module; (each)++)
 
 /* snapshot.c */
 struct snapshot *snapshot_new(void);
@@ -78,12 +78,13 @@ const char *snapshot_fact(const struct snapshot *snapshot, const char *key);
 struct capture *snapshot_add(struct snapshot *snapshot, const struct module *module);
 const struct capture *snapshot_capture(const struct snapshot *snapshot,
 				       const struct module *module);
+const struct capture *need_capture(const struct snapshot *snapshot, const struct module *module);
 struct snapshot *snapshot_subtract(const struct snapshot *after, const struct snapshot *before);
 
 bool capture_parse(struct pool *pool, struct capture *capture, const char *name, char *text);
 void capture_replace(struct capture *capture, struct table *table);
 bool capture_continues(const struct capture *after, const struct capture *before);
-bool capture_has(const struct capture *capture, const char *name);
+struct table *optional_table(const struct capture *capture, const char *name);
 const struct table *capture_table(const struct capture *capture, const char *name);
 
 /* A key of "info": a number, text, or unknown. */

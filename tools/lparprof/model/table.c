@@ -78,10 +78,21 @@ static struct value *bound(const struct table *table, const struct value *keys, 
 
 struct rows table_find(const struct table *table, const struct value *keys, size_t count)
 {
+	if (!table)
+		return (struct rows) {};
 	assert(count <= table->key_count);
 	return (struct rows) {
 		table->header, bound(table, keys, count, 1), bound(table, keys, count, -1),
 	};
+}
+
+struct rows table_find_same(const struct table *table, struct rows row)
+{
+	struct value keys[TABLE_COLUMNS];
+
+	for (size_t i = 0; i < table->key_count; i++)
+		keys[i] = get(row, table->header->names[table->keys[i]]);
+	return table_find(table, keys, table->key_count);
 }
 
 static struct value merge_cells(enum role role, struct value a, struct value b)
@@ -219,12 +230,9 @@ struct table *table_subtract(struct pool *pool, const struct table *after,
 	struct table *change = table_like(pool, after);
 
 	for_each_row(row, after) {
-		struct value keys[TABLE_COLUMNS], *cells = table_append(change, row.cells);
-		struct rows old;
+		struct value *cells = table_append(change, row.cells);
+		struct rows old = table_find_same(before, row);
 
-		for (size_t i = 0; i < after->key_count; i++)
-			keys[i] = cells[after->keys[i]];
-		old = table_find(before, keys, after->key_count);
 		if (header->spec->kind == TABLE_RECORDS)
 			change->rows -= any_row(old);
 		else if (header->spec->kind == TABLE_COUNTERS)

@@ -94,11 +94,18 @@ void set_cell(struct rows row, const char *column, struct value value);
 
 struct table *table_parse(struct pool *pool, const struct table_spec *spec, char *columns,
 			  char *text);
-void table_print_header(FILE *out, const struct table *table);
-void table_print_row(FILE *out, struct rows row);
+const char *table_line(const struct table_header *header, const struct value *cells);
+char *put_value(char *to, struct value value);
 
-/* The rows whose first @count keys are @keys. */
+/* The rows whose first @count keys are @keys.  @table may be NULL, and then has none. */
 struct rows table_find(const struct table *table, const struct value *keys, size_t count);
+
+#define find_rows(table, ...) \
+	table_find(table, (struct value[]){ __VA_ARGS__ }, \
+		   ARRAY_SIZE(((struct value[]){ __VA_ARGS__ })))
+
+/* The row of @table that has the same keys as @row, which may be from another table. */
+struct rows table_find_same(const struct table *table, struct rows row);
 
 struct table *table_like(struct pool *pool, const struct table *table);
 struct value *table_append(struct table *table, const struct value *cells);

@@ -9,25 +9,14 @@
 /* Cut the next line off @text into fields.  Returns their number, even past the limit. */
 static size_t split_line(char **text, const char *fields[TABLE_COLUMNS])
 {
-	char *at = *text;
+	char *line = *text, *end = line + strcspn(line, "\r\n"), *field;
 	size_t count = 0;
 
-	while (*at && *at != '\n' && *at != '\r') {
-		if (*at == ' ' || *at == '\t') {
-			*at++ = '\0';
-			continue;
-		}
-		if (count < TABLE_COLUMNS)
-			fields[count] = at;
-		count++;
-		while (*at && *at != ' ' && *at != '\t' && *at != '\n' && *at != '\r')
-			at++;
-	}
-	if (at[0] == '\r' && at[1] == '\n')
-		*at++ = '\0';
-	if (*at)
-		*at++ = '\0';
-	*text = at;
+	*text = end + (starts_with(end, "\r\n") ? 2 : !!*end);
+	*end = '\0';
+	while ((field = strsep(&line, " \t")))
+		if (*field && count++ < TABLE_COLUMNS)
+			fields[count - 1] = field;
 	return count;
 }
 
@@ -165,26 +154,26 @@ struct table *table_parse(struct pool *pool, const struct table_spec *spec, char
 	return NULL;
 }
 
-/* These two print no line end. */
-void table_print_header(FILE *out, const struct table *table)
+/* Writes the value as a table has it, and returns the end of the text. */
+char *put_value(char *to, struct value value)
 {
-	for (size_t i = 0; i < table->header->width; i++)
-		fprintf(out, "%s%s", i ? " " : "", table->header->names[i]);
+	if (value.kind == VALUE_NUMBER)
+		return put_decimal(to, whole(value), 0);
+	if (value.kind == VALUE_NEGATIVE)
+		return to + sprintf(to, "%lld", value.negative);
+	if (value.kind == VALUE_REAL)
+		return to + sprintf(to, "%.15g", value.real);
+	return stpcpy(to, as_text(value));
 }
 
-void table_print_row(FILE *out, struct rows row)
+/* The line of a row, or with no @cells that of the header.  It lasts until the next call. */
+const char *table_line(const struct table_header *header, const struct value *cells)
 {
-	for (size_t i = 0; i < row.header->width; i++) {
-		struct value cell = row.cells[i];
-		char text[DECIMAL_SIZE];
+	static char line[TABLE_COLUMNS * (FIELD_LIMIT + 1)];
+	char *end = line;
 
-		if (i)
-			putc(' ', out);
-		if (cell.kind == VALUE_NUMBER)
-			fwrite(text, 1, put_decimal(text, whole(cell), 0) - text, out);
-		else if (cell.kind == VALUE_NEGATIVE)
-			fprintf(out, "%lld", cell.negative);
-		else
-			fputs(as_text(cell), out);
-	}
+	for (size_t i = 0; i < header->width; i++)
+		end = put_value(stpcpy(end, i ? " " : ""),
+				cells ? cells[i] : string(header->names[i]));
+	return line;
 }

@@ -91,6 +91,11 @@ static inline const char *as_text(struct value value)
 	return value.kind == VALUE_TEXT ? value.text : "-";
 }
 
+static inline bool is_text(struct value value, const char *text)
+{
+	return value.kind == VALUE_TEXT && !strcmp(value.text, text);
+}
+
 static inline struct value ratio(struct value part, struct value all)
 {
 	return real(as_real(part) / as_real(all));
@@ -99,6 +104,12 @@ static inline struct value ratio(struct value part, struct value all)
 static inline struct value plus(struct value a, struct value b)
 {
 	return is_number(a) && is_number(b) ? number(whole(a) + whole(b)) : unknown();
+}
+
+/* For a sum that leaves out what is not known.  It is unknown only if every part is. */
+static inline struct value plus_known(struct value sum, struct value part)
+{
+	return !is_known(sum) ? part : is_known(part) ? plus(sum, part) : sum;
 }
 
 /* Unknown first, then numbers, then text. */

@@ -76,10 +76,8 @@ char *format_value(char text[TEXT_SIZE], enum column_type type, struct value val
 		put_decimal(text, value.number / 1000, 6);
 	} else if (is_number(value) && type == COLUMN_HEX) {
 		sprintf(text, "0x%llx", value.number);
-	} else if (is_number(value) && type <= COLUMN_COUNT) {
-		put_decimal(text, whole(value), 0);
-	} else if (value.kind == VALUE_NEGATIVE && type <= COLUMN_COUNT) {
-		sprintf(text, "%lld", value.negative);
+	} else if (value.kind != VALUE_REAL && type <= COLUMN_COUNT) {
+		put_value(text, value);
 	} else {
 		format_figure(text, type, as_real(value));
 	}
@@ -102,10 +100,8 @@ bool format_plain(char text[TEXT_SIZE], enum column_type type, struct value valu
 	}
 	if (type == COLUMN_TIME && is_number(value))
 		return format_utc(text, value.number);
-	if (value.kind == VALUE_NUMBER)
-		put_decimal(text, whole(value), 0);
-	else if (value.kind == VALUE_NEGATIVE)
-		sprintf(text, "%lld", value.negative);
+	if (value.kind != VALUE_REAL)
+		put_value(text, value);
 	else if ((type == COLUMN_NS || type == COLUMN_COUNT) && fabs(value.real) < 1e38)
 		put_decimal(stpcpy(text, value.real <= -0.5 ? "-" : ""), round(fabs(value.real)),
 			    0);

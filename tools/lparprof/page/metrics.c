@@ -33,10 +33,8 @@ const char *export_label(struct exporter *exporter, const char *others, const ch
 
 	if (value.kind == VALUE_TEXT)
 		text_show(shown, value.text, true);
-	else if (is_number(value))
-		put_decimal(shown, whole(value), 0);
 	else if (is_known(value))
-		sprintf(shown, "%.15g", as_real(value));
+		put_value(shown, value);
 	for (const char *at = shown; *at; at++) {
 		if (*at == '"' || *at == '\\')
 			*to++ = '\\';
@@ -62,10 +60,7 @@ void export_sample(struct exporter *exporter, const char *suffix, const char *la
 	fprintf(exporter->out, "lparprof_%s%s", exporter->name, suffix);
 	if (labels)
 		fprintf(exporter->out, "{%s}", labels);
-	if (is_number(value))
-		put_decimal(text, whole(value), 0);
-	else
-		sprintf(text, "%.15g", as_real(value));
+	put_value(text, value);
 	fprintf(exporter->out, " %s\n", text);
 }
 
@@ -93,12 +88,12 @@ static int heaviest_first(const void *a, const void *b)
 	       (left->row.cells > right->row.cells) - (left->row.cells < right->row.cells);
 }
 
-static struct value in_base_unit(const struct capture *capture, enum metric_type type,
+static struct value in_base_unit(const struct capture *capture, const struct metric *metric,
 				 struct value value)
 {
-	if (type == METRIC_COUNTER_TB)
-		return to_seconds(capture, value);
-	return type == METRIC_COUNTER_NS ? ratio(value, number(NSEC_PER_SEC)) : value;
+	if (ends_with(metric->column, "_ns"))
+		return ratio(value, number(NSEC_PER_SEC));
+	return ends_with(metric->name, "_seconds_total") ? to_seconds(capture, value) : value;
 }
 
 static void export_metric(struct exporter *exporter, const struct capture *capture,
@@ -113,13 +108,11 @@ static void export_metric(struct exporter *exporter, const struct capture *captu
 
 		if (groups[i].labels != other_labels || !other_labels)
 			export_sample(exporter, "", groups[i].labels,
-				      in_base_unit(capture, metric->type, value));
-		else if (!is_known(other))
-			other = value;
-		else if (is_known(value))
-			other = plus(other, value);
+				      in_base_unit(capture, metric, value));
+		else
+			other = plus_known(other, value);
 	}
-	export_sample(exporter, "", other_labels, in_base_unit(capture, metric->type, other));
+	export_sample(exporter, "", other_labels, in_base_unit(capture, metric, other));
 }
 
 void export_table(struct exporter *exporter, const struct capture *capture,

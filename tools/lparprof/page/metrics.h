@@ -17,17 +17,13 @@ struct exporter {
 	bool is_announced;
 };
 
-enum metric_type {
-	METRIC_COUNTER,		/* the name ends in _total */
-	METRIC_COUNTER_TB,	/* ticks, written as seconds: _seconds_total */
-	METRIC_COUNTER_NS,	/* nanoseconds, likewise */
-};
-
-/* A column of a table as the counter lparprof_@name.  A list ends with an empty one. */
+/*
+ * A column of a table as the counter lparprof_@name.  A list ends with an empty one.  If the
+ * name ends in _seconds_total, the column has ticks, or nanoseconds if it ends in _ns.
+ */
 struct metric {
 	const char *column;
 	const char *name;
-	enum metric_type type;
 	const char *help;
 };
 

@@ -43,7 +43,7 @@ struct capture *read_module(const struct reader *reader, struct snapshot *snapsh
 	struct pool *pool = &snapshot->pool;
 
 	for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
-		struct capture capture = { .module = module }, again = capture, *added;
+		struct capture capture = { .module = module }, again = capture;
 
 		if (!read_table(pool, &capture, directory, info_spec.name))
 			return NULL;
@@ -52,11 +52,8 @@ struct capture *read_module(const struct reader *reader, struct snapshot *snapsh
 				read_table(pool, &capture, directory, spec->name);
 		if (!read_table(pool, &again, directory, info_spec.name))
 			return NULL;
-		if (is_undisturbed(&again, &capture)) {
-			added = snapshot_add(snapshot, module);
-			*added = capture;
-			return added;
-		}
+		if (is_undisturbed(&again, &capture))
+			return memcpy(snapshot_add(snapshot, module), &capture, sizeof(capture));
 	}
 	die(EX_TEMPFAIL, "%s is being reset faster than it can be read", module->name);
 }

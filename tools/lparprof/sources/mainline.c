@@ -17,14 +17,10 @@ static const struct table_spec file_spec = { .keys = "opcode", .sums = "calls tb
 /* The files have no header, and no PURR on a CPU without one. */
 static const char *header_for(const char *text)
 {
-	size_t fields = 0;
+	int end = 0;
 
-	text += strspn(text, " \t\r\n");
-	for (; *text && !strchr("\r\n", *text); fields++) {
-		text += strcspn(text, " \t\r\n");
-		text += strspn(text, " \t");
-	}
-	return fields == 3 ? "opcode calls tb" : "opcode calls tb purr";
+	sscanf(text, "%*s%*[ \t]%*s%*[ \t]%*s%n%*[ \t]%n", &end, &end);
+	return end && strchr("\r\n", text[end]) ? "opcode calls tb" : "opcode calls tb purr";
 }
 
 static void copy_cpu(FILE *percpu, const char *directory, const char *name, u64 cpu)
@@ -39,19 +35,10 @@ static void copy_cpu(FILE *percpu, const char *directory, const char *name, u64 
 	table = table_parse(&pool, &file_spec, pool_printf(&pool, "%s", header_for(text)), text);
 	if (!table)
 		die(EX_DATAERR, "%s: %s", path, failure());
-	for_each_row(row, table) {
-		fprintf(percpu, "%llu ", cpu);
-		table_print_row(percpu, row);
-		fputs(row.header->width == 3 ? " -\n" : "\n", percpu);
-	}
+	for_each_row(row, table)
+		fprintf(percpu, "%llu %s%s\n", cpu, table_line(row.header, row.cells),
+			row.header->width == 3 ? " -" : "");
 	pool_free(&pool);
-}
-
-static void add_table(struct snapshot *snapshot, struct capture *capture, const char *name,
-		      char *text)
-{
-	if (!capture_parse(&snapshot->pool, capture, name, text))
-		die(EX_DATAERR, "cpuN: %s", failure());
 }
 
 /* "calls" is "percpu" summed by opcode, under another name. */
@@ -66,38 +53,30 @@ static void add_totals(struct pool *pool, struct capture *capture)
 	capture_replace(capture, calls);
 }
 
-static void add_cpus(struct snapshot *snapshot, struct capture *capture)
+static void add_cpus(struct pool *pool, struct capture *capture)
 {
 	const struct table *percpu = capture_table(capture, "percpu");
+	char *text, tb[DECIMAL_SIZE];
 	size_t size;
-	char *text;
 	FILE *cpus = must(open_memstream(&text, &size));
 
 	fputs("cpu hcall_tb\n", cpus);
-	for (struct rows rest = table_rows(percpu); any_row(rest);) {
-		struct value cpu = get(rest, "cpu");
-		struct rows own = table_find(percpu, &cpu, 1);
-		struct value tb = overhead_tb(own);
-		char digits[DECIMAL_SIZE];
-
-		rest.cells += own.end - own.cells;
-		put_decimal(digits, whole(tb), 0);
-		fprintf(cpus, "%llu %s\n", cpu.number, is_known(tb) ? digits : "-");
+	for_each_row(row, table_group(pool, percpu, "cpu")) {
+		put_value(tb, overhead_tb(find_rows(percpu, get(row, "cpu"))));
+		fprintf(cpus, "%llu %s\n", get(row, "cpu").number, tb);
 	}
-	add_table(snapshot, capture, "cpus",
-		  pool_adopt(&snapshot->pool, fclose(cpus) ? NULL : text));
+	capture_parse(pool, capture, "cpus", pool_adopt(pool, fclose(cpus) ? NULL : text));
 }
 
 /* The files do not say since when they count, but the length of an interval is known. */
-static void add_info(struct snapshot *snapshot, struct capture *capture, bool is_timed)
+static void add_info(struct pool *pool, struct capture *capture, bool is_timed)
 {
-	char *text =
-		pool_printf(&snapshot->pool, "key value\nformat 1\ntb_hz %d\ndetail 0\n", TB_HZ);
+	char *text = pool_printf(pool, "key value\nformat 1\ntb_hz %d\ndetail 0\n", TB_HZ);
 
 	if (is_timed)
-		text = pool_printf(&snapshot->pool, "%selapsed_tb %.0f\n", text,
+		text = pool_printf(pool, "%selapsed_tb %.0f\n", text,
 				   (double)clock_ns(CLOCK_MONOTONIC) * TB_HZ / NSEC_PER_SEC);
-	add_table(snapshot, capture, "info", text);
+	capture_parse(pool, capture, "info", text);
 }
 
 /* Returns false if @directory has no such files. */
@@ -129,12 +108,12 @@ static bool read_cpus(struct snapshot *snapshot, const char *directory, bool is_
 		return false;
 
 	capture = snapshot_add(snapshot, HCALL_INST);
-	add_info(snapshot, capture, is_timed);
-	add_table(snapshot, capture, "percpu", text);
+	add_info(&snapshot->pool, capture, is_timed);
+	capture_parse(&snapshot->pool, capture, "percpu", text);
 	if (!capture_table(capture, "percpu")->rows && !is_timed)
 		die(EX_DATAERR, "%s: every cpuN file is empty; " EMPTY_COPY, directory);
 	add_totals(&snapshot->pool, capture);
-	add_cpus(snapshot, capture);
+	add_cpus(&snapshot->pool, capture);
 	snapshot_note(snapshot,
 		      "cpuN files have only counts and sums; a timebase of 512 MHz is assumed");
 	return true;

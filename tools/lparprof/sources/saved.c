@@ -20,14 +20,12 @@
 #define VALUE_LIMIT	5000000
 #define NOTE_LIMIT	1000
 
-static struct json_object *member(struct json_object *object, const char *key, enum json_type type)
+static bool member(struct json_object *object, const char *key, enum json_type type,
+		   struct json_object **value)
 {
-	struct json_object *value = json_object_object_get(object, key);
-
-	if (json_object_is_type(value, type))
-		return value;
-	fail("'%s' is missing, or not of type %s", key, json_type_to_name(type));
-	return NULL;
+	*value = json_object_object_get(object, key);
+	return json_object_is_type(*value, type) ||
+	       fail("'%s' is missing, or not of type %s", key, json_type_to_name(type));
 }
 
 /* NULL unless @value is a string of one line. */
@@ -44,11 +42,11 @@ static const char *line_of(struct json_object *value)
 static bool parse_table(struct pool *pool, struct capture *capture, struct json_object *tables,
 			const char *name)
 {
-	struct json_object *lines = member(tables, name, json_type_array);
+	struct json_object *lines;
 	size_t size = 1, count;
 	char *text, *end;
 
-	if (!lines)
+	if (!member(tables, name, json_type_array, &lines))
 		return fail("%s: %s", capture->module->name, failure());
 	count = json_object_array_length(lines);
 	for (size_t i = 0; i < count; i++) {
@@ -72,11 +70,13 @@ static bool parse_table(struct pool *pool, struct capture *capture, struct json_
 }
 
 static bool parse_module(const struct reader *reader, struct snapshot *snapshot,
-			 const struct module *module, struct json_object *tables)
+			 const struct module *module, struct json_object *all)
 {
 	struct capture *capture = snapshot_add(snapshot, module);
+	struct json_object *tables;
 
-	if (!tables || !parse_table(&snapshot->pool, capture, tables, info_spec.name))
+	if (!member(all, module->name, json_type_object, &tables) ||
+	    !parse_table(&snapshot->pool, capture, tables, info_spec.name))
 		return false;
 	for (const struct table_spec *spec = module->tables; spec->name; spec++)
 		if (is_needed(reader, module, spec) &&
@@ -86,68 +86,47 @@ static bool parse_module(const struct reader *reader, struct snapshot *snapshot,
 	return true;
 }
 
-static bool parse_system(struct snapshot *snapshot, struct json_object *system)
-{
-	struct json_object_iterator at, end;
-
-	if (!system)
-		return false;
-	at = json_object_iter_begin(system);
-	end = json_object_iter_end(system);
-	for (; !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
-		snapshot_add_fact(snapshot, json_object_iter_peek_name(&at),
-				  line_of(json_object_iter_peek_value(&at)));
-	return true;
-}
-
 static bool parse_notes(struct snapshot *snapshot, struct json_object *notes)
 {
-	if (notes && json_object_array_length(notes) > NOTE_LIMIT)
+	if (json_object_array_length(notes) > NOTE_LIMIT)
 		return fail("more than %d notes", NOTE_LIMIT);
-	for (size_t i = 0; notes && i < json_object_array_length(notes); i++) {
+	for (size_t i = 0; i < json_object_array_length(notes); i++) {
 		const char *note = line_of(json_object_array_get_idx(notes, i));
 
 		if (!note)
 			return fail("note %zu is not a string of one line", i + 1);
 		snapshot_note(snapshot, "%s", note);
 	}
-	return notes;
+	return true;
 }
 
-static bool parse_head(struct snapshot *snapshot, struct json_object *root)
+static bool parse_root(const struct reader *reader, struct snapshot *snapshot,
+		       struct json_object *root)
 {
 	double format = json_object_get_double(json_object_object_get(root, "lparprof_snapshot"));
-	struct json_object *interval, *time;
+	struct json_object *time = json_object_object_get(root, "time");
+	struct json_object *interval, *system, *notes, *all;
+	struct json_object_iter fact;
 
 	if (!(format >= 1))
 		return fail("JSON, but not a snapshot; 'lparprof save' writes those");
 	if (format > SNAPSHOT_FORMAT)
 		return fail("snapshot format %g is newer than this lparprof reads (%d); upgrade it",
 			    format, SNAPSHOT_FORMAT);
-	time = json_object_object_get(root, "time");
 	if (time && !parse_time(line_of(time) ?: "", &snapshot->time_ns))
 		return fail("'time' is not like 2026-12-31T23:59:59.000Z");
-	interval = member(root, "interval", json_type_boolean);
+	if (!member(root, "interval", json_type_boolean, &interval) ||
+	    !member(root, "system", json_type_object, &system) ||
+	    !member(root, "notes", json_type_array, &notes) || !parse_notes(snapshot, notes) ||
+	    !member(root, "modules", json_type_object, &all))
+		return false;
+
 	snapshot->is_interval = json_object_get_boolean(interval);
-	return interval;
-}
-
-static bool parse_root(const struct reader *reader, struct snapshot *snapshot,
-		       struct json_object *root)
-{
-	struct json_object *all;
-
-	if (!parse_head(snapshot, root) ||
-	    !parse_system(snapshot, member(root, "system", json_type_object)) ||
-	    !parse_notes(snapshot, member(root, "notes", json_type_array)))
-		return false;
-	all = member(root, "modules", json_type_object);
-	if (!all)
-		return false;
+	json_object_object_foreachC(system, fact)
+		snapshot_add_fact(snapshot, fact.key, line_of(fact.val));
 	for_each_module(module)
 		if (json_object_object_get_ex(all, module->name, NULL) &&
-		    !parse_module(reader, snapshot, module,
-				  member(all, module->name, json_type_object)))
+		    !parse_module(reader, snapshot, module, all))
 			return false;
 	return true;
 }
@@ -252,31 +231,17 @@ const struct source saved_source = { claims, take, .is_fixed = true };
 /* A line at a time: a tree of all of them would be several times the size of the file. */
 static void print_table(FILE *out, const struct table *table)
 {
-	size_t size;
-	char *line;
-	FILE *buffer = must(open_memstream(&line, &size));
-
 	fprintf(out, "   \"%s\": [\n    ", table->header->spec->name);
-	table_print_header(buffer, table);
-	for (struct rows row = table_rows(table);; row = rest_of(row)) {
-		if (putc('\0', buffer) == EOF || fflush(buffer))
-			must(NULL);
-		print_json_string(out, line);
-		if (!any_row(row))
-			break;
+	print_json_string(out, table_line(table->header, NULL));
+	for_each_row(row, table) {
 		fputs(",\n    ", out);
-		rewind(buffer);
-		table_print_row(buffer, row);
+		print_json_string(out, table_line(row.header, row.cells));
 	}
 	fputs("\n   ]", out);
-	fclose(buffer);
-	free(line);
 }
 
 void snapshot_print(FILE *out, const struct snapshot *snapshot)
 {
-	const struct capture *capture;
-
 	fprintf(out, "{\n \"lparprof_snapshot\": %d,\n \"version\": \"%s\",\n \"time\": ",
 		SNAPSHOT_FORMAT, VERSION);
 	print_json_time(out, snapshot);

@@ -209,7 +209,7 @@ static void take_out_items(const struct hold *hold, const char *added)
 			still_added = list_add(&pool, still_added, " ", item);
 	}
 	if (any && !write_setting(hold->module, hold->parameter, kept ?: EMPTY_LIST))
-		warn("%s", failure());
+		warn_of_failure();
 	else if (any)
 		write_record(hold, still_added ?: "");
 }
@@ -222,7 +222,7 @@ static void put_back(const struct hold *hold)
 	if (undo && hold->is_list)
 		take_out_items(hold, undo);
 	else if (undo && is_last && !write_setting(hold->module, hold->parameter, undo))
-		warn("%s", failure());
+		warn_of_failure();
 	if (is_last)
 		unlink(state_path(hold->module, hold->parameter));
 }
@@ -254,7 +254,6 @@ static void release_all(void)
 /* Returns with the state locked, or NULL and errno. */
 static struct hold *begin_hold(const struct module *module, const char *parameter)
 {
-	static bool registered;
 	int fd;
 
 	if (!lock_state())
@@ -264,8 +263,8 @@ static struct hold *begin_hold(const struct module *module, const char *paramete
 		unlock_state();
 		return NULL;
 	}
-	if (!registered)
-		registered = !atexit(release_all);
+	if (!holds)
+		atexit(release_all);
 	holds = grow(holds, hold_count, sizeof(*holds));
 	holds[hold_count] = (struct hold) { module, parameter, fd };
 	return &holds[hold_count++];
@@ -280,7 +279,7 @@ static void change(struct reader *reader, const struct hold *hold, const char *v
 		die(EX_CANTCREAT, "cannot note in " STATE_DIR " what to put back: %m");
 	before = setting_get(&pool, hold->module, hold->parameter);
 	if (!write_setting(hold->module, hold->parameter, value))
-		die(EX_UNAVAILABLE, "%s", failure());
+		die_of_failure(EX_UNAVAILABLE);
 	if (!write_record(hold, undo)) {
 		write_setting(hold->module, hold->parameter, before);
 		die(EX_IOERR, "cannot note in " STATE_DIR " what to put back; is it full?");
@@ -296,16 +295,6 @@ static void end_hold(const struct hold *hold)
 	unlock_state();
 }
 
-static const char *current_value(const struct module *module, const char *parameter)
-{
-	const char *current = setting_get(&pool, module, parameter);
-
-	if (!current)
-		die(EX_UNAVAILABLE, "%s has no parameter '%s'; is it as new as this lparprof?",
-		    module->name, parameter);
-	return current;
-}
-
 void need_level(struct reader *reader, const struct module *module, const char *parameter,
 		unsigned int level)
 {
@@ -315,7 +304,10 @@ void need_level(struct reader *reader, const struct module *module, const char *
 	if (reader->input || !module_is_loaded(module))
 		return;
 	hold = begin_hold(module, parameter);
-	current = current_value(module, parameter);
+	current = setting_get(&pool, module, parameter);
+	if (!current)
+		die(EX_UNAVAILABLE, "%s has no parameter '%s'; is it as new as this lparprof?",
+		    module->name, parameter);
 	if ((*current == 'Y' ? 1 : strtoul(current, NULL, 10)) < level)
 		change(reader, hold, pool_printf(&pool, "%u", level), read_record(hold) ?: current);
 	end_hold(hold);
@@ -431,7 +423,7 @@ void setting_set(const struct module *module, const char *parameter, const char 
 {
 	lock_state();
 	if (!write_setting(module, parameter, value))
-		die(EX_UNAVAILABLE, "%s", failure());
+		die_of_failure(EX_UNAVAILABLE);
 	/* Whoever had borrowed the setting has nothing to put back now. */
 	forget(module, parameter);
 	/* A module that is told to go on counting must also outlast the --load that loaded it. */

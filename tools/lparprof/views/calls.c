@@ -92,11 +92,7 @@ struct sheet *call_sheet(const struct context *ctx, const struct sheet_spec *spe
 
 struct rows call_buckets(const struct capture *capture, const char *kind, struct value id)
 {
-	struct value keys[] = { string(kind), id };
-
-	if (!capture_has(capture, "latency"))
-		return (struct rows) {};
-	return table_find(capture_table(capture, "latency"), keys, 2);
+	return find_rows(optional_table(capture, "latency"), string(kind), id);
 }
 
 /* A column that is kept only from detail=1 up.  It is not known if no call was seen so. */
@@ -131,8 +127,7 @@ void put_call_sums(struct sheet *sheet, const struct capture *capture, struct ro
 static bool has_lost_histograms(const struct capture *capture)
 {
 	for_each_row(row, capture->info)
-		if (starts_with(as_text(get(row, "key")), "lost.") &&
-		    ends_with(as_text(get(row, "key")), "histograms") &&
+		if (!fnmatch("lost.*histograms", as_text(get(row, "key")), 0) &&
 		    as_real(get(row, "value")) > 0)
 			return true;
 	return false;

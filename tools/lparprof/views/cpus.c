@@ -91,8 +91,7 @@ static struct value outcomes(struct rows hcalls, struct rows rtas, const char *c
 
 	for (size_t i = 0; i < ARRAY_SIZE(both); i++)
 		for_each_of(row, both[i])
-			if (is_known(detailed(row, column)))
-				sum = plus(number(whole(sum)), detailed(row, column));
+			sum = plus_known(sum, detailed(row, column));
 	return sum;
 }
 

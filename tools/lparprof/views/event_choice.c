@@ -92,7 +92,7 @@ bool event_is_chosen(const struct context *ctx, struct rows row)
 	bool found = !list;
 
 	if (ctx->query->own[EVENT_LIVE])
-		return !strcmp(as_text(get(row, "context")), "default") &&
+		return is_text(get(row, "context"), "default") &&
 		       list_has(ctx->query->own[EVENT_LIVE], event);
 	for_each_item(item, &texts, list)
 		found |= !strncasecmp(pool_printf(&texts, "%s:", event_label(&texts, event)),

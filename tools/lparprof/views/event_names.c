@@ -107,9 +107,7 @@ struct snapshot *take_event_names(struct reader *reader, const struct capture **
 	need_module(reader, PERFMON);
 	need_tables(reader, PERFMON, "names");
 	snapshot = reader_take(reader);
-	*capture = snapshot_capture(snapshot, PERFMON);
-	if (!*capture)
-		die(EX_DATAERR, "%s has no figures of perfmon", reader->input ?: "this machine");
+	*capture = need_capture(snapshot, PERFMON);
 	return snapshot;
 }
 

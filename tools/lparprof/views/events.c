@@ -175,10 +175,8 @@ static struct sheet *add_counts(const struct context *ctx, bool by_cpu,
 	}
 	sheet = new_sheet(ctx, &spec);
 	for_each_row(row, chosen_rows(ctx, "counters", spec.keys, is_chosen_counter)) {
-		const struct value keys[] = { get(row, "context"), get(row, "event") };
-		struct value ns = by_cpu ? get(row, "enabled_ns") :
-					   longest_ns(ctx,
-						      table_find(counters, keys, ARRAY_SIZE(keys)));
+		struct rows cpus = find_rows(counters, get(row, "context"), get(row, "event"));
+		struct value ns = by_cpu ? get(row, "enabled_ns") : longest_ns(ctx, cpus);
 
 		start_row(ctx->page, sheet, row);
 		put(sheet, "cpu", get(row, "cpu"));
@@ -245,8 +243,7 @@ static struct sheet *add_samples(const struct context *ctx,
 	struct sheet *sheet = new_sheet(ctx, &spec);
 
 	for_each_row(row, samples) {
-		const struct value keys[] = { get(row, "context"), get(row, "event") };
-		struct rows total = table_find(totals, keys, ARRAY_SIZE(keys));
+		struct rows total = table_find_same(totals, row);
 		struct value symbol = get(row, "symbol");
 
 		if (is_known(get(row, "comm")))
@@ -286,18 +283,18 @@ static void report(const struct context *ctx)
 static void export(struct exporter *exporter, const struct capture *capture)
 {
 	static const struct metric counters[] = {
-		{ "count", "event_count_total", METRIC_COUNTER, "PMU and software events." },
-		{ "running_ns", "event_running_seconds_total", METRIC_COUNTER_NS,
+		{ "count", "event_count_total", "PMU and software events." },
+		{ "running_ns", "event_running_seconds_total",
 		  "Time that events were counted, summed over CPUs." },
 		{}
 	}, regions[] = {
-		{ "calls", "region_calls_total", METRIC_COUNTER, "Measured passages of regions." },
-		{ "count", "region_events_total", METRIC_COUNTER,
+		{ "calls", "region_calls_total", "Measured passages of regions." },
+		{ "count", "region_events_total",
 		  "Events in regions, the probes' own included." },
-		{ "lost", "region_lost_total", METRIC_COUNTER, "Passages that were not measured." },
+		{ "lost", "region_lost_total", "Passages that were not measured." },
 		{}
 	}, samples[] = {
-		{ "samples", "event_samples_total", METRIC_COUNTER, "Overflows of sampling." },
+		{ "samples", "event_samples_total", "Overflows of sampling." },
 		{}
 	};
 	const struct table *table = capture_table(capture, "counters");

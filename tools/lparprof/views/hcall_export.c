@@ -33,7 +33,7 @@ static void export_histogram(struct exporter *exporter, const struct capture *ca
 static void export_latency(struct exporter *exporter, const struct capture *capture,
 			   const char *table, const char *kind, const char *noun)
 {
-	struct value key = string(kind), longest = number(0);
+	struct value longest = number(0);
 	struct pool *pool = &exporter->pool;
 	size_t count = 0;
 
@@ -49,9 +49,9 @@ static void export_latency(struct exporter *exporter, const struct capture *capt
 					 export_label(exporter, NULL, "call", get(row, "name")),
 					 row, buckets);
 	}
-	if (!capture_has(capture, "inflight"))
+	if (!optional_table(capture, "inflight"))
 		return;
-	for_each_of(row, table_find(capture_table(capture, "inflight"), &key, 1))
+	for_each_of(row, find_rows(capture_table(capture, "inflight"), string(kind)))
 		if (value_compare(get(row, "tb"), longest) > 0 && is_overhead(capture, row))
 			longest = get(row, "tb");
 	export_family(exporter, pool_printf(pool, "%s_running_seconds", kind), "gauge",
@@ -62,14 +62,14 @@ static void export_latency(struct exporter *exporter, const struct capture *capt
 void export_hcalls(struct exporter *exporter, const struct capture *capture)
 {
 	static const struct metric metrics[] = {
-		{ "tb", "hcall_seconds_total", METRIC_COUNTER_TB, "Time in hypervisor calls." },
-		{ "calls", "hcall_calls_total", METRIC_COUNTER, "Hypervisor calls." },
-		{ "purr", "hcall_purr_seconds_total", METRIC_COUNTER_TB,
+		{ "tb", "hcall_seconds_total", "Time in hypervisor calls." },
+		{ "calls", "hcall_calls_total", "Hypervisor calls." },
+		{ "purr", "hcall_purr_seconds_total",
 		  "PURR in hypervisor calls." },
-		{ "errors", "hcall_errors_total", METRIC_COUNTER, "Hypervisor calls that failed." },
-		{ "retries", "hcall_retries_total", METRIC_COUNTER,
+		{ "errors", "hcall_errors_total", "Hypervisor calls that failed." },
+		{ "retries", "hcall_retries_total",
 		  "Hypervisor calls that were told to come again." },
-		{ "normal", "hcall_normal_total", METRIC_COUNTER,
+		{ "normal", "hcall_normal_total",
 		  "Hypervisor calls that ended with a routine code other than success." },
 		{}
 	};
@@ -81,12 +81,12 @@ void export_hcalls(struct exporter *exporter, const struct capture *capture)
 void export_rtas(struct exporter *exporter, const struct capture *capture)
 {
 	static const struct metric metrics[] = {
-		{ "tb", "rtas_seconds_total", METRIC_COUNTER_TB, "Time in RTAS calls." },
-		{ "calls", "rtas_calls_total", METRIC_COUNTER, "RTAS calls." },
-		{ "errors", "rtas_errors_total", METRIC_COUNTER, "RTAS calls that failed." },
-		{ "retries", "rtas_retries_total", METRIC_COUNTER,
+		{ "tb", "rtas_seconds_total", "Time in RTAS calls." },
+		{ "calls", "rtas_calls_total", "RTAS calls." },
+		{ "errors", "rtas_errors_total", "RTAS calls that failed." },
+		{ "retries", "rtas_retries_total",
 		  "RTAS calls that were told to come again." },
-		{ "normal", "rtas_normal_total", METRIC_COUNTER,
+		{ "normal", "rtas_normal_total",
 		  "RTAS calls that ended with a routine status other than success." },
 		{}
 	};
@@ -100,15 +100,15 @@ void export_rtas(struct exporter *exporter, const struct capture *capture)
 void export_cpus(struct exporter *exporter, const struct capture *capture)
 {
 	static const struct metric metrics[] = {
-		{ "online_tb", "cpu_online_seconds_total", METRIC_COUNTER_TB,
+		{ "online_tb", "cpu_online_seconds_total",
 		  "Time online, summed over the CPUs." },
-		{ "hcall_tb", "cpu_hypervisor_seconds_total", METRIC_COUNTER_TB,
+		{ "hcall_tb", "cpu_hypervisor_seconds_total",
 		  "Time in hypervisor calls that are overhead, summed over the CPUs." },
-		{ "steal_tb", "cpu_steal_seconds_total", METRIC_COUNTER_TB,
+		{ "steal_tb", "cpu_steal_seconds_total",
 		  "Time that virtual CPUs waited for a real one." },
-		{ "cede_tb", "cpu_ceded_seconds_total", METRIC_COUNTER_TB,
+		{ "cede_tb", "cpu_ceded_seconds_total",
 		  "Upper bound of the time that idle CPUs gave back." },
-		{ "dispatches", "cpu_dispatches_total", METRIC_COUNTER,
+		{ "dispatches", "cpu_dispatches_total",
 		  "Times that a virtual CPU got a real one." },
 		{}
 	};

@@ -181,7 +181,7 @@ static bool is_in_scope(const struct context *ctx, struct rows row)
 
 static bool is_chosen_record(const struct context *ctx, struct rows row)
 {
-	return !strcmp(as_text(get(row, "kind")), "hcall") && is_in_scope(ctx, row) &&
+	return is_text(get(row, "kind"), "hcall") && is_in_scope(ctx, row) &&
 	       is_the_hcall(ctx, get(row, "id"));
 }
 
@@ -221,9 +221,8 @@ static struct value driver_of(struct pool *pool, struct rows row)
 
 static struct rows device_buckets(const struct capture *capture, struct rows row)
 {
-	struct value keys[] = { get(row, "opcode"), get(row, "unit") };
-
-	return table_find(capture_table(capture, "device_latency"), keys, 2);
+	return find_rows(capture_table(capture, "device_latency"), get(row, "opcode"),
+			 get(row, "unit"));
 }
 
 /* What tells the row from the others of its hcall. */
@@ -274,7 +273,7 @@ static void add_row(const struct context *ctx, struct sheet *sheet,
 	} else if (source == &groupings[BY_DEVICE]) {
 		put_call_latency(ctx, sheet, row, device_buckets(ctx->capture, row));
 	} else if (source == &groupings[BY_RC]) {
-		struct rows all = table_find(table_of(ctx, source->table), &opcode, 1);
+		struct rows all = find_rows(table_of(ctx, source->table), opcode);
 
 		put(sheet, "share", ratio(get(row, "calls"), sum_of(all, "calls")));
 	}
@@ -367,7 +366,7 @@ static void report(const struct context *ctx)
 	sheet = add_table(ctx, &groupings[BY_NAME].sheet);
 	sheet->limit = 2 * REPORT_ROWS;
 	sheet->spec.heading = "HCALL";
-	if (!capture_has(ctx->capture, "returns"))
+	if (!optional_table(ctx->capture, "returns"))
 		return;
 	sheet = call_sheet(ctx, &failures);
 	sheet->limit = REPORT_ROWS;
@@ -410,17 +409,16 @@ static void drill(const struct context *ctx, const struct sheet *opened)
 	};
 	struct value opcode = sheet_get(opened, 0, "opcode"), name = sheet_get(opened, 0, "name");
 	struct value span = to_ns(ctx->capture, info(ctx->capture, "attribution_elapsed_tb"));
+	struct value all_tb;
 	struct sheet *sheet = sheet_new(ctx->page, call_columns, &callers, span);
+	struct rows rows;
 
 	if (!is_known(opcode))
 		opcode = name;
-	if (capture_has(ctx->capture, "callers")) {
-		struct rows rows = table_find(table_of(ctx, "callers"), &opcode, 1);
-		struct value all_tb = sum_of(rows, "tb");
-
-		for_each_of(row, rows)
-			add_row(ctx, sheet, &groupings[BY_CALLER], row, all_tb);
-	}
+	rows = find_rows(optional_table(ctx->capture, "callers"), opcode);
+	all_tb = sum_of(rows, "tb");
+	for_each_of(row, rows)
+		add_row(ctx, sheet, &groupings[BY_CALLER], row, all_tb);
 	sheet->limit = DRILL_ROWS;
 	sheet = call_sheet(ctx, &histogram);
 	add_histogram_rows(sheet, ctx->capture, call_buckets(ctx->capture, "hcall", opcode), keys,

@@ -228,7 +228,7 @@ static void report_table(const struct context *ctx,
 {
 	struct sheet *sheet;
 
-	if (!capture_has(ctx->capture, grouping->table))
+	if (!optional_table(ctx->capture, grouping->table))
 		return;
 	sheet = add_table(ctx, grouping);
 	sheet->limit = REPORT_ROWS;
@@ -245,25 +245,25 @@ static void report(const struct context *ctx)
 static void export(struct exporter *exporter, const struct capture *capture)
 {
 	static const struct metric named[] = {
-		{ "wait_tb", "lock_wait_seconds_total", METRIC_COUNTER_TB,
+		{ "wait_tb", "lock_wait_seconds_total",
 		  "Time spent waiting for named and rebuilt locks." },
-		{ "blocks", "lock_waits_total", METRIC_COUNTER, "Times that a taker had to wait." },
-		{ "locks", "lock_acquisitions_total", METRIC_COUNTER, "Times taken." },
-		{ "hold_tb", "lock_hold_seconds_total", METRIC_COUNTER_TB, "Time held." },
-		{ "preempted", "lock_preempted_holds_total", METRIC_COUNTER,
+		{ "blocks", "lock_waits_total", "Times that a taker had to wait." },
+		{ "locks", "lock_acquisitions_total", "Times taken." },
+		{ "hold_tb", "lock_hold_seconds_total", "Time held." },
+		{ "preempted", "lock_preempted_holds_total",
 		  "Holds during which the hypervisor took the holder's virtual CPU." },
 		{}
 	}, kernel[] = {
-		{ "wait_tb", "kernel_lock_wait_seconds_total", METRIC_COUNTER_TB,
+		{ "wait_tb", "kernel_lock_wait_seconds_total",
 		  "Time spent waiting for any lock of the kernel." },
-		{ "blocks", "kernel_lock_waits_total", METRIC_COUNTER,
+		{ "blocks", "kernel_lock_waits_total",
 		  "Waits for any lock of the kernel." },
 		{}
 	};
 
 	export_table(exporter, capture, capture_table(capture, "locks"),
 		     "lock=name type mode object=group", named);
-	if (capture_has(capture, "contention"))
+	if (optional_table(capture, "contention"))
 		export_table(exporter, capture, capture_table(capture, "contention"),
 			     "lock type mode", kernel);
 }
@@ -293,7 +293,7 @@ static void drill(const struct context *ctx, const struct sheet *opened)
 	const struct grouping *grouping = find_grouping(all, of_objects ? "object" : "site");
 	struct sheet *sheet = new_sheet(ctx, grouping);
 
-	if (!capture_has(ctx->capture, grouping->table))
+	if (!optional_table(ctx->capture, grouping->table))
 		return;
 	for_each_row(row, table_of(ctx, grouping->table))
 		if (belongs_to(row, opened) &&

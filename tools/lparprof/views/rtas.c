@@ -56,7 +56,7 @@ static void check_names(const struct context *ctx)
 
 		if (!parse_call_number(word, &token) &&
 		    !is_in(table_of(ctx, "rtas"), word, &guess) &&
-		    !(capture_has(ctx->capture, "tokens") &&
+		    !(optional_table(ctx->capture, "tokens") &&
 		      is_in(table_of(ctx, "tokens"), word, &guess)))
 			guess_die(&guess, "RTAS call", "'lparprof rtas --list' has the names");
 	}
@@ -69,7 +69,7 @@ static bool is_chosen(const struct context *ctx, struct rows row)
 
 static bool is_chosen_record(const struct context *ctx, struct rows row)
 {
-	return !strcmp(as_text(get(row, "kind")), "rtas") && is_chosen_cpu(ctx, row) &&
+	return is_text(get(row, "kind"), "rtas") && is_chosen_cpu(ctx, row) &&
 	       is_chosen_pid(ctx, row) &&
 	       call_is_chosen(ctx->query, get(row, "id"), as_text(get(row, "name")));
 }
@@ -190,7 +190,7 @@ static void report(const struct context *ctx)
 {
 	struct sheet *sheet;
 
-	if (!capture_has(ctx->capture, "rtas"))
+	if (!optional_table(ctx->capture, "rtas"))
 		return;
 	sheet = add_table(ctx);
 	sheet->limit = REPORT_ROWS;
@@ -204,7 +204,6 @@ static struct snapshot *list(const struct context *ctx, struct reader *reader)
 	static const struct sheet_spec spec = { .name = "rtas", .columns = "token name" };
 	struct sheet *sheet = sheet_new(ctx->page, call_columns, &spec, unknown());
 	struct snapshot *snapshot;
-	const struct capture *capture;
 
 	need_tables(reader, HCALL_INST, "tokens");
 	if (reader->input || !system_is_power()) {
@@ -214,10 +213,7 @@ static struct snapshot *list(const struct context *ctx, struct reader *reader)
 		capture_parse(&snapshot->pool, snapshot_add(snapshot, HCALL_INST), "tokens",
 			      describe_rtas_tokens(&snapshot->pool));
 	}
-	capture = snapshot_capture(snapshot, HCALL_INST);
-	if (!capture)
-		die(EX_DATAERR, "%s has no figures of hcall_inst", reader->input);
-	for_each_row(row, capture_table(capture, "tokens")) {
+	for_each_row(row, capture_table(need_capture(snapshot, HCALL_INST), "tokens")) {
 		if (!is_chosen(ctx, row))
 			continue;
 		sheet_add_row(sheet);

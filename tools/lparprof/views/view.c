@@ -86,7 +86,7 @@ void note_shortfalls(struct page *page, const struct capture *capture)
 		const char *key = as_text(get(row, "key"));
 		struct value value = get(row, "value");
 
-		if (starts_with(key, "source.") && strcmp(as_text(value), "ok"))
+		if (starts_with(key, "source.") && !is_text(value, "ok"))
 			page_note(page, "%s: %s unavailable: %s", name, strchr(key, '.') + 1,
 				  as_text(value));
 		if (starts_with(key, "lost.") && whole(value))
@@ -108,7 +108,7 @@ static const char *why_blind(const struct context *ctx, const struct sheet *shee
 	for_each_word(key, sheet->spec.blind_if) {
 		struct value value = info(ctx->capture, key);
 
-		if (starts_with(key, "source.") && is_known(value) && strcmp(as_text(value), "ok"))
+		if (starts_with(key, "source.") && is_known(value) && !is_text(value, "ok"))
 			return pool_printf(pool, "%s could not see: %s", module, as_text(value));
 		if (starts_with(key, "lost.") && whole(value))
 			return pool_printf(pool, "%s lost some (%s)", module, key);
@@ -134,15 +134,13 @@ static void qualify_empty_sheets(const struct context *ctx)
 void view_build(const struct view *view, const struct query *query, struct page *page)
 {
 	struct context ctx = view_context(view, query, page);
-	const char *input = page->snapshot->input;
 
-	if (ctx.capture) {
-		view->build(&ctx);
-		qualify_empty_sheets(&ctx);
-		note_shortfalls(page, ctx.capture);
-	} else if (input) {
-		die(EX_DATAERR, "%s has no figures of %s", input, view->module->name);
-	} else {
+	if (!ctx.capture && !page->snapshot->input) {
 		page_note(page, "%s is not loaded", view->module->name);
+		return;
 	}
+	need_capture(page->snapshot, view->module);
+	view->build(&ctx);
+	qualify_empty_sheets(&ctx);
+	note_shortfalls(page, ctx.capture);
 }
