@@ -39,8 +39,7 @@ char *text_escape(char field[TEXT_SIZE], const char *raw)
 
 static bool is_escape(const char *text)
 {
-	return text[0] == '\\' && text[1] >= '0' && text[1] <= '3' &&
-	       text[2] >= '0' && text[2] <= '7' && text[3] >= '0' && text[3] <= '7';
+	return text[0] == '\\' && strspn(text + 1, "01234567") >= 3 && text[1] <= '3';
 }
 
 static size_t unescape(unsigned char raw[FIELD_LIMIT + 1], const char *text)

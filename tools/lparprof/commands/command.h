@@ -81,6 +81,8 @@ struct job {
 typedef void (*show_fn)(struct job *job, const struct snapshot *snapshot);
 
 struct job job_new(const struct options *options);
+void job_prepare(struct job *job);
+void job_print(struct job *job, struct page *page, const char *path);
 int measure(struct job *job, show_fn show, const char *path, enum access access);
 void signals_catch(void);
 void signals_defer(bool defer);

@@ -9,11 +9,10 @@
 
 enum { A, B, SIDES };
 
-/* A row of one side's sheet. */
+/* A row of one side's sheet, with 0 for the other side; or the sum of the rows of one name. */
 struct entry {
 	const char *name;
-	int side;
-	size_t row;
+	double count[SIDES], time[SIDES];
 };
 
 struct side {
@@ -69,39 +68,25 @@ static int by_name(const void *a, const void *b)
 	return strcmp(left->name, right->name);
 }
 
-/* A column's sum over these entries, on one side.  A row that is not there counts as 0. */
-static double side_sum(const struct side *sides, int side, const struct entry *first,
-		       const struct entry *end, const char *column)
-{
-	double sum = column ? 0 : NAN;
-
-	for (; column && first < end; first++)
-		if (first->side == side)
-			sum += as_real(sheet_get(sides[side].sheet, first->row, column));
-	return sum;
-}
-
 static void add_change(struct sheet *diff, const char *view, const struct side *sides,
-		       const struct entry *first, const struct entry *end)
+		       const struct entry *entry)
 {
-	double count[SIDES], rate[SIDES], time[SIDES], *lead;
+	double rate[SIDES], time[SIDES], *lead;
 
 	for (int side = A; side < SIDES; side++) {
-		const struct sheet *sheet = sides[side].sheet;
-		double seconds = as_real(sheet->elapsed_ns) / NSEC_PER_SEC;
+		double seconds = as_real(sides[side].sheet->elapsed_ns) / NSEC_PER_SEC;
 
-		count[side] = side_sum(sides, side, first, end, sheet->spec.count);
-		rate[side] = count[side] / seconds;
-		time[side] = side_sum(sides, side, first, end, sheet->spec.time) / seconds;
+		rate[side] = entry->count[side] / seconds;
+		time[side] = sides[side].sheet->spec.time ? entry->time[side] / seconds : NAN;
 	}
 	if (!(fabs(rate[B] - rate[A]) > 0) && !(fabs(time[B] - time[A]) > 0))
 		return;
 	lead = isnan(time[B] - time[A]) ? rate : time;
 	sheet_add_row(diff);
 	put(diff, "view", string(view));
-	put(diff, "name", string(first->name));
-	put(diff, "a_count", real(count[A]));
-	put(diff, "b_count", real(count[B]));
+	put(diff, "name", string(entry->name));
+	put(diff, "a_count", real(entry->count[A]));
+	put(diff, "b_count", real(entry->count[B]));
 	put(diff, "a_per_s", real(rate[A]));
 	put(diff, "b_per_s", real(rate[B]));
 	put(diff, "change_per_s", real(rate[B] - rate[A]));
@@ -119,16 +104,25 @@ static void add_changes(struct page *page, struct sheet *diff, const char *view,
 	size_t count = sides[A].sheet->rows + sides[B].sheet->rows;
 	struct entry *entries = pool_alloc(&page->pool, count, sizeof(*entries)), *end = entries;
 
-	for (int side = A; side < SIDES; side++)
-		for (size_t row = 0; row < sides[side].sheet->rows; row++)
-			*end++ = (struct entry) {
-				name_of(&page->pool, sides[side].sheet, row), side, row,
-			};
+	for (int side = A; side < SIDES; side++) {
+		const struct sheet *sheet = sides[side].sheet;
+
+		for (size_t row = 0; row < sheet->rows; row++, end++) {
+			end->name = name_of(&page->pool, sheet, row);
+			end->count[side] = as_real(sheet_get(sheet, row, sheet->spec.count));
+			if (sheet->spec.time)
+				end->time[side] = as_real(sheet_get(sheet, row, sheet->spec.time));
+		}
+	}
 	qsort(entries, count, sizeof(*entries), by_name);
-	for (const struct entry *first = entries, *next; first < end; first = next) {
-		for (next = first; next < end && !by_name(first, next); next++)
-			;
-		add_change(diff, view, sides, first, next);
+	for (struct entry *sum = entries, *next; sum < end; sum = next) {
+		for (next = sum + 1; next < end && !by_name(sum, next); next++) {
+			for (int side = A; side < SIDES; side++) {
+				sum->count[side] += next->count[side];
+				sum->time[side] += next->time[side];
+			}
+		}
+		add_change(diff, view, sides, sum);
 	}
 }
 
@@ -137,11 +131,12 @@ static bool build_side(const struct job *job, struct page *page, struct side *si
 		       const struct view *view)
 {
 	const struct capture *capture = snapshot_capture(side->snapshot, view->module);
-	struct context ctx = { &job->query, capture, &side->page };
 	bool is_named = job->view;
 	size_t snapshot_notes;
+	struct context ctx;
 
 	page_init(&side->page, view->name, side->snapshot);
+	ctx = view_context(view, &job->query, &side->page);
 	snapshot_notes = side->page.note_count;
 	if (is_named)
 		need_capture(side->snapshot, view->module);
@@ -208,10 +203,7 @@ static void read_sides(struct job *job, struct side *sides, char **paths)
 		die(EX_USAGE, "'diff' takes two snapshots");
 	signals_defer(false);
 	reader_open(&job->reader, paths[A]);
-	if (job->view)
-		view_prepare(job->view, &job->query, &job->reader);
-	else
-		need_any_module(&job->reader);
+	job_prepare(job);
 	for (int side = A; side < SIDES; side++) {
 		reader_open(&job->reader, paths[side]);
 		sides[side].path = paths[side];
@@ -249,9 +241,7 @@ static int run_diff(const struct options *options)
 	page.title = pool_printf(&page.pool, "A: %s, %s   B: %s, %s",
 				 sides[A].path, format_ns(&page.pool, sides[A].elapsed_ns),
 				 sides[B].path, format_ns(&page.pool, sides[B].elapsed_ns));
-	job.printer.out = output_open(options->file, ACCESS_USUAL);
-	print_page(&job.printer, &page);
-	output_close(job.printer.out);
+	job_print(&job, &page, options->file);
 	for (int side = A; side < SIDES; side++) {
 		snapshot_free(sides[side].between);
 		snapshot_free(sides[side].saved);

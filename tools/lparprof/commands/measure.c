@@ -150,6 +150,23 @@ struct job job_new(const struct options *options)
 	return job;
 }
 
+/* Get ready for the view that was named, or else for all modules that there are. */
+void job_prepare(struct job *job)
+{
+	if (job->view)
+		view_prepare(job->view, &job->query, &job->reader);
+	else
+		need_any_module(&job->reader);
+}
+
+/* For a command that prints a single page, and does not measure(). */
+void job_print(struct job *job, struct page *page, const char *path)
+{
+	job->printer.out = output_open(path, ACCESS_USUAL);
+	print_page(&job->printer, page);
+	output_close(job->printer.out);
+}
+
 /* Show what happened since *@last, which is replaced. */
 static void show_interval(struct job *job, show_fn show, struct snapshot **last)
 {

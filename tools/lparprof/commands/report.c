@@ -17,21 +17,21 @@ static int run_view(const struct options *options)
 {
 	struct job job = job_new(options);
 	struct snapshot none = {}, *names;
+	struct context ctx;
 	struct page page;
 
 	if (!options->list) {
-		view_prepare(job.view, &job.query, &job.reader);
+		job_prepare(&job);
 		return measure(&job, show_view, options->file, ACCESS_USUAL);
 	}
 	if (job.reader.is_timed)
 		die(EX_USAGE, "--list takes no interval and no command");
-	job.printer.out = output_open(options->file, ACCESS_USUAL);
 	page_init(&page, job.view->name, &none);
 	page.title = "known names";
-	names = job.view->list(&(struct context) { &job.query, NULL, &page }, &job.reader);
-	print_page(&job.printer, &page);
+	ctx = view_context(job.view, &job.query, &page);
+	names = job.view->list(&ctx, &job.reader);
+	job_print(&job, &page, options->file);
 	snapshot_free(names);
-	output_close(job.printer.out);
 	return 0;
 }
 

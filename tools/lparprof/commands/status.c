@@ -70,31 +70,36 @@ struct status {
 	bool has_unread;	/* a module is loaded, but its tables cannot be read */
 };
 
-static void add_fact(struct status *status, const char *name, const char *value)
+/* The rows of most sheets start like this.  Those about the machine have no @module. */
+static void start_row(struct sheet *sheet, const char *name, const struct module *module,
+		      struct value value)
 {
-	sheet_add_row(status->sheets[MACHINE]);
-	put(status->sheets[MACHINE], "name", string(name));
-	put(status->sheets[MACHINE], "value", string(value));
+	sheet_add_row(sheet);
+	put(sheet, "name", string(name));
+	put(sheet, "module", string(module ? module->name : NULL));
+	put(sheet, "value", value);
 }
 
 static void add_machine(struct status *status)
 {
 	const struct snapshot *snapshot = status->page.snapshot;
 	struct pool *pool = &status->page.pool;
+	struct sheet *sheet = status->sheets[MACHINE];
 	const char *lockdown;
 
 	for_each_word(key, MAIN_FACTS " " OTHER_FACTS)
 		if (snapshot_fact(snapshot, key) || has_word(MAIN_FACTS, key))
-			add_fact(status, pool_printf(pool, "%s", key), snapshot_fact(snapshot, key));
+			start_row(sheet, pool_printf(pool, "%s", key), NULL,
+				  string(snapshot_fact(snapshot, key)));
 
 	/* The file has all modes, with the present one in brackets. */
 	lockdown = status->is_live ? file_first_line(pool, "/sys/kernel/security/lockdown") : NULL;
 	if (lockdown && strchr(lockdown, '[')) {
 		lockdown = strchr(lockdown, '[') + 1;
-		add_fact(status, "lockdown",
-			 pool_printf(pool, "%.*s", (int)strcspn(lockdown, "]"), lockdown));
+		start_row(sheet, "lockdown", NULL,
+			  string(pool_printf(pool, "%.*s", (int)strcspn(lockdown, "]"), lockdown)));
 	}
-	add_fact(status, "lparprof", VERSION);
+	start_row(sheet, "lparprof", NULL, string(VERSION));
 }
 
 /* From sysfs, where anyone may read the levels, or from a snapshot's tables.  May be NULL. */
@@ -128,10 +133,7 @@ static void add_costly(struct status *status, const struct parameter *parameter,
 	const struct module *module = parameter->module;
 	struct sheet *sheet = status->sheets[COSTLY];
 
-	sheet_add_row(sheet);
-	put(sheet, "name", string(parameter->name));
-	put(sheet, "module", string(module->name));
-	put(sheet, "value", string(value));
+	start_row(sheet, parameter->name, module, string(value));
 	if (status->is_live)
 		put(sheet, "user", string(users[setting_user(module, parameter->name)]));
 	put(sheet, "advice",
@@ -151,7 +153,8 @@ static void add_settings(struct status *status, const struct module *module,
 
 		if (!value)
 			continue;
-		settings = list_add(pool, settings, " ", pool_printf(pool, "%s=%s", p->name, value));
+		settings = list_add(pool, settings, " ",
+				    pool_printf(pool, "%s=%s", p->name, value));
 		if (is_enabled && p->cheap &&
 		    (p->table ? strcmp(value, p->cheap) : strcmp(value, p->cheap) > 0))
 			add_costly(status, p, value);
@@ -172,10 +175,7 @@ static void add_info(struct status *status, const struct capture *capture)
 			sheet = status->sheets[*key == 's' ? SOURCES : CHECKS];
 		else
 			continue;
-		sheet_add_row(sheet);
-		put(sheet, "name", string(strchr(key, '.') + 1));
-		put(sheet, "module", string(capture->module->name));
-		put(sheet, "value", value);
+		start_row(sheet, strchr(key, '.') + 1, capture->module, value);
 		put(sheet, "count", only_number(value));
 	}
 	status->sheets[LOSSES]->spec.empty = "Nothing was lost.";
@@ -187,8 +187,8 @@ static void add_module(struct status *status, const struct module *module)
 	struct sheet *sheet = status->sheets[MODULES];
 	struct page *page = &status->page;
 	const char *enable = status->is_live ? setting_get(&page->pool, module, "enable") : NULL;
-	bool is_enabled = capture ? as_real(info(capture,
-						 "enabled")) != 0 : enable && *enable != '0';
+	bool is_enabled = capture ? as_real(info(capture, "enabled")) != 0 :
+				    enable && *enable != '0';
 	struct value version;
 
 	sheet_add_row(sheet);
@@ -265,9 +265,7 @@ static int run_status(const struct options *options)
 		page_note(&status.page,
 			  "a module checks what this kernel can give when it loads; run 'modprobe hcall_inst' and ask again");
 
-	job.printer.out = output_open(options->file, ACCESS_USUAL);
-	print_page(&job.printer, &status.page);
-	output_close(job.printer.out);
+	job_print(&job, &status.page, options->file);
 	snapshot_free(snapshot);
 	return 0;
 }

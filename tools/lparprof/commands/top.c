@@ -81,20 +81,6 @@ static void build_page(struct top *top)
 		view_build(top->view, &top->job.query, &top->page);
 }
 
-static void arrange_page(struct top *top)
-{
-	struct sheet *main_sheet = page_main_sheet(&top->page);
-
-	if (!top->opened) {
-		page_arrange(&top->job.printer, &top->page);
-		if (main_sheet && top->sort[0])
-			sheet_sort(main_sheet, top->sort);
-		return;
-	}
-	for (struct sheet *sheet = top->page.sheets; sheet; sheet = sheet->next)
-		sheet_sort(sheet, sheet->spec.sort);
-}
-
 static const char *sort_order(struct top *top, const struct sheet *sheet)
 {
 	return top->sort[0] ? top->sort : top->job.printer.sort ?: sheet->spec.sort ?: "";
@@ -176,14 +162,17 @@ static void draw_keys(struct top *top, int y)
 
 static void draw(struct top *top)
 {
-	const struct sheet *main_sheet;
+	struct sheet *main_sheet;
 	size_t notes;
 	int y = 0, end;
 
 	page_free(&top->page);
 	build_page(top);
-	arrange_page(top);
+	/* --sort, --output and the sort keys are about the list, and not about an open row. */
+	page_arrange(top->opened ? &(struct printer) {} : &top->job.printer, &top->page);
 	main_sheet = page_main_sheet(&top->page);
+	if (main_sheet && !top->opened)
+		sheet_sort(main_sheet, top->sort);
 	notes = MIN(top->page.note_count, MIN(NOTE_LINES, (size_t)LINES / 8));
 	end = LINES - 1 - notes;
 
@@ -193,8 +182,7 @@ static void draw(struct top *top)
 	if (top->opened) {
 		draw_opened(top, y + 1, end);
 	} else {
-		for (const struct sheet *sheet = top->page.sheets; sheet != main_sheet;
-		     sheet = sheet->next)
+		for (struct sheet *sheet = top->page.sheets; sheet != main_sheet; sheet = sheet->next)
 			draw_sheet(&y, 0, end, sheet);
 		if (main_sheet)
 			draw_main_sheet(top, &y, end, main_sheet);
@@ -244,18 +232,18 @@ static void open_row(struct top *top)
 	top->opened = pool_alloc(pool, 1, sizeof(*sheet));
 	*top->opened = *sheet;
 	top->opened->rows = 1;
-	top->opened->next = NULL;
 	top->opened->cells = pool_alloc(pool, sheet->width, sizeof(*sheet->cells));
 	for (size_t i = 0; i < sheet->width; i++) {
-		struct value cell = sheet->cells[top->selected * sheet->width + i];
+		struct value cell = *sheet_cell(sheet, top->selected, i);
 
 		top->opened->cells[i] = cell.kind == VALUE_TEXT ?
 				       string(pool_printf(pool, "%s", cell.text)) : cell;
 	}
 	top->scroll = 0;
 	top->settings = settings_mark();
-	if (top->view->prepare_drill)
-		top->view->prepare_drill(&top->job.reader);
+	need_tables(&top->job.reader, top->view->module, top->view->drill_tables);
+	if (top->view->drill_detail)
+		need_level(&top->job.reader, top->view->module, "detail", top->view->drill_detail);
 	if (top->is_live) {
 		top->is_paused = false;
 		forget_samples(top);
@@ -413,10 +401,7 @@ static int run_top(const struct options *options)
 	job->timing.interval_ns = job->timing.interval_ns ?: DEFAULT_INTERVAL_NS;
 	if (options->input)
 		need_all_tables(&job->reader);
-	if (job->view)
-		view_prepare(job->view, &job->query, &job->reader);
-	else
-		need_any_module(&job->reader);
+	job_prepare(job);
 	need_tables(&job->reader, cpus_view.module, NULL);
 	sample(&top);
 

@@ -28,7 +28,7 @@ static void print_json_row(FILE *out, const struct sheet *sheet, size_t row)
 		fputs(column->key, out);
 		fputs("\":", out);
 		print_json_value(out, column->type,
-				 sheet->cells[row * sheet->width + sheet->data[i]]);
+				 *sheet_cell(sheet, row, sheet->data[i]));
 	}
 	putc('}', out);
 }

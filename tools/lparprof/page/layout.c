@@ -9,18 +9,13 @@
 
 #define NARROWEST_TEXT	10
 
-static const char *heading(const struct sheet *sheet, size_t column)
-{
-	return !column && sheet->spec.heading ? sheet->spec.heading :
-						sheet->columns[column]->heading;
-}
-
 static char *format_cell(char text[TEXT_SIZE], const struct sheet *sheet, size_t row, size_t column)
 {
+	const char *heading = (column ? NULL : sheet->spec.heading) ?: sheet->columns[column]->heading;
+
 	if (row == LAYOUT_HEADINGS)
-		return format_value(text, COLUMN_TEXT, string(heading(sheet, column)));
-	return format_value(text, sheet->columns[column]->type,
-			    sheet->cells[row * sheet->width + column]);
+		return format_value(text, COLUMN_TEXT, string(heading));
+	return format_value(text, sheet->columns[column]->type, *sheet_cell(sheet, row, column));
 }
 
 static const struct column *column_at(const struct layout *layout, size_t i)

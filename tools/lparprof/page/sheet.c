@@ -123,14 +123,20 @@ void put(struct sheet *sheet, const char *key, struct value value)
 	size_t i = sheet_column(sheet, key);
 
 	if (i < sheet->width)
-		sheet->cells[(sheet->rows - 1) * sheet->width + i] = value;
+		*sheet_cell(sheet, sheet->rows - 1, i) = value;
+}
+
+void put_from(struct sheet *sheet, struct rows row, const char *keys)
+{
+	for_each_word(key, keys)
+		put(sheet, key, get(row, key));
 }
 
 struct value sheet_get(const struct sheet *sheet, size_t row, const char *key)
 {
 	size_t i = sheet_column(sheet, key);
 
-	return i < sheet->width ? sheet->cells[row * sheet->width + i] : unknown();
+	return i < sheet->width ? *sheet_cell(sheet, row, i) : unknown();
 }
 
 size_t sheet_shown_rows(const struct sheet *sheet)
@@ -214,7 +220,7 @@ void sheet_hide_absent(struct sheet *sheet)
 		bool stays = !sheet->columns[column]->is_recent;
 
 		for (size_t row = 0; !stays && row < sheet->rows; row++)
-			stays = is_known(sheet->cells[row * sheet->width + column]);
+			stays = is_known(*sheet_cell(sheet, row, column));
 		if (stays)
 			sheet->shown[kept++] = column;
 	}

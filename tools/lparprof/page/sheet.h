@@ -119,6 +119,14 @@ struct sheet *sheet_new(struct page *page, const struct column *all, const struc
 void sheet_add_row(struct sheet *sheet);
 void put(struct sheet *sheet, const char *key, struct value value);
 
+/* Fill the columns of @keys from those of @row that have the same names. */
+void put_from(struct sheet *sheet, struct rows row, const char *keys);
+
+static inline struct value *sheet_cell(const struct sheet *sheet, size_t row, size_t column)
+{
+	return &sheet->cells[row * sheet->width + column];
+}
+
 struct value sheet_get(const struct sheet *sheet, size_t row, const char *key);
 size_t sheet_column(const struct sheet *sheet, const char *key);
 size_t sheet_shown_rows(const struct sheet *sheet);

@@ -9,12 +9,11 @@ const struct source *const sources[] = {
 #include "sources/list.h"
 };
 
-/* The last source claims every input. */
 void reader_open(struct reader *reader, const char *input)
 {
 	const struct source *const *source = sources;
 
-	while (!(*source)->claims(input))
+	while ((*source)->claims && !(*source)->claims(input))
 		source++;
 	reader->source = *source;
 	reader->input = input;

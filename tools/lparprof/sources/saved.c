@@ -206,11 +206,6 @@ struct snapshot *snapshot_parse(const struct reader *reader, const char *text)
 	return NULL;
 }
 
-static bool claims(const char *input)
-{
-	return true;
-}
-
 static struct snapshot *take(const struct reader *reader)
 {
 	struct pool pool = {};
@@ -226,7 +221,7 @@ static struct snapshot *take(const struct reader *reader)
 	return snapshot;
 }
 
-const struct source saved_source = { claims, take, .is_fixed = true };
+const struct source saved_source = { .take = take, .is_fixed = true };
 
 /* A line at a time: a tree of all of them would be several times the size of the file. */
 static void print_table(FILE *out, const struct table *table)

@@ -28,7 +28,7 @@ struct reader {
 
 /**
  * struct source - one kind of input
- * @claims: whether @input is of this kind
+ * @claims: whether @input is of this kind; NULL in the last source, which takes all the rest
  * @take: returns a new snapshot, or ends the program with the reason
  * @is_fixed: every snapshot would be the same, so there can be no interval
  */

@@ -85,11 +85,6 @@ bool call_is_chosen(const struct query *query, struct value id, const char *name
 	return !query->own[CALL_NAMES];
 }
 
-struct sheet *call_sheet(const struct context *ctx, const struct sheet_spec *spec)
-{
-	return sheet_new(ctx->page, call_columns, spec, elapsed_ns(ctx->capture));
-}
-
 struct rows call_buckets(const struct capture *capture, const char *kind, struct value id)
 {
 	return find_rows(optional_table(capture, "latency"), string(kind), id);
@@ -150,9 +145,9 @@ void put_call_latency(const struct context *ctx, struct sheet *sheet,
 	put(sheet, "p99_ns", to_ns(ctx->capture, histogram_percentile(buckets, 99, least, most)));
 }
 
-/* A row for each bucket that has calls, with @values under @keys, which end with NULL. */
-void add_histogram_rows(struct sheet *sheet, const struct capture *capture, struct rows buckets,
-			const char *const *keys, const struct value *values)
+/* A row for each bucket that has calls.  @id is an opcode or a token. */
+void add_histogram(const struct context *ctx, struct sheet *sheet, struct rows buckets,
+		   struct value name, struct value id, struct value device)
 {
 	struct value total = sum_of(buckets, "calls"), so_far = number(0);
 	u128 tallest = 0;
@@ -164,10 +159,12 @@ void add_histogram_rows(struct sheet *sheet, const struct capture *capture, stru
 
 		so_far = plus(so_far, calls);
 		sheet_add_row(sheet);
-		for (size_t i = 0; keys[i]; i++)
-			put(sheet, keys[i], values[i]);
-		put(sheet, "from_ns", to_ns(capture, get(bucket, "from_tb")));
-		put(sheet, "to_ns", to_ns(capture, get(bucket, "to_tb")));
+		put(sheet, "name", name);
+		put(sheet, "opcode", only_number(id));
+		put(sheet, "token", only_number(id));
+		put(sheet, "device", device);
+		put(sheet, "from_ns", to_ns(ctx->capture, get(bucket, "from_tb")));
+		put(sheet, "to_ns", to_ns(ctx->capture, get(bucket, "to_tb")));
 		put(sheet, "calls", calls);
 		put(sheet, "cumulative", ratio(so_far, total));
 		put(sheet, "bar", ratio(calls, number(tallest)));
@@ -186,22 +183,19 @@ static struct value earlier(struct value now_ns, double ago_ns)
 void add_records(const struct context *ctx, struct sheet *sheet,
 		 const char *table, row_filter keep)
 {
+	double now_tb = as_real(info(ctx->capture, "now_tb"));
+
 	for_each_row(row, table_of(ctx, table)) {
-		double ago_tb = as_real(info(ctx->capture, "now_tb")) - as_real(get(row,
-										    "start_tb"));
+		double ago_tb = now_tb - as_real(get(row, "start_tb"));
 		double ago_ns = as_real(to_ns(ctx->capture, real(ago_tb)));
 
 		if (keep && !keep(ctx, row))
 			continue;
 		sheet_add_row(sheet);
-		put(sheet, "kind", get(row, "kind"));
-		put(sheet, "name", get(row, "name"));
+		put_from(sheet, row, "kind name cpu pid comm");
 		put(sheet, "opcode", get(row, "id"));
 		put(sheet, "token", get(row, "id"));
-		put(sheet, "cpu", get(row, "cpu"));
-		put(sheet, "pid", get(row, "pid"));
-		put(sheet, "comm", get(row, "comm"));
-		put(sheet, "start", earlier(snapshot_time(ctx->page->snapshot), ago_ns));
+		put(sheet, "start", earlier(snapshot_time(ctx->snapshot), ago_ns));
 		put(sheet, "log_ns", earlier(info(ctx->capture, "now_log_ns"), ago_ns));
 		put(sheet, "duration_ns", to_ns(ctx->capture, get(row, "tb")));
 		put(sheet, "state", string(strcmp(table, "inflight") ? "done" : "running"));
@@ -215,12 +209,12 @@ void add_slowest(const struct context *ctx, const char *columns,
 		.name = "slowest", .columns = columns, .sort = "duration_ns",
 		.empty = "No such call is on record.", .blind_if = "detail",
 	};
-	struct sheet *sheet = call_sheet(ctx, &spec);
+	struct sheet *sheet = view_sheet(ctx, &spec);
 
 	add_records(ctx, sheet, "slowest", keep);
 	add_records(ctx, sheet, "inflight", keep);
 	need_detail_in(ctx);
-	if (ctx->page->snapshot->is_interval)
+	if (ctx->snapshot->is_interval)
 		page_note(ctx->page,
 			  "only calls that made the 16 slowest since load or reset are on record");
 	else if (ctx->query->own[CALL_NAMES] || ctx->query->cpus.text || ctx->query->pids.text)
@@ -246,7 +240,7 @@ void note_detail(const struct context *ctx, const struct table *table)
 	else if (seen < 0.99 * calls)
 		page_note(ctx->page,
 			  "latency, errors and retries leave out the calls made at detail=0");
-	if (!ctx->page->snapshot->is_interval || !(seen > 0))
+	if (!ctx->snapshot->is_interval || !(seen > 0))
 		return;
 	for_each_row(row, table)
 		if (!is_known(get(row, "max_tb")))

@@ -27,15 +27,14 @@ const char *next_call_name(const char **names, char word[WORD_SIZE]);
 	for (const char *word##_rest = (query)->own[CALL_NAMES], *(word); \
 	     ((word) = next_call_name(&word##_rest, (char[WORD_SIZE]){}));)
 
-struct sheet *call_sheet(const struct context *ctx, const struct sheet_spec *spec);
 struct rows call_buckets(const struct capture *capture, const char *kind, struct value id);
 struct value detailed(struct rows row, const char *column);
 void put_call_sums(struct sheet *sheet, const struct capture *capture, struct rows row,
 		   struct value all_tb);
 void put_call_latency(const struct context *ctx, struct sheet *sheet,
 		      struct rows row, struct rows buckets);
-void add_histogram_rows(struct sheet *sheet, const struct capture *capture, struct rows buckets,
-			const char *const *keys, const struct value *values);
+void add_histogram(const struct context *ctx, struct sheet *sheet, struct rows buckets,
+		   struct value name, struct value id, struct value device);
 void add_records(const struct context *ctx, struct sheet *sheet,
 		 const char *table, row_filter keep);
 void add_slowest(const struct context *ctx, const char *columns,

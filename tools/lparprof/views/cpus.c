@@ -38,7 +38,7 @@ static void add_row(struct sheet *sheet, const struct capture *capture, struct r
 	struct value online_tb = get(row, "online_tb");
 
 	sheet_add_row(sheet);
-	put(sheet, "cpu", get(row, "cpu"));
+	put_from(sheet, row, "cpu cedes dispatches");
 	put(sheet, "hcall_share", ratio(get(row, "hcall_tb"), online_tb));
 	put(sheet, "steal_share", ratio(get(row, "steal_tb"), online_tb));
 	put(sheet, "cede_share", ratio(get(row, "cede_tb"), online_tb));
@@ -47,18 +47,16 @@ static void add_row(struct sheet *sheet, const struct capture *capture, struct r
 	put(sheet, "steal_ns", to_ns(capture, get(row, "steal_tb")));
 	put(sheet, "cede_ns", to_ns(capture, get(row, "cede_tb")));
 	put(sheet, "online_ns", to_ns(capture, online_tb));
-	put(sheet, "cedes", get(row, "cedes"));
-	put(sheet, "dispatches", get(row, "dispatches"));
 	put(sheet, "dispatches_per_s", per_second(get(row, "dispatches"), sheet->elapsed_ns));
 }
 
 static struct sheet *add_sum(const struct context *ctx,
 			     const struct sheet_spec *spec, row_filter keep)
 {
-	struct sheet *sheet = sheet_new(ctx->page, columns, spec, elapsed_ns(ctx->capture));
+	struct sheet *sheet = view_sheet(ctx, spec);
 	const struct table *cpus = chosen_rows(ctx, "cpus", "cpu", keep);
 
-	add_row(sheet, ctx->capture, table_rows(table_group(&ctx->page->pool, cpus, "")));
+	add_row(sheet, ctx->capture, table_rows(table_group(ctx->pool, cpus, "")));
 	put(sheet, "cpus", sum_of(table_rows(cpus), "online"));
 	return sheet;
 }
@@ -77,7 +75,7 @@ static void build(const struct context *ctx)
 	struct sheet *sheet;
 
 	add_sum(ctx, &summary, is_chosen_cpu);
-	sheet = sheet_new(ctx->page, columns, &each, elapsed_ns(ctx->capture));
+	sheet = view_sheet(ctx, &each);
 	for_each_row(row, table_of(ctx, "cpus"))
 		if (is_chosen_cpu(ctx, row))
 			add_row(sheet, ctx->capture, row);

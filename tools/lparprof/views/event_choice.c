@@ -69,7 +69,8 @@ void events_prepare(struct query *query, struct reader *reader)
 	check_mix(query);
 	if (reader->input)
 		return;
-	snapshot = take_event_names(reader, &capture);
+	snapshot = take_event_names(reader);
+	capture = need_capture(snapshot, PERFMON);
 	for_each_item(event, &pool, query->own[EVENT_LIST] ?: default_events(query, capture)) {
 		event = event_for_module(&pool, capture, event);
 		if (query->own[EVENT_SAMPLE] && !event_is_sampling(event))

@@ -100,15 +100,11 @@ const char *event_for_module(struct pool *pool, const struct capture *capture, c
 }
 
 /* The names differ from one PMU to the next, so they come from the module or its snapshot. */
-struct snapshot *take_event_names(struct reader *reader, const struct capture **capture)
+struct snapshot *take_event_names(struct reader *reader)
 {
-	struct snapshot *snapshot;
-
 	need_module(reader, PERFMON);
 	need_tables(reader, PERFMON, "names");
-	snapshot = reader_take(reader);
-	*capture = need_capture(snapshot, PERFMON);
-	return snapshot;
+	return reader_take(reader);
 }
 
 void add_event_names(struct page *page, struct sheet *sheet, const struct capture *capture)
@@ -117,8 +113,7 @@ void add_event_names(struct page *page, struct sheet *sheet, const struct captur
 
 	for_each_row(row, capture_table(capture, "names")) {
 		sheet_add_row(sheet);
-		put(sheet, "name", get(row, "name"));
-		put(sheet, "kind", get(row, "kind"));
+		put_from(sheet, row, "name kind");
 		put(sheet, "code", only_number(get(row, "code")));
 	}
 	if (first_native(capture) < 0)

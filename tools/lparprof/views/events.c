@@ -58,10 +58,8 @@ static const char *text_at(const struct sheet *sheet, size_t row, const char *ke
 /* Whether two rows were counted in the same place, so that they have a ratio. */
 static bool are_related(const struct sheet *sheet, size_t a, size_t b)
 {
-	static const char *const same[] = { "context", "region", "cpu" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(same); i++)
-		if (value_compare(sheet_get(sheet, a, same[i]), sheet_get(sheet, b, same[i])))
+	for_each_word(key, "context region cpu")
+		if (value_compare(sheet_get(sheet, a, key), sheet_get(sheet, b, key)))
 			return false;
 	return true;
 }
@@ -107,14 +105,12 @@ static void add_ratios(struct page *page, struct sheet *sheet, const char *rate)
 	}
 }
 
-static const char *start_row(struct page *page, struct sheet *sheet, struct rows row)
+/* Each sheet takes those of these columns that it has. */
+static void start_row(const struct context *ctx, struct sheet *sheet, struct rows row)
 {
-	const char *label = event_label(&page->pool, as_text(get(row, "event")));
-
 	sheet_add_row(sheet);
-	put(sheet, "event", string(label));
-	put(sheet, "context", get(row, "context"));
-	return label;
+	put(sheet, "event", string(event_label(ctx->pool, as_text(get(row, "event")))));
+	put_from(sheet, row, "context cpu count region calls lost overhead samples");
 }
 
 static bool is_chosen_counter(const struct context *ctx, struct rows row)
@@ -145,7 +141,7 @@ static struct sheet *new_sheet(const struct context *ctx,
 static void note_troubles(const struct context *ctx)
 {
 	for_each_row(row, chosen_rows(ctx, "counters", "context event", is_chosen_counter)) {
-		const char *label = event_label(&ctx->page->pool, as_text(get(row, "event")));
+		const char *label = event_label(ctx->pool, as_text(get(row, "event")));
 
 		if (!is_known(get(row, "count")))
 			page_note(ctx->page,
@@ -178,9 +174,7 @@ static struct sheet *add_counts(const struct context *ctx, bool by_cpu,
 		struct rows cpus = find_rows(counters, get(row, "context"), get(row, "event"));
 		struct value ns = by_cpu ? get(row, "enabled_ns") : longest_ns(ctx, cpus);
 
-		start_row(ctx->page, sheet, row);
-		put(sheet, "cpu", get(row, "cpu"));
-		put(sheet, "count", get(row, "count"));
+		start_row(ctx, sheet, row);
 		put(sheet, "count_per_s", per_second(get(row, "count"), ns));
 		put(sheet, "counted_ns", ns);
 		if (!is_known(get(row, "count")))
@@ -217,13 +211,9 @@ static struct sheet *add_regions(const struct context *ctx,
 	struct sheet *sheet = new_sheet(ctx, &spec);
 
 	for_each_row(row, chosen_rows(ctx, "regions", spec.keys, region_is_chosen)) {
-		start_row(ctx->page, sheet, row);
-		put(sheet, "region", get(row, "region"));
-		put(sheet, "calls", get(row, "calls"));
+		start_row(ctx, sheet, row);
 		put(sheet, "count", net_count(row));
 		put(sheet, "count_per_call", ratio(net_count(row), get(row, "calls")));
-		put(sheet, "lost", get(row, "lost"));
-		put(sheet, "overhead", get(row, "overhead"));
 	}
 	add_ratios(ctx->page, sheet, "count_per_call");
 	return sheet;
@@ -239,7 +229,7 @@ static struct sheet *add_samples(const struct context *ctx,
 	};
 	const struct table *samples =
 		chosen_rows(ctx, "samples", "context event symbol comm", event_is_chosen);
-	const struct table *totals = table_group(&ctx->page->pool, samples, "context event");
+	const struct table *totals = table_group(ctx->pool, samples, "context event");
 	struct sheet *sheet = new_sheet(ctx, &spec);
 
 	for_each_row(row, samples) {
@@ -247,11 +237,10 @@ static struct sheet *add_samples(const struct context *ctx,
 		struct value symbol = get(row, "symbol");
 
 		if (is_known(get(row, "comm")))
-			symbol = string(pool_printf(&ctx->page->pool, "(user) %s",
+			symbol = string(pool_printf(ctx->pool, "(user) %s",
 						    as_text(get(row, "comm"))));
-		start_row(ctx->page, sheet, row);
+		start_row(ctx, sheet, row);
 		put(sheet, "symbol", symbol);
-		put(sheet, "samples", get(row, "samples"));
 		put(sheet, "share", ratio(get(row, "samples"), get(total, "samples")));
 	}
 	return sheet;
@@ -310,10 +299,9 @@ static struct snapshot *list(const struct context *ctx, struct reader *reader)
 	static const struct sheet_spec spec = {
 		.name = "names", .columns = "name kind code description", .sort = "kind name",
 	};
-	const struct capture *capture;
-	struct snapshot *snapshot = take_event_names(reader, &capture);
+	struct snapshot *snapshot = take_event_names(reader);
 
-	add_event_names(ctx->page, sheet_new(ctx->page, columns, &spec, unknown()), capture);
+	add_event_names(ctx->page, view_sheet(ctx, &spec), need_capture(snapshot, PERFMON));
 	return snapshot;
 }
 

@@ -23,7 +23,7 @@ const char *event_scope(struct pool *pool, const char *label);
 bool event_is_named(const char *label, const char *names);
 bool event_is_sampling(const char *event);
 void add_event_names(struct page *page, struct sheet *sheet, const struct capture *capture);
-struct snapshot *take_event_names(struct reader *reader, const struct capture **capture);
+struct snapshot *take_event_names(struct reader *reader);
 
 /* event_choice.c */
 

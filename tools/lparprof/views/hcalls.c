@@ -6,6 +6,7 @@
 
 #define OUTCOMES	" errors retries"
 #define CLOCKS		" purr_ns +suspended_ns normal"
+#define HISTOGRAM	"name +opcode from_ns to_ns calls cumulative bar"
 #define NO_CALLS	"No such hcall was made."
 #define DRILL_ROWS	8
 
@@ -141,8 +142,8 @@ static void prepare(struct query *query, struct reader *reader)
 /* The PCI functions that share a DMA window have one name, such as "eth0+eth1". */
 static bool names_the_device(const struct context *ctx, struct value name)
 {
-	return strstr(pool_printf(&ctx->page->pool, "+%s+", as_text(name)),
-		      pool_printf(&ctx->page->pool, "+%s+", ctx->query->own[DEVICE]));
+	return strstr(pool_printf(ctx->pool, "+%s+", as_text(name)),
+		      pool_printf(ctx->pool, "+%s+", ctx->query->own[DEVICE]));
 }
 
 static void check_device(const struct context *ctx)
@@ -164,7 +165,7 @@ static bool is_the_hcall(const struct context *ctx, struct value opcode)
 {
 	return !ctx->query->own[CALL_NAMES] ||
 	       call_is_chosen(ctx->query, opcode,
-			      as_text(hcall_name(&ctx->page->pool, ctx->capture, opcode)));
+			      as_text(hcall_name(ctx->pool, ctx->capture, opcode)));
 }
 
 static bool is_in_scope(const struct context *ctx, struct rows row)
@@ -175,7 +176,7 @@ static bool is_in_scope(const struct context *ctx, struct rows row)
 	if (device && parse_call_number(device, &unit))
 		return !value_compare(get(row, "unit"), number(unit));
 	if (device)
-		return names_the_device(ctx, device_name(&ctx->page->pool, ctx->capture, row));
+		return names_the_device(ctx, device_name(ctx->pool, ctx->capture, row));
 	return is_chosen_cpu(ctx, row) && is_chosen_pid(ctx, row);
 }
 
@@ -195,14 +196,14 @@ static struct value span_ns(const struct context *ctx,
 		need_detail_in(ctx);
 	if (source->detail < 2)
 		return all;
-	if (!(as_real(part) > 0) && ctx->page->snapshot->input)
+	if (!(as_real(part) > 0) && ctx->snapshot->input)
 		die(EX_DATAERR,
 		    "%s has no figures by %s; save it with 'lparprof save hcalls --by %s FILE SECONDS'",
-		    ctx->page->snapshot->input, source->by, source->by);
+		    ctx->snapshot->input, source->by, source->by);
 	if (as_real(part) < 0.99 * as_real(all))
 		page_note(ctx->page, "figures by %s cover the %s at detail=2, of %s in all",
 			  source->by,
-			  format_ns(&ctx->page->pool, part), format_ns(&ctx->page->pool, all));
+			  format_ns(ctx->pool, part), format_ns(ctx->pool, all));
 	if (source == &groupings[BY_DEVICE])
 		page_note(ctx->page,
 			  "only hcalls that name an adapter or a DMA window have a device");
@@ -219,10 +220,12 @@ static struct value driver_of(struct pool *pool, struct rows row)
 	return string(pool_printf(pool, "%.*s", (int)strcspn(code, ":"), code));
 }
 
-static struct rows device_buckets(const struct capture *capture, struct rows row)
+static struct rows buckets_of(const struct context *ctx, const struct grouping *source,
+			      struct rows row)
 {
-	return find_rows(capture_table(capture, "device_latency"), get(row, "opcode"),
-			 get(row, "unit"));
+	if (source == &groupings[BY_NAME])
+		return call_buckets(ctx->capture, "hcall", get(row, "opcode"));
+	return find_rows(table_of(ctx, "device_latency"), get(row, "opcode"), get(row, "unit"));
 }
 
 /* What tells the row from the others of its hcall. */
@@ -231,25 +234,22 @@ static void put_identity(const struct context *ctx, struct sheet *sheet,
 {
 	struct value opcode = get(row, "opcode");
 
-	put(sheet, "name", hcall_name(&ctx->page->pool, ctx->capture, opcode));
+	put(sheet, "name", hcall_name(ctx->pool, ctx->capture, opcode));
 	put(sheet, "opcode", only_number(opcode));
 	if (source == &groupings[BY_NAME] || source == &groupings[BY_CPU]) {
 		put(sheet, "cpu", get(row, "cpu"));
 		return;
 	}
 	/* put() ignores the columns that belong to another grouping. */
-	put(sheet, "caller", get(row, "caller"));
-	put(sheet, "driver", driver_of(&ctx->page->pool, row));
+	put_from(sheet, row, "caller comm syscall outcome");
+	put(sheet, "driver", driver_of(ctx->pool, row));
 	/* A driver that makes the call itself must not appear twice in a stack. */
 	if (!ctx->query->wants_stacks || value_compare(get(row, "origin"), get(row, "caller")))
 		put(sheet, "origin", get(row, "origin"));
 	put(sheet, "pid", only_number(get(row, "pid")));
-	put(sheet, "comm", get(row, "comm"));
-	put(sheet, "syscall", get(row, "syscall"));
-	put(sheet, "device", device_name(&ctx->page->pool, ctx->capture, row));
+	put(sheet, "device", device_name(ctx->pool, ctx->capture, row));
 	put(sheet, "unit", only_number(get(row, "unit")));
 	put(sheet, "rc", get(row, "rc").kind == VALUE_TEXT ? unknown() : get(row, "rc"));
-	put(sheet, "outcome", get(row, "outcome"));
 	put(sheet, "result", get(row, "name"));
 }
 
@@ -263,15 +263,13 @@ static void add_row(const struct context *ctx, struct sheet *sheet,
 	if (hcall_kind(opcode) == HCALL_AWAY && source != &groupings[BY_RC]) {
 		page_note(ctx->page,
 			  "%s waits or runs a guest; that is no overhead, and has no share",
-			  as_text(hcall_name(&ctx->page->pool, ctx->capture, opcode)));
+			  as_text(hcall_name(ctx->pool, ctx->capture, opcode)));
 		all_tb = unknown();
 	}
 	put_call_sums(sheet, ctx->capture, row, all_tb);
 
-	if (source == &groupings[BY_NAME]) {
-		put_call_latency(ctx, sheet, row, call_buckets(ctx->capture, "hcall", opcode));
-	} else if (source == &groupings[BY_DEVICE]) {
-		put_call_latency(ctx, sheet, row, device_buckets(ctx->capture, row));
+	if (source == &groupings[BY_NAME] || source == &groupings[BY_DEVICE]) {
+		put_call_latency(ctx, sheet, row, buckets_of(ctx, source, row));
 	} else if (source == &groupings[BY_RC]) {
 		struct rows all = find_rows(table_of(ctx, source->table), opcode);
 
@@ -292,9 +290,9 @@ static struct sheet *add_table(const struct context *ctx,
 		table = chosen_rows(ctx, source->table,
 				    is_merged ? "opcode" : table->header->spec->keys, is_in_scope);
 	/* The calls that a full table has no row for are in "(other)", which no filter matches. */
-	sheet->spec.blind_if = pool_printf(&ctx->page->pool, "source.hcall lost.opcodes lost.%s %s",
+	sheet->spec.blind_if = pool_printf(ctx->pool, "source.hcall lost.opcodes lost.%s %s",
 					   source->table, source->detail ? "detail" : "");
-	if (source == &groupings[BY_TASK] && !ctx->page->snapshot->input &&
+	if (source == &groupings[BY_TASK] && !ctx->snapshot->input &&
 	    system_in_pid_namespace())
 		page_note(ctx->page, "pids are those of the host, not of this pid namespace");
 	all_tb = overhead_tb(table_rows(table));
@@ -311,30 +309,21 @@ static struct sheet *add_table(const struct context *ctx,
 
 static void add_histograms(const struct context *ctx)
 {
-	static const char *const keys[] = { "name", "opcode", "device", NULL };
 	const struct grouping *source = source_grouping(ctx->query);
-	bool by_device = source == &groupings[BY_DEVICE];
 	struct sheet_spec spec = {
 		.name = "histogram", .empty = NO_CALLS,
 		.blind_if = "source.hcall detail lost.histograms lost.device_histograms",
-		.columns = by_device ? "device name +opcode from_ns to_ns calls cumulative bar" :
-				       "name +opcode from_ns to_ns calls cumulative bar",
+		.columns = source == &groupings[BY_DEVICE] ? "device " HISTOGRAM : HISTOGRAM,
 	};
 	struct sheet *sheet = sheet_new(ctx->page, call_columns, &spec, span_ns(ctx, source));
 
 	for_each_row(row, table_of(ctx, source->table)) {
 		struct value opcode = get(row, "opcode");
-		struct value values[] = {
-			hcall_name(&ctx->page->pool, ctx->capture, opcode),
-			only_number(opcode),
-			device_name(&ctx->page->pool, ctx->capture, row),
-		};
 
 		if (is_the_hcall(ctx, opcode) && is_in_scope(ctx, row))
-			add_histogram_rows(sheet, ctx->capture,
-					   by_device ? device_buckets(ctx->capture, row) :
-						       call_buckets(ctx->capture, "hcall", opcode),
-					   keys, values);
+			add_histogram(ctx, sheet, buckets_of(ctx, source, row),
+				      hcall_name(ctx->pool, ctx->capture, opcode), opcode,
+				      device_name(ctx->pool, ctx->capture, row));
 	}
 	/* An input that has no histograms at all is refused. */
 	table_of(ctx, "latency");
@@ -344,7 +333,7 @@ static void add_histograms(const struct context *ctx)
 static void build(const struct context *ctx)
 {
 	check_device(ctx);
-	if (ctx->query->cpus.text && !ctx->page->snapshot->is_interval &&
+	if (ctx->query->cpus.text && !ctx->snapshot->is_interval &&
 	    !chosen_rows(ctx, "cpus", "cpu", is_chosen_cpu)->rows)
 		die(EX_USAGE, "--cpu: none of the CPUs %s was online", ctx->query->cpus.text);
 	if (ctx->query->own[CALL_SLOWEST])
@@ -361,14 +350,13 @@ static void report(const struct context *ctx)
 		.name = "failures", .sort = "calls", .heading = "UNSUCCESSFUL",
 		.columns = "name +opcode +rc result outcome calls calls_per_s share",
 	};
-	struct sheet *sheet;
+	struct sheet *sheet = add_table(ctx, &groupings[BY_NAME].sheet);
 
-	sheet = add_table(ctx, &groupings[BY_NAME].sheet);
 	sheet->limit = 2 * REPORT_ROWS;
 	sheet->spec.heading = "HCALL";
 	if (!optional_table(ctx->capture, "returns"))
 		return;
-	sheet = call_sheet(ctx, &failures);
+	sheet = view_sheet(ctx, &failures);
 	sheet->limit = REPORT_ROWS;
 	for_each_row(row, table_of(ctx, "returns"))
 		if (has_word("error retry", as_text(get(row, "outcome"))))
@@ -378,7 +366,7 @@ static void report(const struct context *ctx)
 static struct snapshot *list(const struct context *ctx, struct reader *reader)
 {
 	static const struct sheet_spec spec = { .name = "hcalls", .columns = "opcode name" };
-	struct sheet *sheet = sheet_new(ctx->page, call_columns, &spec, unknown());
+	struct sheet *sheet = view_sheet(ctx, &spec);
 
 	check_names(ctx->query);
 	for (const struct hcall *hcall = hcall_list; hcall->name; hcall++) {
@@ -391,15 +379,8 @@ static struct snapshot *list(const struct context *ctx, struct reader *reader)
 	return NULL;
 }
 
-static void prepare_drill(struct reader *reader)
-{
-	need_tables(reader, HCALL_INST, "callers");
-	need_level(reader, HCALL_INST, "detail", 2);
-}
-
 static void drill(const struct context *ctx, const struct sheet *opened)
 {
-	static const char *const keys[] = { "name", NULL };
 	static const struct sheet_spec callers = {
 		.name = "callers", .columns = "caller origin " CALL_SUMS, .sort = "total_ns",
 		.empty = "No callers are on record.",
@@ -420,9 +401,8 @@ static void drill(const struct context *ctx, const struct sheet *opened)
 	for_each_of(row, rows)
 		add_row(ctx, sheet, &groupings[BY_CALLER], row, all_tb);
 	sheet->limit = DRILL_ROWS;
-	sheet = call_sheet(ctx, &histogram);
-	add_histogram_rows(sheet, ctx->capture, call_buckets(ctx->capture, "hcall", opcode), keys,
-			   &name);
+	add_histogram(ctx, view_sheet(ctx, &histogram), call_buckets(ctx->capture, "hcall", opcode),
+		      name, opcode, unknown());
 	if (ctx->query->by || is_filtered(ctx->query))
 		page_note(ctx->page, "these are all calls of %s, on every CPU", as_text(name));
 }
@@ -456,6 +436,7 @@ const struct view hcalls_view = {
 	.report = report,
 	.list = list,
 	.export = export_hcalls,
-	.prepare_drill = prepare_drill,
 	.drill = drill,
+	.drill_tables = "callers",
+	.drill_detail = 2,
 };

@@ -79,11 +79,6 @@ static const struct grouping *chosen_grouping(const struct query *query)
 	return find_grouping(all, query->by ?: query->wants_stacks ? "site" : all->by);
 }
 
-static bool is_kernel(const struct grouping *grouping)
-{
-	return !strcmp(grouping->table, "contention");
-}
-
 static void prepare(struct query *query, struct reader *reader)
 {
 	if (!chosen_grouping(query)->by)
@@ -110,32 +105,22 @@ static bool is_chosen(const struct context *ctx, struct rows row)
 	       (member && !fnmatch(pattern, member + 1, FNM_CASEFOLD));
 }
 
-static struct value span_of(const struct capture *capture, const struct grouping *grouping)
-{
-	return is_kernel(grouping) ? to_ns(capture, info(capture, "kernel_elapsed_tb")) :
-				     elapsed_ns(capture);
-}
-
 static void add_row(const struct context *ctx, struct sheet *sheet,
 		    struct rows row)
 {
-	static const char *const copied[] = {
-		"type", "mode", "group", "site", "locks", "blocks", "preempted",
-	};
 	struct value hold_ns = to_ns(ctx->capture, get(row, "hold_tb"));
 	struct value wait_ns = to_ns(ctx->capture, get(row, "wait_tb"));
 	struct value locks = get(row, "locks"), blocks = get(row, "blocks");
 	struct value index = get(row, "index");
 
 	sheet_add_row(sheet);
-	for (size_t i = 0; i < ARRAY_SIZE(copied); i++)
-		put(sheet, copied[i], get(row, copied[i]));
+	put_from(sheet, row, "type mode group site locks blocks preempted");
 	/* A stack needs a root. */
 	put(sheet, "name", is_known(name_of(row)) || !ctx->query->wants_stacks ? name_of(row) :
-			   string(pool_printf(&ctx->page->pool, "(%s)",
+			   string(pool_printf(ctx->pool, "(%s)",
 					      as_text(get(row, "type")))));
 	if (index.kind == VALUE_NUMBER || index.kind == VALUE_NEGATIVE)
-		index = string(pool_printf(&ctx->page->pool, "%lld", index.negative));
+		index = string(pool_printf(ctx->pool, "%lld", index.negative));
 	put(sheet, "index", index);
 	put(sheet, "locks_per_s", per_second(locks, sheet->elapsed_ns));
 	put(sheet, "hold_ns", hold_ns);
@@ -152,6 +137,7 @@ static void add_row(const struct context *ctx, struct sheet *sheet,
 static struct sheet *new_sheet(const struct context *ctx,
 			       const struct grouping *grouping)
 {
+	struct value span = elapsed_ns(ctx->capture);
 	bool by_hold = ctx->query->own[HOLD];
 	struct sheet_spec spec = {
 		.name = "locks", .columns = grouping->columns, .keys = grouping->names,
@@ -163,16 +149,16 @@ static struct sheet *new_sheet(const struct context *ctx,
 			 "No named or rebuilt lock was taken; --kernel shows waits on all others.",
 	};
 
-	if (is_kernel(grouping)) {
+	if (!strcmp(grouping->table, "contention")) {
+		span = to_ns(ctx->capture, info(ctx->capture, "kernel_elapsed_tb"));
 		spec.name = "contention";
 		spec.sort = "wait_ns blocks";
 		spec.count = "blocks";
 		spec.blind_if = KERNEL_SOURCES " lost.contention lost.waits";
-		spec.empty = as_real(span_of(ctx->capture,
-					     grouping)) > 0 ? "Nobody waited for a lock." :
+		spec.empty = as_real(span) > 0 ? "Nobody waited for a lock." :
 			     "The kernel's locks were not watched; that needs kernel=1.";
 	}
-	return sheet_new(ctx->page, columns, &spec, span_of(ctx->capture, grouping));
+	return sheet_new(ctx->page, columns, &spec, span);
 }
 
 static struct sheet *add_table(const struct context *ctx,
@@ -268,20 +254,13 @@ static void export(struct exporter *exporter, const struct capture *capture)
 			     "lock type mode", kernel);
 }
 
-static void prepare_drill(struct reader *reader)
-{
-	need_tables(reader, LOCKPROF, "sites");
-}
-
 /* Whether a row of a table has the name, type and mode that the opened row shows. */
 static bool belongs_to(struct rows row, const struct sheet *opened)
 {
-	static const char *const keys[] = { "name", "type", "mode" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		if (sheet_column(opened, keys[i]) < opened->width &&
-		    value_compare(sheet_get(opened, 0, keys[i]),
-				  i ? get(row, keys[i]) : name_of(row)))
+	for_each_word(key, "name type mode")
+		if (sheet_column(opened, key) < opened->width &&
+		    value_compare(sheet_get(opened, 0, key),
+				  strcmp(key, "name") ? get(row, key) : name_of(row)))
 			return false;
 	return true;
 }
@@ -327,6 +306,6 @@ const struct view locks_view = {
 	.build = build,
 	.report = report,
 	.export = export,
-	.prepare_drill = prepare_drill,
 	.drill = drill,
+	.drill_tables = "sites",
 };

@@ -76,7 +76,7 @@ static bool is_chosen_record(const struct context *ctx, struct rows row)
 
 static struct sheet *add_table(const struct context *ctx)
 {
-	struct sheet *sheet = call_sheet(ctx, &calls_sheet);
+	struct sheet *sheet = view_sheet(ctx, &calls_sheet);
 	const struct table *table = table_of(ctx, "rtas");
 	struct value all_tb = sum_of(table_rows(table), "tb");
 
@@ -97,25 +97,14 @@ static struct sheet *add_table(const struct context *ctx)
 	return sheet;
 }
 
-static void add_histogram(struct sheet *sheet, const struct capture *capture, struct value name,
-			  struct value token)
-{
-	static const char *const keys[] = { "name", "token", NULL };
-	struct value values[] = { name, token };
-
-	add_histogram_rows(sheet, capture,
-			   call_buckets(capture, "rtas", is_known(token) ? token : name), keys,
-			   values);
-}
-
 static void add_histograms(const struct context *ctx)
 {
-	struct sheet *sheet = call_sheet(ctx, &histogram_sheet);
+	struct sheet *sheet = view_sheet(ctx, &histogram_sheet);
 
 	for_each_row(row, table_of(ctx, "rtas"))
 		if (is_chosen(ctx, row))
-			add_histogram(sheet, ctx->capture, get(row, "name"),
-				      only_number(get(row, "token")));
+			add_histogram(ctx, sheet, call_buckets(ctx->capture, "rtas", get(row, "token")),
+				      get(row, "name"), get(row, "token"), unknown());
 	need_detail_in(ctx);
 }
 
@@ -153,7 +142,7 @@ static void check_slowest(const struct context *ctx, struct sheet *sheet)
 		return;
 	sheet->rows = 0;
 	page_note(ctx->page, "the slowest call took %s or more, but is not on record",
-		  format_ns(&ctx->page->pool, least_ns));
+		  format_ns(ctx->pool, least_ns));
 }
 
 static bool is_stall(const struct context *ctx, struct rows row)
@@ -169,15 +158,15 @@ static void report_records(const struct context *ctx)
 	}, running = {
 		.name = "running", .columns = RECORD, .sort = "duration_ns", .heading = "STUCK",
 	};
-	struct sheet *sheet = call_sheet(ctx, &slowest);
+	struct sheet *sheet = view_sheet(ctx, &slowest);
 	size_t stuck = 0;
 
 	add_records(ctx, sheet, "slowest", is_stall);
 	sheet->limit = 1;
-	if (ctx->page->snapshot->is_interval)
+	if (ctx->snapshot->is_interval)
 		check_slowest(ctx, sheet);
 
-	sheet = call_sheet(ctx, &running);
+	sheet = view_sheet(ctx, &running);
 	add_records(ctx, sheet, "inflight", is_stall);
 	sheet_sort(sheet, running.sort);
 	while (stuck < sheet->rows && as_real(sheet_get(sheet, stuck, "duration_ns")) >= STUCK_NS)
@@ -202,7 +191,7 @@ static void report(const struct context *ctx)
 static struct snapshot *list(const struct context *ctx, struct reader *reader)
 {
 	static const struct sheet_spec spec = { .name = "rtas", .columns = "token name" };
-	struct sheet *sheet = sheet_new(ctx->page, call_columns, &spec, unknown());
+	struct sheet *sheet = view_sheet(ctx, &spec);
 	struct snapshot *snapshot;
 
 	need_tables(reader, HCALL_INST, "tokens");
@@ -223,15 +212,12 @@ static struct snapshot *list(const struct context *ctx, struct reader *reader)
 	return snapshot;
 }
 
-static void prepare_drill(struct reader *reader)
-{
-	need_level(reader, HCALL_INST, "detail", 1);
-}
-
 static void drill(const struct context *ctx, const struct sheet *opened)
 {
-	add_histogram(call_sheet(ctx, &histogram_sheet), ctx->capture,
-		      sheet_get(opened, 0, "name"), sheet_get(opened, 0, "token"));
+	struct value name = sheet_get(opened, 0, "name"), token = sheet_get(opened, 0, "token");
+	struct rows buckets = call_buckets(ctx->capture, "rtas", is_known(token) ? token : name);
+
+	add_histogram(ctx, view_sheet(ctx, &histogram_sheet), buckets, name, token, unknown());
 }
 
 static const struct flag flags[] = {
@@ -258,6 +244,6 @@ const struct view rtas_view = {
 	.report = report,
 	.list = list,
 	.export = export_rtas,
-	.prepare_drill = prepare_drill,
 	.drill = drill,
+	.drill_detail = 1,
 };

@@ -33,12 +33,12 @@ const struct table *chosen_rows(const struct context *ctx, const char *table, co
 				row_filter keep)
 {
 	const struct table *all = table_of(ctx, table);
-	struct table *chosen = table_like(&ctx->page->pool, all);
+	struct table *chosen = table_like(ctx->pool, all);
 
 	for_each_row(row, all)
 		if (!keep || keep(ctx, row))
 			table_append(chosen, row.cells);
-	return table_group(&ctx->page->pool, chosen, keys);
+	return table_group(ctx->pool, chosen, keys);
 }
 
 static void check_grouping(const struct view *view, const struct query *query)
@@ -73,7 +73,16 @@ void view_prepare(const struct view *view, struct query *query, struct reader *r
 /* Its capture is NULL if the page's snapshot lacks the view's module. */
 struct context view_context(const struct view *view, const struct query *query, struct page *page)
 {
-	return (struct context) { query, snapshot_capture(page->snapshot, view->module), page };
+	const struct capture *capture = snapshot_capture(page->snapshot, view->module);
+
+	return (struct context) { view, query, capture, page, page->snapshot, &page->pool };
+}
+
+/* A sheet of the view's columns, about the time for which its module has counted. */
+struct sheet *view_sheet(const struct context *ctx, const struct sheet_spec *spec)
+{
+	return sheet_new(ctx->page, ctx->view->columns, spec,
+			 ctx->capture ? elapsed_ns(ctx->capture) : unknown());
 }
 
 void note_shortfalls(struct page *page, const struct capture *capture)
@@ -101,19 +110,18 @@ void note_shortfalls(struct page *page, const struct capture *capture)
 static const char *why_blind(const struct context *ctx, const struct sheet *sheet)
 {
 	const char *module = ctx->capture->module->name;
-	struct pool *pool = &ctx->page->pool;
 
 	if (as_real(info(ctx->capture, "enabled")) == 0)
-		return pool_printf(pool, "%s is disabled", module);
+		return pool_printf(ctx->pool, "%s is disabled", module);
 	for_each_word(key, sheet->spec.blind_if) {
 		struct value value = info(ctx->capture, key);
 
 		if (starts_with(key, "source.") && is_known(value) && !is_text(value, "ok"))
-			return pool_printf(pool, "%s could not see: %s", module, as_text(value));
+			return pool_printf(ctx->pool, "%s could not see: %s", module, as_text(value));
 		if (starts_with(key, "lost.") && whole(value))
-			return pool_printf(pool, "%s lost some (%s)", module, key);
+			return pool_printf(ctx->pool, "%s lost some (%s)", module, key);
 		if (!strchr(key, '.') && as_real(value) == 0)
-			return pool_printf(pool, "%s had %s=0", module, key);
+			return pool_printf(ctx->pool, "%s had %s=0", module, key);
 	}
 	return NULL;
 }
@@ -126,7 +134,7 @@ static void qualify_empty_sheets(const struct context *ctx)
 
 		if (why)
 			sheet->spec.empty =
-				pool_printf(&ctx->page->pool, "Nothing is on record, but %s.", why);
+				pool_printf(ctx->pool, "Nothing is on record, but %s.", why);
 	}
 }
 

@@ -65,11 +65,14 @@ struct query {
 	const char *own[12];
 };
 
-/* What a view answers, from which figures, and on which page. */
+/* What a view answers, from which figures, and on which page.  The last two are the page's. */
 struct context {
+	const struct view *view;
 	const struct query *query;
 	const struct capture *capture;
 	struct page *page;
+	const struct snapshot *snapshot;
+	struct pool *pool;
 };
 
 /**
@@ -95,10 +98,10 @@ struct context {
  * @list: optional.  Adds a sheet for --list.  Returns the snapshot that the sheet
  *	points into, if it took one
  * @export: optional.  Writes its metrics
- * @prepare_drill: optional.  As @prepare, when "top" opens a row; what it needs is
- *	given up when the row is closed
- * @drill: optional.  Adds sheets about that row, which is the one row of @row: it
- *	has the columns of the main sheet
+ * @drill: optional.  Adds sheets about a row that "top" has opened, which is the one row
+ *	of @row: it has the columns of the main sheet
+ * @drill_tables: the tables "on_request" that @drill reads
+ * @drill_detail: the level of the module's "detail" while that row is open; 0 leaves it alone
  *
  * Losses, missing sources and a disabled module are noted for every view.
  */
@@ -118,8 +121,9 @@ struct view {
 	void (*compare)(const struct context *ctx);
 	struct snapshot *(*list)(const struct context *ctx, struct reader *reader);
 	void (*export)(struct exporter *exporter, const struct capture *capture);
-	void (*prepare_drill)(struct reader *reader);
 	void (*drill)(const struct context *ctx, const struct sheet *row);
+	const char *drill_tables;
+	unsigned int drill_detail;
 };
 
 /* Each view, and all of them, ended by NULL. */
@@ -133,6 +137,7 @@ extern const struct view
 void view_prepare(const struct view *view, struct query *query, struct reader *reader);
 struct context view_context(const struct view *view, const struct query *query, struct page *page);
 void view_build(const struct view *view, const struct query *query, struct page *page);
+struct sheet *view_sheet(const struct context *ctx, const struct sheet_spec *spec);
 void note_shortfalls(struct page *page, const struct capture *capture);
 
 typedef bool (*row_filter)(const struct context *ctx, struct rows row);
