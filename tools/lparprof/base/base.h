@@ -68,7 +68,7 @@ bool has_word(const char *list, const char *word);
 
 #define for_each_word(word, list) \
 	for (const char *word##_rest = (list), *(word); \
-	     ((word) = next_word(&word##_rest, (char[WORD_SIZE]){}));)
+	     ((word) = next_word(&word##_rest, (char[WORD_SIZE]) {}));)
 
 /* Lists of events or functions, whose items have any length.  NULL is an empty one. */
 char *list_next(struct pool *pool, const char **list);

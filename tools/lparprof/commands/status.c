@@ -117,8 +117,7 @@ static const char *value_of(struct status *status, const struct parameter *param
 		return NULL;
 	for_each_row(row, table_group(pool, capture_table(capture, parameter->table),
 				      pool_printf(pool, "context %s", parameter->column)))
-		if (is_text(get(row, "context"), "default") &&
-		    strlen(list ?: "") < FIELD_LIMIT)
+		if (is_text(get(row, "context"), "default") && strlen(list ?: "") < FIELD_LIMIT)
 			list = list_add(pool, list, " ", as_text(get(row, parameter->column)));
 	return list ?: parameter->cheap;
 }

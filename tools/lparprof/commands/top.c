@@ -182,8 +182,8 @@ static void draw(struct top *top)
 	if (top->opened) {
 		draw_opened(top, y + 1, end);
 	} else {
-		for (struct sheet *sheet = top->page.sheets; sheet != main_sheet; sheet = sheet->next)
-			draw_sheet(&y, 0, end, sheet);
+		for (struct sheet *each = top->page.sheets; each != main_sheet; each = each->next)
+			draw_sheet(&y, 0, end, each);
 		if (main_sheet)
 			draw_main_sheet(top, &y, end, main_sheet);
 	}

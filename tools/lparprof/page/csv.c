@@ -59,8 +59,7 @@ static void print_cells(FILE *out, const struct sheet *sheet, const char *start)
 			const struct column *column = sheet->columns[sheet->data[i]];
 
 			fprintf(out, "%s%s,%zu,%s,", start, sheet->spec.name, row + 1, column->key);
-			print_csv_value(out, column->type,
-					*sheet_cell(sheet, row, sheet->data[i]));
+			print_csv_value(out, column->type, *sheet_cell(sheet, row, sheet->data[i]));
 			putc('\n', out);
 		}
 	}

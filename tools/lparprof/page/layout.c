@@ -9,13 +9,13 @@
 
 #define NARROWEST_TEXT	10
 
-static char *format_cell(char text[TEXT_SIZE], const struct sheet *sheet, size_t row, size_t column)
+static char *format_cell(char text[TEXT_SIZE], const struct sheet *sheet, size_t row, size_t i)
 {
-	const char *heading = (column ? NULL : sheet->spec.heading) ?: sheet->columns[column]->heading;
+	const char *heading = (i ? NULL : sheet->spec.heading) ?: sheet->columns[i]->heading;
 
 	if (row == LAYOUT_HEADINGS)
 		return format_value(text, COLUMN_TEXT, string(heading));
-	return format_value(text, sheet->columns[column]->type, *sheet_cell(sheet, row, column));
+	return format_value(text, sheet->columns[i]->type, *sheet_cell(sheet, row, i));
 }
 
 static const struct column *column_at(const struct layout *layout, size_t i)

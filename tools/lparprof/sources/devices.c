@@ -133,8 +133,9 @@ char *describe_rtas_tokens(struct pool *pool)
 	uint32_t token;
 
 	for (const struct hcall *call = rtas_list; call->name; call++)
-		if (first_cell(pool, pool_printf(pool, DEVICE_TREE "/rtas/%s", call->name), &token) ==
-		    sizeof(token) && !strstr(text, pool_printf(pool, "\n%u ", token)))
+		if (first_cell(pool, pool_printf(pool, DEVICE_TREE "/rtas/%s", call->name),
+			       &token) == sizeof(token) &&
+		    !strstr(text, pool_printf(pool, "\n%u ", token)))
 			text = pool_printf(pool, "%s%u %s\n", text, token, call->name);
 	return text;
 }

@@ -11,8 +11,7 @@
 #define READ_ATTEMPTS	10
 
 /* Returns false if there is no such file. */
-bool read_table(struct pool *pool, struct capture *capture, const char *directory,
-		const char *name)
+bool read_table(struct pool *pool, struct capture *capture, const char *directory, const char *name)
 {
 	const char *path = pool_printf(pool, "%s/%s", directory, name);
 	char *text = file_read_text(pool, path);

@@ -17,10 +17,14 @@ static const struct table_spec file_spec = { .keys = "opcode", .sums = "calls tb
 /* The files have no header, and no PURR on a CPU without one. */
 static const char *header_for(const char *text)
 {
-	int end = 0;
+	size_t fields = 0;
 
-	sscanf(text, "%*s%*[ \t]%*s%*[ \t]%*s%n%*[ \t]%n", &end, &end);
-	return end && strchr("\r\n", text[end]) ? "opcode calls tb" : "opcode calls tb purr";
+	text += strspn(text, " \t\r\n");
+	for (; *text && !strchr("\r\n", *text); fields++) {
+		text += strcspn(text, " \t\r\n");
+		text += strspn(text, " \t");
+	}
+	return fields == 3 ? "opcode calls tb" : "opcode calls tb purr";
 }
 
 static void copy_cpu(FILE *percpu, const char *directory, const char *name, u64 cpu)

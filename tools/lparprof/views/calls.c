@@ -180,8 +180,7 @@ static struct value earlier(struct value now_ns, double ago_ns)
 }
 
 /* The rows of "slowest" or "inflight"; @keep may be NULL. */
-void add_records(const struct context *ctx, struct sheet *sheet,
-		 const char *table, row_filter keep)
+void add_records(const struct context *ctx, struct sheet *sheet, const char *table, row_filter keep)
 {
 	double now_tb = as_real(info(ctx->capture, "now_tb"));
 
@@ -202,8 +201,7 @@ void add_records(const struct context *ctx, struct sheet *sheet,
 	}
 }
 
-void add_slowest(const struct context *ctx, const char *columns,
-		 row_filter keep)
+void add_slowest(const struct context *ctx, const char *columns, row_filter keep)
 {
 	struct sheet_spec spec = {
 		.name = "slowest", .columns = columns, .sort = "duration_ns",

@@ -25,7 +25,7 @@ const char *next_call_name(const char **names, char word[WORD_SIZE]);
 
 #define for_each_call_name(word, query) \
 	for (const char *word##_rest = (query)->own[CALL_NAMES], *(word); \
-	     ((word) = next_call_name(&word##_rest, (char[WORD_SIZE]){}));)
+	     ((word) = next_call_name(&word##_rest, (char[WORD_SIZE]) {}));)
 
 struct rows call_buckets(const struct capture *capture, const char *kind, struct value id);
 struct value detailed(struct rows row, const char *column);
@@ -37,8 +37,7 @@ void add_histogram(const struct context *ctx, struct sheet *sheet, struct rows b
 		   struct value name, struct value id, struct value device);
 void add_records(const struct context *ctx, struct sheet *sheet,
 		 const char *table, row_filter keep);
-void add_slowest(const struct context *ctx, const char *columns,
-		 row_filter keep);
+void add_slowest(const struct context *ctx, const char *columns, row_filter keep);
 void note_detail(const struct context *ctx, const struct table *table);
 void need_detail_in(const struct context *ctx);
 

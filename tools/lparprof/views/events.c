@@ -130,8 +130,7 @@ static struct value longest_ns(const struct context *ctx, struct rows rows)
 	return longest;
 }
 
-static struct sheet *new_sheet(const struct context *ctx,
-			       const struct sheet_spec *spec)
+static struct sheet *new_sheet(const struct context *ctx, const struct sheet_spec *spec)
 {
 	struct value ns = longest_ns(ctx, table_rows(table_of(ctx, "counters")));
 
@@ -153,8 +152,7 @@ static void note_troubles(const struct context *ctx)
 	}
 }
 
-static struct sheet *add_counts(const struct context *ctx, bool by_cpu,
-				const char *empty)
+static struct sheet *add_counts(const struct context *ctx, bool by_cpu, const char *empty)
 {
 	const struct table *counters = table_of(ctx, "counters");
 	struct sheet_spec spec = {
@@ -199,8 +197,7 @@ static struct value net_count(struct rows row)
 	return number(whole(count) > own ? whole(count) - own : 0);
 }
 
-static struct sheet *add_regions(const struct context *ctx,
-				 const char *empty)
+static struct sheet *add_regions(const struct context *ctx, const char *empty)
 {
 	const struct sheet_spec spec = {
 		.name = "regions", .keys = "context region event", .count = "count", .empty = empty,
@@ -219,8 +216,7 @@ static struct sheet *add_regions(const struct context *ctx,
 	return sheet;
 }
 
-static struct sheet *add_samples(const struct context *ctx,
-				 const char *empty)
+static struct sheet *add_samples(const struct context *ctx, const char *empty)
 {
 	const struct sheet_spec spec = {
 		.name = "samples", .keys = "context event symbol", .count = "samples",
@@ -278,8 +274,7 @@ static void export(struct exporter *exporter, const struct capture *capture)
 		{}
 	}, regions[] = {
 		{ "calls", "region_calls_total", "Measured passages of regions." },
-		{ "count", "region_events_total",
-		  "Events in regions, the probes' own included." },
+		{ "count", "region_events_total", "Events in regions, the probes' own included." },
 		{ "lost", "region_lost_total", "Passages that were not measured." },
 		{}
 	}, samples[] = {

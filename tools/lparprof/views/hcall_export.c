@@ -64,8 +64,7 @@ void export_hcalls(struct exporter *exporter, const struct capture *capture)
 	static const struct metric metrics[] = {
 		{ "tb", "hcall_seconds_total", "Time in hypervisor calls." },
 		{ "calls", "hcall_calls_total", "Hypervisor calls." },
-		{ "purr", "hcall_purr_seconds_total",
-		  "PURR in hypervisor calls." },
+		{ "purr", "hcall_purr_seconds_total", "PURR in hypervisor calls." },
 		{ "errors", "hcall_errors_total", "Hypervisor calls that failed." },
 		{ "retries", "hcall_retries_total",
 		  "Hypervisor calls that were told to come again." },
@@ -84,8 +83,7 @@ void export_rtas(struct exporter *exporter, const struct capture *capture)
 		{ "tb", "rtas_seconds_total", "Time in RTAS calls." },
 		{ "calls", "rtas_calls_total", "RTAS calls." },
 		{ "errors", "rtas_errors_total", "RTAS calls that failed." },
-		{ "retries", "rtas_retries_total",
-		  "RTAS calls that were told to come again." },
+		{ "retries", "rtas_retries_total", "RTAS calls that were told to come again." },
 		{ "normal", "rtas_normal_total",
 		  "RTAS calls that ended with a routine status other than success." },
 		{}
@@ -100,8 +98,7 @@ void export_rtas(struct exporter *exporter, const struct capture *capture)
 void export_cpus(struct exporter *exporter, const struct capture *capture)
 {
 	static const struct metric metrics[] = {
-		{ "online_tb", "cpu_online_seconds_total",
-		  "Time online, summed over the CPUs." },
+		{ "online_tb", "cpu_online_seconds_total", "Time online, summed over the CPUs." },
 		{ "hcall_tb", "cpu_hypervisor_seconds_total",
 		  "Time in hypervisor calls that are overhead, summed over the CPUs." },
 		{ "steal_tb", "cpu_steal_seconds_total",

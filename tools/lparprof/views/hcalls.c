@@ -186,8 +186,7 @@ static bool is_chosen_record(const struct context *ctx, struct rows row)
 	       is_the_hcall(ctx, get(row, "id"));
 }
 
-static struct value span_ns(const struct context *ctx,
-			    const struct grouping *source)
+static struct value span_ns(const struct context *ctx, const struct grouping *source)
 {
 	struct value all = elapsed_ns(ctx->capture);
 	struct value part = to_ns(ctx->capture, info(ctx->capture, "attribution_elapsed_tb"));
@@ -277,8 +276,7 @@ static void add_row(const struct context *ctx, struct sheet *sheet,
 	}
 }
 
-static struct sheet *add_table(const struct context *ctx,
-			       const struct sheet_spec *spec)
+static struct sheet *add_table(const struct context *ctx, const struct sheet_spec *spec)
 {
 	const struct grouping *source = source_grouping(ctx->query);
 	struct sheet *sheet = sheet_new(ctx->page, call_columns, spec, span_ns(ctx, source));
@@ -292,8 +290,7 @@ static struct sheet *add_table(const struct context *ctx,
 	/* The calls that a full table has no row for are in "(other)", which no filter matches. */
 	sheet->spec.blind_if = pool_printf(ctx->pool, "source.hcall lost.opcodes lost.%s %s",
 					   source->table, source->detail ? "detail" : "");
-	if (source == &groupings[BY_TASK] && !ctx->snapshot->input &&
-	    system_in_pid_namespace())
+	if (source == &groupings[BY_TASK] && !ctx->snapshot->input && system_in_pid_namespace())
 		page_note(ctx->page, "pids are those of the host, not of this pid namespace");
 	all_tb = overhead_tb(table_rows(table));
 	for_each_row(row, table)

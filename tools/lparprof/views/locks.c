@@ -105,8 +105,7 @@ static bool is_chosen(const struct context *ctx, struct rows row)
 	       (member && !fnmatch(pattern, member + 1, FNM_CASEFOLD));
 }
 
-static void add_row(const struct context *ctx, struct sheet *sheet,
-		    struct rows row)
+static void add_row(const struct context *ctx, struct sheet *sheet, struct rows row)
 {
 	struct value hold_ns = to_ns(ctx->capture, get(row, "hold_tb"));
 	struct value wait_ns = to_ns(ctx->capture, get(row, "wait_tb"));
@@ -134,8 +133,7 @@ static void add_row(const struct context *ctx, struct sheet *sheet,
 		put(sheet, "max_wait_ns", to_ns(ctx->capture, get(row, "max_wait_tb")));
 }
 
-static struct sheet *new_sheet(const struct context *ctx,
-			       const struct grouping *grouping)
+static struct sheet *new_sheet(const struct context *ctx, const struct grouping *grouping)
 {
 	struct value span = elapsed_ns(ctx->capture);
 	bool by_hold = ctx->query->own[HOLD];
@@ -161,8 +159,7 @@ static struct sheet *new_sheet(const struct context *ctx,
 	return sheet_new(ctx->page, columns, &spec, span);
 }
 
-static struct sheet *add_table(const struct context *ctx,
-			       const struct grouping *grouping)
+static struct sheet *add_table(const struct context *ctx, const struct grouping *grouping)
 {
 	struct sheet *sheet = new_sheet(ctx, grouping);
 
@@ -242,8 +239,7 @@ static void export(struct exporter *exporter, const struct capture *capture)
 	}, kernel[] = {
 		{ "wait_tb", "kernel_lock_wait_seconds_total",
 		  "Time spent waiting for any lock of the kernel." },
-		{ "blocks", "kernel_lock_waits_total",
-		  "Waits for any lock of the kernel." },
+		{ "blocks", "kernel_lock_waits_total", "Waits for any lock of the kernel." },
 		{}
 	};
 

@@ -101,10 +101,13 @@ static void add_histograms(const struct context *ctx)
 {
 	struct sheet *sheet = view_sheet(ctx, &histogram_sheet);
 
-	for_each_row(row, table_of(ctx, "rtas"))
+	for_each_row(row, table_of(ctx, "rtas")) {
+		struct value token = get(row, "token");
+
 		if (is_chosen(ctx, row))
-			add_histogram(ctx, sheet, call_buckets(ctx->capture, "rtas", get(row, "token")),
-				      get(row, "name"), get(row, "token"), unknown());
+			add_histogram(ctx, sheet, call_buckets(ctx->capture, "rtas", token),
+				      get(row, "name"), token, unknown());
+	}
 	need_detail_in(ctx);
 }
 
@@ -125,8 +128,7 @@ static struct value slowest_bucket_ns(const struct capture *capture)
 	struct value from_tb = unknown();
 
 	for_each_row(row, capture_table(capture, "latency"))
-		if (is_overhead(capture, row) &&
-		    value_compare(get(row, "from_tb"), from_tb) > 0)
+		if (is_overhead(capture, row) && value_compare(get(row, "from_tb"), from_tb) > 0)
 			from_tb = get(row, "from_tb");
 	return to_ns(capture, from_tb);
 }
@@ -230,8 +232,7 @@ static const struct flag flags[] = {
 const struct view rtas_view = {
 	.name = "rtas",
 	.summary = "calls to run-time firmware",
-	.examples =
-		"lparprof rtas                            since hcall_inst was loaded\n"
+	.examples = "lparprof rtas                            since hcall_inst was loaded\n"
 		"lparprof rtas --slowest                  which froze the machine, when, for whom\n"
 		"lparprof rtas -c event-scan --histogram  the spread of one",
 	.module = HCALL_INST,

@@ -117,7 +117,8 @@ static const char *why_blind(const struct context *ctx, const struct sheet *shee
 		struct value value = info(ctx->capture, key);
 
 		if (starts_with(key, "source.") && is_known(value) && !is_text(value, "ok"))
-			return pool_printf(ctx->pool, "%s could not see: %s", module, as_text(value));
+			return pool_printf(ctx->pool, "%s could not see: %s", module,
+					   as_text(value));
 		if (starts_with(key, "lost.") && whole(value))
 			return pool_printf(ctx->pool, "%s lost some (%s)", module, key);
 		if (!strchr(key, '.') && as_real(value) == 0)
