@@ -86,6 +86,16 @@ static bool parse_module(const struct reader *reader, struct snapshot *snapshot,
 	return true;
 }
 
+static void parse_facts(struct snapshot *snapshot, struct json_object *system)
+{
+	struct json_object_iterator at = json_object_iter_begin(system);
+	struct json_object_iterator end = json_object_iter_end(system);
+
+	for (; !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+		snapshot_add_fact(snapshot, json_object_iter_peek_name(&at),
+				  line_of(json_object_iter_peek_value(&at)));
+}
+
 static bool parse_notes(struct snapshot *snapshot, struct json_object *notes)
 {
 	if (json_object_array_length(notes) > NOTE_LIMIT)
@@ -106,7 +116,6 @@ static bool parse_root(const struct reader *reader, struct snapshot *snapshot,
 	double format = json_object_get_double(json_object_object_get(root, "lparprof_snapshot"));
 	struct json_object *time = json_object_object_get(root, "time");
 	struct json_object *interval, *system, *notes, *all;
-	struct json_object_iter fact;
 
 	if (!(format >= 1))
 		return fail("JSON, but not a snapshot; 'lparprof save' writes those");
@@ -122,8 +131,7 @@ static bool parse_root(const struct reader *reader, struct snapshot *snapshot,
 		return false;
 
 	snapshot->is_interval = json_object_get_boolean(interval);
-	json_object_object_foreachC(system, fact)
-		snapshot_add_fact(snapshot, fact.key, line_of(fact.val));
+	parse_facts(snapshot, system);
 	for_each_module(module)
 		if (json_object_object_get_ex(all, module->name, NULL) &&
 		    !parse_module(reader, snapshot, module, all))
