@@ -25,7 +25,7 @@ static void show(struct printer *printer, const struct query *query,
 	struct context ctx;
 
 	page_init(&page, view->name, snapshot);
-	page.is_digest = how == 'r';
+	page.fits_screen = how == 'r';
 	ctx = view_context(view, query, &page);
 	exporter.out = printer->out;
 	if (ctx.capture && !setjmp(refused)) {

@@ -43,7 +43,7 @@ __noreturn void die_of_failure(int status);
 #define warn(...)		(fail(__VA_ARGS__), warn_of_failure())
 #define die(status, ...)	(fail(__VA_ARGS__), die_of_failure(status))
 
-/* Gives the terminal back, so that the message of die() can be seen. */
+/* die() calls this first.  "top" uses it to restore the terminal, so that the message shows. */
 extern void (*before_dying)(void);
 
 /* Memory that is freed all at once.  Running out of it ends the program. */
@@ -88,7 +88,7 @@ char *put_decimal(char *to, u128 n, int decimals);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 
-/* The nearest of some names to a mistyped word. */
+/* Collects the known name that is nearest to a mistyped @word, for "did you mean". */
 struct guess {
 	const char *word;
 	char best[WORD_SIZE];

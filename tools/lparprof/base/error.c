@@ -45,7 +45,7 @@ void die_of_failure(int status)
 	exit(status);
 }
 
-/* Insertions, deletions and changes of a letter, whatever its case. */
+/* Returns how many letters must be inserted, deleted or changed, ignoring their case. */
 static size_t edit_distance(const char *a, const char *b)
 {
 	size_t length = strnlen(b, WORD_SIZE - 1), row[WORD_SIZE];
@@ -78,7 +78,7 @@ void guess_try(struct guess *guess, const char *name)
 	}
 }
 
-/* @advice is for when nothing came near. */
+/* Ends the program with the nearest name, or with @advice if no name was near. */
 void guess_die(const struct guess *guess, const char *what, const char *advice)
 {
 	if (guess->best[0])

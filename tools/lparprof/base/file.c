@@ -88,7 +88,7 @@ char *file_read_text(struct pool *pool, const char *path)
 	return starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
 }
 
-/* For sysfs and procfs.  NULL and errno if there is no such file. */
+/* Reads a one-line file of sysfs or procfs.  Returns NULL and errno on failure. */
 const char *file_first_line(struct pool *pool, const char *path)
 {
 	char *text = file_read(pool, path, NULL);
@@ -144,7 +144,7 @@ static int inherited(const char *path, const struct stat *target)
 	return -1;
 }
 
-/* @old is the file that is to be replaced, or NULL.  Some file systems have no modes at all. */
+/* @old is the file being replaced, or NULL.  fchmod() may fail: some file systems lack modes. */
 static void set_access(int fd, enum access access, const struct stat *old)
 {
 	mode_t mask = umask(0);
@@ -206,7 +206,7 @@ FILE *output_open(const char *path, enum access access)
 
 static __noreturn void output_die(void)
 {
-	/* The status is the one that a shell expects of a writer whose reader left. */
+	/* A shell expects the status of SIGPIPE when the reader of a pipe has left. */
 	if (errno == EPIPE)
 		die(128 + SIGPIPE, "cannot write %s: its reader has gone", output_name);
 	die(EX_IOERR, "cannot write %s: %m", output_name);

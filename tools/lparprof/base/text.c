@@ -59,7 +59,7 @@ static size_t unescape(unsigned char raw[FIELD_LIMIT + 1], const char *text)
 	return length;
 }
 
-/* Controls, and what hides or reorders the text around it. */
+/* Whether it is a control character, or one that hides or reorders the text around it. */
 static bool is_harmful(unsigned int code)
 {
 	return code <= 0xa0 || code == 0xad || code == 0x61c ||
@@ -89,14 +89,14 @@ static bool is_plain(unsigned char byte)
 	return byte >= ' ' && byte <= '~' && byte != '\\';
 }
 
-/* Printable ASCII and, if @utf8, valid and harmless UTF-8; any other byte in octal. */
+/* Keeps printable ASCII and, if @utf8, harmless UTF-8.  Any other byte is written in octal. */
 char *text_show(char shown[TEXT_SIZE], const char *text, bool utf8)
 {
 	unsigned char raw[FIELD_LIMIT + 1];
 	size_t length = unescape(raw, text), i = 0;
 	char *to = shown;
 
-	/* The modules' spelling of the empty text. */
+	/* The modules print an empty name as \000. */
 	if (length == 1 && !raw[0])
 		length = 0;
 	else if (is_escape(text) && has_word(reserved, (const char *)raw))

@@ -26,7 +26,7 @@ bool has_word(const char *list, const char *word)
 	return false;
 }
 
-/* Digits and nothing else: strtoull() alone would take " -1". */
+/* Accepts digits and nothing else, whereas strtoull() alone would accept " -1". */
 bool parse_u64(const char *text, int base, u64 *value)
 {
 	char *end;

@@ -86,7 +86,7 @@ void job_print(struct job *job, struct page *page, const char *path);
 int measure(struct job *job, show_fn show, const char *path, enum access access);
 void signals_catch(void);
 void signals_defer(bool defer);
-void signals_obey(void);
+void signals_reraise(void);
 bool wait_until(u64 deadline_ns, int fd);
 bool is_stopping(void);
 

@@ -4,7 +4,7 @@
  */
 #include "commands/command.h"
 
-/* By its own name, or that of a view. */
+/* A module may be named by its own name, or by that of one of its views. */
 static const struct module *named_module(const char *name)
 {
 	struct guess guess = { .word = name };

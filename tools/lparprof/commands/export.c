@@ -76,7 +76,7 @@ static void show_metrics(struct job *job, const struct snapshot *snapshot)
 	pool_free(&exporter.pool);
 }
 
-/* With no module loaded it says so in a metric: a failure would leave old figures in place. */
+/* This succeeds even with no module loaded, because a failure would leave the old file in place. */
 static int run_export(const struct options *options)
 {
 	struct job job = job_new(options);

@@ -67,6 +67,6 @@ int main(int argc, char **argv)
 		status = options.command->run(&options);
 	pool_free(&options.pool);
 	output_flush(stdout);
-	signals_obey();
+	signals_reraise();
 	return status;
 }

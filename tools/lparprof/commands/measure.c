@@ -50,7 +50,7 @@ void signals_catch(void)
 	sigemptyset(&ignored_set);
 	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++) {
 		sigaddset(&stop_set, stop_signals[i]);
-		/* Respect nohup.  Shells ignore SIGINT in every background job, unasked. */
+		/* An ignored SIGHUP means nohup.  An ignored SIGINT only means a background job. */
 		sigaction(stop_signals[i], NULL, &old);
 		if (old.sa_handler != SIG_IGN || stop_signals[i] != SIGHUP)
 			sigaction(stop_signals[i], &action, NULL);
@@ -60,7 +60,7 @@ void signals_catch(void)
 	signal(SIGCHLD, SIG_DFL);
 }
 
-/* Whoever only reads a file has nothing to put back, and need not make a signal wait. */
+/* A run that only reads a file has no settings to put back, so a signal may end it at once. */
 void signals_defer(bool defer)
 {
 	acts_at_once = !defer;
@@ -72,7 +72,7 @@ bool is_stopping(void)
 }
 
 /* Die of the signal that came, if one did, so that a calling script stops too. */
-void signals_obey(void)
+void signals_reraise(void)
 {
 	if (!is_stopping())
 		return;

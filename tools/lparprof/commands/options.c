@@ -32,7 +32,7 @@ static unsigned int groups_of(const struct command *command, const struct view *
 	if (view)
 		takes |= TAKES_COLUMNS | view->takes | (view->groupings ? TAKES_BY : 0) |
 			 (view->list ? TAKES_LIST : 0);
-	/* These two are for a view by itself, and not for one that follows a command. */
+	/* --folded and --list are for a view by itself, and not for one that follows a command. */
 	return command->takes_view ? takes & ~(TAKES_STACKS | TAKES_LIST) : takes;
 }
 

@@ -48,7 +48,7 @@ static void show_report(struct job *job, const struct snapshot *snapshot)
 
 	page_init(&page, report_command.name, snapshot);
 	page.is_mixed = true;
-	page.is_digest = true;
+	page.fits_screen = true;
 	for_each_view(view) {
 		struct context ctx = view_context(*view, &job->query, &page);
 

@@ -43,7 +43,7 @@ static void close_screen(void)
 		endwin();
 }
 
-/* The cursor moves to the next line. */
+/* Draws at line *@y, and moves *@y down by one. */
 static void draw_line(int *y, attr_t attributes, const char *shown)
 {
 	char *text = must(strdup(shown));
@@ -64,7 +64,7 @@ static void draw_text(int *y, attr_t attributes, const char *text)
 	draw_line(y, attributes, text_show(shown, text, text_locale_is_utf8()));
 }
 
-/* Every view has the machine's summary above it, or one of its own. */
+/* The summary of the CPUs goes above each view, except "cpus", which has its own. */
 static void build_page(struct top *top)
 {
 	struct context ctx;
@@ -187,7 +187,7 @@ static void draw(struct top *top)
 		if (main_sheet)
 			draw_main_sheet(top, &y, end, main_sheet);
 	}
-	/* Losses come last, and matter most. */
+	/* Show the last notes, because those about lost events come last and matter most. */
 	for (y = end; notes; notes--)
 		draw_text(&y, A_NORMAL, pool_printf(&top->page.pool, "note: %s",
 						    top->page.notes[top->page.note_count - notes]));
@@ -313,7 +313,7 @@ static void move_by(struct top *top, long lines)
 }
 
 /* Returns false to quit. */
-static bool obey(struct top *top, int key)
+static bool handle_key(struct top *top, int key)
 {
 	if (key == 'q' && !top->opened)
 		return false;
@@ -375,7 +375,7 @@ static void loop(struct top *top)
 
 		draw(top);
 		key = wgetch(stdscr);
-		if (key != ERR && !obey(top, key))
+		if (key != ERR && !handle_key(top, key))
 			return;
 		if (key != ERR)
 			continue;

@@ -40,7 +40,7 @@ enum hcall_kind hcall_kind(struct value opcode)
 	return hcall ? hcall->kind : HCALL_PLAIN;
 }
 
-/* A newer module may know a name that this program does not. */
+/* For an opcode that is not in our list, use the module's name: the module may be newer. */
 struct value hcall_name(struct pool *pool, const struct capture *capture, struct value opcode)
 {
 	const struct hcall *hcall = find_hcall(opcode);
@@ -52,7 +52,7 @@ struct value hcall_name(struct pool *pool, const struct capture *capture, struct
 	return is_known(name) ? name : string(pool_printf(pool, "0x%llx", opcode.number));
 }
 
-/* The time of these hcalls, less those that wait for a migration or run a guest. */
+/* Sums the time of these hcalls, except those that wait for a migration or run a guest. */
 struct value overhead_tb(struct rows rows)
 {
 	struct value sum = number(0);
@@ -72,7 +72,7 @@ bool rtas_is_away(struct value name)
 	return false;
 }
 
-/* Whether a long call would be a stall.  @row has a kind and an id, and may have a name. */
+/* Whether the call's time is overhead, as in overhead_tb().  @row has a kind and an id. */
 bool is_overhead(const struct capture *capture, struct rows row)
 {
 	struct value id = get(row, "id"), name = get(row, "name");
@@ -89,7 +89,7 @@ bool sees_rtas(const struct capture *capture)
 	return is_text(info(capture, "source.rtas"), "ok");
 }
 
-/* For a row that has an opcode and a unit. */
+/* Returns the Linux name of the row's unit or DMA window, or else its number in hex. */
 struct value device_name(struct pool *pool, const struct capture *capture, struct rows row)
 {
 	const char *space = hcall_kind(get(row, "opcode")) == HCALL_LIOBN ? "liobn" : "unit";

@@ -33,7 +33,7 @@ struct value histogram_percentile(struct rows buckets, unsigned int percent, str
 			rank -= calls;
 			continue;
 		}
-		/* The tables are read a moment apart, so an extreme may lie outside. */
+		/* The extremes were read at another moment, so they may not match the bucket. */
 		if (as_real(max_tb) >= low)
 			high = fmin(high, as_real(max_tb));
 		if (as_real(min_tb) <= high)

@@ -167,7 +167,7 @@ bool capture_continues(const struct capture *after, const struct capture *before
 	return same_info(after, before, "loaded_tb") && same_info(after, before, "generation");
 }
 
-/* "attribution_elapsed_tb" starts again with "attribution_generation". */
+/* A time "X_elapsed_tb" restarts from 0 whenever "X_generation" changes. */
 static bool span_continues(const struct capture *after, const struct capture *before,
 			   const char *key)
 {
@@ -178,7 +178,7 @@ static bool span_continues(const struct capture *after, const struct capture *be
 	return same_info(after, before, generation);
 }
 
-/* Times and losses are counters; all else stays as it is at the end. */
+/* Subtracts the elapsed times and the losses.  All other keys keep their later value. */
 static struct table *subtract_info(struct pool *pool, const struct capture *after,
 				   const struct capture *before)
 {

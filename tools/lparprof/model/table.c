@@ -207,7 +207,7 @@ static bool subtract_row(const struct table_header *header, struct value *cells,
 		enum role role = header->roles[i];
 
 		if (role == ROLE_SUM && is_number(*cell)) {
-			/* A counter that was not known before has counted from 0 since. */
+			/* A counter that was unknown before is taken to have started at 0. */
 			active |= whole(*cell) != whole(old);
 			*cell = whole(*cell) < whole(old) ? unknown() :
 							    number(whole(*cell) - whole(old));

@@ -110,7 +110,7 @@ static bool parse_row(struct table *table, const char **fields, size_t count, co
 	return true;
 }
 
-/* A row takes a line, and two bytes for each field. */
+/* An upper bound: each row takes a line, and at least two bytes for each field. */
 static size_t most_rows(const char *text, size_t width)
 {
 	size_t lines = 1, size = 0;

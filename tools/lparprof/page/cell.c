@@ -6,7 +6,7 @@
 
 #define BAR_WIDTH	32
 
-/* Three digits, or all those before the point.  What is not 0 never shows as 0. */
+/* Rounds to three digits, or to a whole number.  A tiny value shows as "<0.01", never as 0. */
 static char *put_rounded(char *to, double x, int most_decimals)
 {
 	static const double scale[] = { 1, 10, 100 };

@@ -43,9 +43,9 @@ static bool drop_a_column(struct layout *layout)
 	size_t victim = 0;
 
 	for (size_t i = 0; i < layout->count; i++)
-		if (column_at(layout, i)->spare >= column_at(layout, victim)->spare)
+		if (column_at(layout, i)->drop_rank >= column_at(layout, victim)->drop_rank)
 			victim = i;
-	if (layout->sheet->is_chosen || !column_at(layout, victim)->spare)
+	if (layout->sheet->is_chosen || !column_at(layout, victim)->drop_rank)
 		return false;
 	layout->count--;
 	for (size_t i = victim; i < layout->count; i++) {
@@ -55,7 +55,7 @@ static bool drop_a_column(struct layout *layout)
 	return true;
 }
 
-/* Only names are cut; a figure that lost a digit would be another figure. */
+/* Only text is cut, because a number that lost a digit would be wrong. */
 static bool narrow_a_text(struct layout *layout)
 {
 	size_t *widest = NULL;
@@ -91,7 +91,7 @@ void layout_init(struct layout *layout, const struct sheet *sheet, size_t screen
 	while (screen_width && line_width(layout) > screen_width &&
 	       (drop_a_column(layout) || narrow_a_text(layout)))
 		;
-	/* A second space between the columns, if there is room. */
+	/* Put a second space between the columns if there is room. */
 	if (!screen_width || line_width(layout) + layout->count - 1 <= screen_width)
 		layout->extra_gap = 1;
 }
@@ -121,7 +121,7 @@ const char *layout_line(const struct layout *layout, size_t row)
 	return line;
 }
 
-/* Where, when and for how long. */
+/* The first line of a page names the host, the time of day and the time covered. */
 const char *page_heading(struct page *page)
 {
 	const struct snapshot *snapshot = page->snapshot;

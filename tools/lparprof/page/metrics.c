@@ -16,7 +16,7 @@ struct value to_seconds(const struct capture *capture, struct value tb)
 	return ratio(tb, info(capture, "tb_hz"));
 }
 
-/* Its HELP and TYPE lines come with its first sample. */
+/* Starts a metric.  HELP and TYPE wait for its first sample, so an empty metric prints nothing. */
 void export_family(struct exporter *exporter, const char *name, const char *type, const char *help)
 {
 	exporter->name = name;
@@ -69,7 +69,7 @@ static const char *column_of(const char *label)
 	return strchr(label, '=') ? strchr(label, '=') + 1 : label;
 }
 
-/* With no @row, those of "(other)". */
+/* Returns the labels of @row, or those of the series "(other)" if @row is NULL. */
 static const char *labels_of(struct exporter *exporter, const char *labels, const struct rows *row)
 {
 	const char *text = NULL;

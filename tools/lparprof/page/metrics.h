@@ -35,7 +35,7 @@ struct metric {
 void export_table(struct exporter *exporter, const struct capture *capture,
 		  const struct table *table, const char *labels, const struct metric *metrics);
 
-/* The parts of that, for a metric that is no column. */
+/* These write a metric that is not simply a column of a table. */
 void export_family(struct exporter *exporter, const char *name, const char *type, const char *help);
 const char *export_label(struct exporter *exporter, const char *others, const char *label,
 			 struct value value);

@@ -144,7 +144,7 @@ size_t sheet_shown_rows(const struct sheet *sheet)
 	return MIN(sheet->rows, sheet->limit);
 }
 
-/* A column as a user names it. */
+/* Finds a column by its key or heading, or ends the program with a suggestion. */
 static size_t named_column(const struct sheet *sheet, const char *name)
 {
 	struct guess guess = { .word = name };
@@ -171,7 +171,7 @@ bool column_is_name(const struct column *column)
 	       column->type == COLUMN_HEX;
 }
 
-/* What is not known comes last, either way. */
+/* Unknown values sort last, whether the order rises or falls. */
 static int compare_rows(const void *a, const void *b, void *context)
 {
 	const struct value *left = a, *right = b;
@@ -187,7 +187,7 @@ static int compare_rows(const void *a, const void *b, void *context)
 	return 0;
 }
 
-/* Rows that @names leaves equal go by their columns from the left. */
+/* Rows that are equal in the columns @names are ordered by all columns, from the left. */
 void sheet_sort(struct sheet *sheet, const char *names)
 {
 	struct order order = {};
@@ -217,7 +217,7 @@ void sheet_hide_absent(struct sheet *sheet)
 
 	for (size_t i = 0; i < sheet->shown_count; i++) {
 		size_t column = sheet->shown[i];
-		bool stays = !sheet->columns[column]->is_recent;
+		bool stays = !sheet->columns[column]->is_optional;
 
 		for (size_t row = 0; !stays && row < sheet->rows; row++)
 			stays = is_known(*sheet_cell(sheet, row, column));

@@ -30,16 +30,16 @@ enum column_type {
  * @heading: its name in text; --output and --sort take either, in any case
  * @type: its unit and format
  * @help: for --help
- * @spare: on a terminal that is too narrow, the highest goes first; 0 stays
- * @is_recent: older modules and snapshots lack it, so text leaves it out if no row has it
+ * @drop_rank: on a terminal that is too narrow, the highest goes first; 0 stays
+ * @is_optional: older modules and snapshots lack it, so text leaves it out if no row has it
  */
 struct column {
 	const char *key;
 	const char *heading;
 	enum column_type type;
 	const char *help;
-	int spare;
-	bool is_recent;
+	int drop_rank;
+	bool is_optional;
 };
 
 /**
@@ -96,7 +96,7 @@ struct page {
 	const char *title;		/* replaces the heading of text */
 	const char *span;		/* replaces "totals" in that heading */
 	bool is_mixed;			/* it has no main sheet, so CSV needs them all */
-	bool is_digest;			/* rows are left out until it fits the screen */
+	bool fits_screen;			/* rows are left out until it fits the screen */
 	const struct snapshot *snapshot;
 	struct sheet *sheets;
 	const char **notes;

@@ -43,7 +43,7 @@ static void print_sheet(FILE *out, const struct sheet *sheet, const struct style
 	}
 }
 
-/* With the heading, a line for the prompt, and @most rows of each sheet. */
+/* Counts the lines of the page with at most @most rows in each sheet, and one for the prompt. */
 static size_t page_height(const struct page *page, const struct style *style, size_t most)
 {
 	size_t gap = strlen(style->gap), lines = 2 + (page->note_count ? gap : 0);
@@ -56,7 +56,7 @@ static size_t page_height(const struct page *page, const struct style *style, si
 	return lines;
 }
 
-/* Take rows from the longest sheet until all fits; blank lines go before too many rows do. */
+/* Drops rows of the longest sheet until the page fits.  A very short screen loses the gaps too. */
 static void fit_height(struct page *page, struct style *style, size_t height)
 {
 	if (page_height(page, style, 2) > height)
@@ -86,7 +86,7 @@ static void print(const struct printer *printer, struct page *page)
 		style.width = screen.ws_col;
 		style.bold = strcmp(getenv("TERM") ?: "dumb", "dumb") &&
 			     !strlen(getenv("NO_COLOR") ?: "");
-		if (page->is_digest && !printer->top)
+		if (page->fits_screen && !printer->top)
 			fit_height(page, &style, screen.ws_row);
 	}
 	fputs(printer->pages ? "\n" : "", out);

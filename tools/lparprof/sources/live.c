@@ -54,7 +54,7 @@ static struct snapshot *take(const struct reader *reader)
 	struct pool *pool = &snapshot->pool;
 	const char *root = debugfs_root();
 
-	/* This makes hcalls the first time, so it comes before the first reading. */
+	/* Reading lparcfg makes hcalls, so do it before the tables are read for the first time. */
 	system_describe(reader, snapshot);
 	snapshot->time_ns = clock_ns(CLOCK_REALTIME);
 	for_each_module(module) {

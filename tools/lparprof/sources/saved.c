@@ -15,7 +15,7 @@
 #define json_tokener_get_parse_end(tokener)	((tokener)->char_offset)
 #endif
 
-/* Far more than a snapshot has: of keys, objects and arrays; of values; and of notes. */
+/* These limits on keys, objects and arrays, on values and on notes are far above any real need. */
 #define STRUCTURE_LIMIT	10000
 #define VALUE_LIMIT	5000000
 #define NOTE_LIMIT	1000
@@ -63,7 +63,7 @@ static bool parse_table(struct pool *pool, struct capture *capture, struct json_
 		end = stpcpy(end, json_object_get_string(json_object_array_get_idx(lines, i)));
 		*end++ = '\n';
 	}
-	/* The largest tables are not to be in memory three times. */
+	/* Free json-c's copy now, or a large table would be in memory three times. */
 	json_object_object_del(tables, name);
 	return capture_parse(pool, capture, name, text) ||
 	       fail("%s/%s: %s", capture->module->name, name, failure());
@@ -231,7 +231,7 @@ static struct snapshot *take(const struct reader *reader)
 
 const struct source saved_source = { .take = take, .is_fixed = true };
 
-/* A line at a time: a tree of all of them would be several times the size of the file. */
+/* Prints line by line, because a json-c tree would take several times the size of the file. */
 static void print_table(FILE *out, const struct table *table)
 {
 	fprintf(out, "   \"%s\": [\n    ", table->header->spec->name);

@@ -22,7 +22,7 @@
 
 #define EMPTY_LIST	"none"
 
-/* Stands for a parameter: "1" if the module is loaded. */
+/* Being loaded is handled as a parameter of this name, whose value is "1" or "0". */
 static const char loaded[] = "loaded";
 
 struct hold {
@@ -167,7 +167,7 @@ static bool write_record(const struct hold *hold, const char *undo)
 	       pwrite(hold->fd, text, strlen(text), 0) == (ssize_t)strlen(text);
 }
 
-/* Leaves a shared or an exclusive lock. */
+/* Whether no other copy holds the file.  Afterwards @fd is locked, exclusively if it is alone. */
 static bool is_alone(int fd)
 {
 	if (!flock(fd, LOCK_EX | LOCK_NB))
@@ -176,7 +176,7 @@ static bool is_alone(int fd)
 	return false;
 }
 
-/* The byte that stands for an item.  If two collide, one just stays for longer. */
+/* An item locks the byte at its hash.  If two collide, one is merely taken out later. */
 static struct flock item_lock(const char *item, short type)
 {
 	uint32_t hash = 0;
@@ -348,7 +348,7 @@ static bool module_hold(struct reader *reader, const struct module *module, bool
 {
 	const struct hold *hold;
 
-	/* Whoever cannot read the tables is told so, and leaves nothing behind. */
+	/* This ends the program if the tables cannot be read, before any state file is made. */
 	debugfs_root();
 	hold = begin_hold(module, loaded);
 	/*
@@ -424,7 +424,7 @@ void setting_set(const struct module *module, const char *parameter, const char 
 	lock_state();
 	if (!write_setting(module, parameter, value))
 		die_of_failure(EX_UNAVAILABLE);
-	/* Whoever had borrowed the setting has nothing to put back now. */
+	/* Copies that changed the setting for a while must not undo this lasting change. */
 	forget(module, parameter);
 	/* A module that is told to go on counting must also outlast the --load that loaded it. */
 	if (!strcmp(parameter, "enable") && *value == '1')

@@ -90,13 +90,13 @@ struct rows call_buckets(const struct capture *capture, const char *kind, struct
 	return find_rows(optional_table(capture, "latency"), string(kind), id);
 }
 
-/* A column that is kept only from detail=1 up.  It is not known if no call was seen so. */
+/* Reads a column that needs detail=1 or more.  It is unknown if no call was made at that level. */
 struct value detailed(struct rows row, const char *column)
 {
 	return as_real(get(row, "detailed_calls")) == 0 ? unknown() : get(row, column);
 }
 
-/* The share is one of @all_tb. */
+/* The column "share" is the row's time divided by @all_tb. */
 void put_call_sums(struct sheet *sheet, const struct capture *capture, struct rows row,
 		   struct value all_tb)
 {
@@ -115,7 +115,7 @@ void put_call_sums(struct sheet *sheet, const struct capture *capture, struct ro
 	put(sheet, "retries", detailed(row, "retries"));
 	put(sheet, "normal", detailed(row, "normal"));
 	put(sheet, "purr_ns", purr);
-	/* The two clocks are read a moment apart. */
+	/* The timebase and the PURR are read a moment apart, so the difference can be negative. */
 	put(sheet, "suspended_ns", real(suspended < 0 ? 0 : suspended));
 }
 
@@ -171,7 +171,7 @@ void add_histogram(const struct context *ctx, struct sheet *sheet, struct rows b
 	}
 }
 
-/* The moment @ago_ns before @now_ns, on a clock that began at 0. */
+/* Returns the time @ago_ns before @now_ns, or unknown if the clock had not started by then. */
 static struct value earlier(struct value now_ns, double ago_ns)
 {
 	if (!is_number(now_ns) || !(fabs(ago_ns) < 1e18) || ago_ns >= as_real(now_ns))
@@ -179,7 +179,7 @@ static struct value earlier(struct value now_ns, double ago_ns)
 	return number(now_ns.number - llround(ago_ns));
 }
 
-/* The rows of "slowest" or "inflight"; @keep may be NULL. */
+/* Adds those rows of "slowest" or "inflight" that @keep accepts, or all if it is NULL. */
 void add_records(const struct context *ctx, struct sheet *sheet, const char *table, row_filter keep)
 {
 	double now_tb = as_real(info(ctx->capture, "now_tb"));
@@ -211,7 +211,7 @@ void add_slowest(const struct context *ctx, const char *columns, row_filter keep
 
 	add_records(ctx, sheet, "slowest", keep);
 	add_records(ctx, sheet, "inflight", keep);
-	need_detail_in(ctx);
+	note_if_no_detail(ctx);
 	if (ctx->snapshot->is_interval)
 		page_note(ctx->page,
 			  "only calls that made the 16 slowest since load or reset are on record");
@@ -220,7 +220,7 @@ void add_slowest(const struct context *ctx, const char *columns, row_filter keep
 }
 
 /* Add a note if the table on the page is one that is not filled at the module's level. */
-void need_detail_in(const struct context *ctx)
+void note_if_no_detail(const struct context *ctx)
 {
 	if (as_real(info(ctx->capture, "detail")) == 0)
 		page_note(ctx->page, "hcall_inst had detail=0, at which this table does not grow");

@@ -39,7 +39,7 @@ void add_records(const struct context *ctx, struct sheet *sheet,
 		 const char *table, row_filter keep);
 void add_slowest(const struct context *ctx, const char *columns, row_filter keep);
 void note_detail(const struct context *ctx, const struct table *table);
-void need_detail_in(const struct context *ctx);
+void note_if_no_detail(const struct context *ctx);
 
 /* hcall_export.c */
 void export_hcalls(struct exporter *exporter, const struct capture *capture);

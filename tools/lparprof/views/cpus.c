@@ -32,7 +32,7 @@ static const struct column columns[] = {
 	{}
 };
 
-/* One CPU, or the sum of several. */
+/* @row is that of one CPU, or the sum of several. */
 static void add_row(struct sheet *sheet, const struct capture *capture, struct rows row)
 {
 	struct value online_tb = get(row, "online_tb");
@@ -81,7 +81,7 @@ static void build(const struct context *ctx)
 			add_row(sheet, ctx->capture, row);
 }
 
-/* Over the calls that were seen in detail; not known if there were calls, and none was. */
+/* Sums over the calls made at detail=1 or more.  It is unknown if all were made at detail=0. */
 static struct value outcomes(struct rows hcalls, struct rows rtas, const char *column)
 {
 	struct value sum = any_row(hcalls) || any_row(rtas) ? unknown() : number(0);

@@ -31,7 +31,7 @@ static const char *modifiers_except(struct pool *pool, const char *event, const 
 	return kept;
 }
 
-/* What people call it: "r4e054:k:name=PM_X" is "PM_X:k". */
+/* Returns the name to show: "r4e054:k:name=PM_X" becomes "PM_X:k". */
 const char *event_label(struct pool *pool, const char *event)
 {
 	const char *name = strcasestr(event, ":" LABEL_KEY);

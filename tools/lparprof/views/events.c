@@ -64,7 +64,7 @@ static bool are_related(const struct sheet *sheet, size_t a, size_t b)
 	return true;
 }
 
-/* One event may have been added later than another, so a ratio is one of rates. */
+/* Events may have been counted for different times, so this divides rates and not counts. */
 static void add_ratio(struct page *page, struct sheet *sheet, size_t row, size_t first, size_t end,
 		      const char *rate)
 {
@@ -118,7 +118,7 @@ static bool is_chosen_counter(const struct context *ctx, struct rows row)
 	return event_is_chosen(ctx, row) && is_chosen_cpu(ctx, row);
 }
 
-/* The time that some counters cover: that of the CPU that was there the longest. */
+/* Returns the longest time for which any CPU had one of these counters enabled. */
 static struct value longest_ns(const struct context *ctx, struct rows rows)
 {
 	struct value longest = unknown();
@@ -182,7 +182,7 @@ static struct sheet *add_counts(const struct context *ctx, bool by_cpu, const ch
 	return sheet;
 }
 
-/* Less the probes' own share.  With every passage lost, nothing is known. */
+/* Returns the count less the probes' overhead, or unknown if no passage could be measured. */
 static struct value net_count(struct rows row)
 {
 	struct value count = get(row, "count"), calls = get(row, "calls");

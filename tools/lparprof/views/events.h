@@ -27,7 +27,7 @@ struct snapshot *take_event_names(struct reader *reader);
 
 /* event_choice.c */
 
-/* The places of the options.  The last is none: on a live machine, the module's spelling of -e. */
+/* Indexes of query->own.  EVENT_LIVE is no option: it holds -e as it was given to the module. */
 enum { EVENT_LIST, EVENT_FUNCTIONS, EVENT_SAMPLE, EVENT_LIVE };
 
 bool events_by_region(const struct query *query);

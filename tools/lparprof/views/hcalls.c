@@ -60,7 +60,7 @@ static bool is_filtered(const struct query *query)
 	return query->cpus.text || query->pids.text || query->own[DEVICE];
 }
 
-/* A flame graph is about callers, unless --by says otherwise. */
+/* Without --by or a filter, a flame graph is grouped by caller and all else by hcall. */
 static const struct grouping *chosen_grouping(const struct query *query)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++)
@@ -69,8 +69,8 @@ static const struct grouping *chosen_grouping(const struct query *query)
 	return &groupings[query->wants_stacks && !is_filtered(query) ? BY_CALLER : BY_NAME];
 }
 
-/* The one table that has what both --by and the filters ask about. */
-static const struct grouping *source_grouping(const struct query *query)
+/* Returns the grouping whose table can answer both --by and the filters, if there is one. */
+static const struct grouping *stored_grouping(const struct query *query)
 {
 	const struct {
 		const char *option;
@@ -81,19 +81,19 @@ static const struct grouping *source_grouping(const struct query *query)
 		{ "--pid", query->pids.text, &groupings[BY_TASK] },
 		{ "--device", query->own[DEVICE], &groupings[BY_DEVICE] },
 	};
-	const struct grouping *source = chosen_grouping(query);
+	const struct grouping *stored = chosen_grouping(query);
 	const char *because = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
 		if (!filters[i].given)
 			continue;
-		if (source != &groupings[BY_NAME] && source != filters[i].needs)
+		if (stored != &groupings[BY_NAME] && stored != filters[i].needs)
 			die(EX_USAGE, "no table can answer %s together with %s%s",
-			    filters[i].option, because ?: "--by ", because ? "" : source->by);
-		source = filters[i].needs;
+			    filters[i].option, because ?: "--by ", because ? "" : stored->by);
+		stored = filters[i].needs;
 		because = filters[i].option;
 	}
-	return source;
+	return stored;
 }
 
 static void check_names(const struct query *query)
@@ -117,7 +117,7 @@ static void check_names(const struct query *query)
 
 static void prepare(struct query *query, struct reader *reader)
 {
-	const struct grouping *source;
+	const struct grouping *stored;
 
 	check_names(query);
 	if (query->own[CALL_SLOWEST]) {
@@ -126,17 +126,17 @@ static void prepare(struct query *query, struct reader *reader)
 		need_level(reader, HCALL_INST, "detail", 1);
 		return;
 	}
-	source = source_grouping(query);
-	if (query->own[CALL_HISTOGRAM] && source != &groupings[BY_NAME] &&
-	    source != &groupings[BY_DEVICE])
+	stored = stored_grouping(query);
+	if (query->own[CALL_HISTOGRAM] && stored != &groupings[BY_NAME] &&
+	    stored != &groupings[BY_DEVICE])
 		die(EX_USAGE,
 		    "no table has histograms by %s; there are those by hcall and by device",
-		    source->by);
-	need_tables(reader, HCALL_INST, source->table);
-	if (source == &groupings[BY_DEVICE])
+		    stored->by);
+	need_tables(reader, HCALL_INST, stored->table);
+	if (stored == &groupings[BY_DEVICE])
 		need_tables(reader, HCALL_INST, "device_latency units");
-	if (source->detail || query->own[CALL_HISTOGRAM])
-		need_level(reader, HCALL_INST, "detail", source->detail ?: 1);
+	if (stored->detail || query->own[CALL_HISTOGRAM])
+		need_level(reader, HCALL_INST, "detail", stored->detail ?: 1);
 }
 
 /* The PCI functions that share a DMA window have one name, such as "eth0+eth1". */
@@ -186,24 +186,24 @@ static bool is_chosen_record(const struct context *ctx, struct rows row)
 	       is_the_hcall(ctx, get(row, "id"));
 }
 
-static struct value span_ns(const struct context *ctx, const struct grouping *source)
+static struct value span_ns(const struct context *ctx, const struct grouping *stored)
 {
 	struct value all = elapsed_ns(ctx->capture);
 	struct value part = to_ns(ctx->capture, info(ctx->capture, "attribution_elapsed_tb"));
 
-	if (source->detail == 1)
-		need_detail_in(ctx);
-	if (source->detail < 2)
+	if (stored->detail == 1)
+		note_if_no_detail(ctx);
+	if (stored->detail < 2)
 		return all;
 	if (!(as_real(part) > 0) && ctx->snapshot->input)
 		die(EX_DATAERR,
 		    "%s has no figures by %s; save it with 'lparprof save hcalls --by %s FILE SECONDS'",
-		    ctx->snapshot->input, source->by, source->by);
+		    ctx->snapshot->input, stored->by, stored->by);
 	if (as_real(part) < 0.99 * as_real(all))
 		page_note(ctx->page, "figures by %s cover the %s at detail=2, of %s in all",
-			  source->by,
+			  stored->by,
 			  format_ns(ctx->pool, part), format_ns(ctx->pool, all));
-	if (source == &groupings[BY_DEVICE])
+	if (stored == &groupings[BY_DEVICE])
 		page_note(ctx->page,
 			  "only hcalls that name an adapter or a DMA window have a device");
 	return part;
@@ -219,23 +219,23 @@ static struct value driver_of(struct pool *pool, struct rows row)
 	return string(pool_printf(pool, "%.*s", (int)strcspn(code, ":"), code));
 }
 
-static struct rows buckets_of(const struct context *ctx, const struct grouping *source,
+static struct rows buckets_of(const struct context *ctx, const struct grouping *stored,
 			      struct rows row)
 {
-	if (source == &groupings[BY_NAME])
+	if (stored == &groupings[BY_NAME])
 		return call_buckets(ctx->capture, "hcall", get(row, "opcode"));
 	return find_rows(table_of(ctx, "device_latency"), get(row, "opcode"), get(row, "unit"));
 }
 
-/* What tells the row from the others of its hcall. */
+/* Fills the columns that name the row: the hcall, and its CPU, caller, task or device. */
 static void put_identity(const struct context *ctx, struct sheet *sheet,
-			 const struct grouping *source, struct rows row)
+			 const struct grouping *stored, struct rows row)
 {
 	struct value opcode = get(row, "opcode");
 
 	put(sheet, "name", hcall_name(ctx->pool, ctx->capture, opcode));
 	put(sheet, "opcode", only_number(opcode));
-	if (source == &groupings[BY_NAME] || source == &groupings[BY_CPU]) {
+	if (stored == &groupings[BY_NAME] || stored == &groupings[BY_CPU]) {
 		put(sheet, "cpu", get(row, "cpu"));
 		return;
 	}
@@ -253,13 +253,13 @@ static void put_identity(const struct context *ctx, struct sheet *sheet,
 }
 
 static void add_row(const struct context *ctx, struct sheet *sheet,
-		    const struct grouping *source, struct rows row, struct value all_tb)
+		    const struct grouping *stored, struct rows row, struct value all_tb)
 {
 	struct value opcode = get(row, "opcode");
 
 	sheet_add_row(sheet);
-	put_identity(ctx, sheet, source, row);
-	if (hcall_kind(opcode) == HCALL_AWAY && source != &groupings[BY_RC]) {
+	put_identity(ctx, sheet, stored, row);
+	if (hcall_kind(opcode) == HCALL_AWAY && stored != &groupings[BY_RC]) {
 		page_note(ctx->page,
 			  "%s waits or runs a guest; that is no overhead, and has no share",
 			  as_text(hcall_name(ctx->pool, ctx->capture, opcode)));
@@ -267,10 +267,10 @@ static void add_row(const struct context *ctx, struct sheet *sheet,
 	}
 	put_call_sums(sheet, ctx->capture, row, all_tb);
 
-	if (source == &groupings[BY_NAME] || source == &groupings[BY_DEVICE]) {
-		put_call_latency(ctx, sheet, row, buckets_of(ctx, source, row));
-	} else if (source == &groupings[BY_RC]) {
-		struct rows all = find_rows(table_of(ctx, source->table), opcode);
+	if (stored == &groupings[BY_NAME] || stored == &groupings[BY_DEVICE]) {
+		put_call_latency(ctx, sheet, row, buckets_of(ctx, stored, row));
+	} else if (stored == &groupings[BY_RC]) {
+		struct rows all = find_rows(table_of(ctx, stored->table), opcode);
 
 		put(sheet, "share", ratio(get(row, "calls"), sum_of(all, "calls")));
 	}
@@ -278,53 +278,53 @@ static void add_row(const struct context *ctx, struct sheet *sheet,
 
 static struct sheet *add_table(const struct context *ctx, const struct sheet_spec *spec)
 {
-	const struct grouping *source = source_grouping(ctx->query);
-	struct sheet *sheet = sheet_new(ctx->page, call_columns, spec, span_ns(ctx, source));
-	const struct table *table = table_of(ctx, source->table);
-	bool is_merged = source != chosen_grouping(ctx->query);
+	const struct grouping *stored = stored_grouping(ctx->query);
+	struct sheet *sheet = sheet_new(ctx->page, call_columns, spec, span_ns(ctx, stored));
+	const struct table *table = table_of(ctx, stored->table);
+	bool is_merged = stored != chosen_grouping(ctx->query);
 	struct value all_tb;
 
 	if (is_filtered(ctx->query))
-		table = chosen_rows(ctx, source->table,
+		table = chosen_rows(ctx, stored->table,
 				    is_merged ? "opcode" : table->header->spec->keys, is_in_scope);
 	/* The calls that a full table has no row for are in "(other)", which no filter matches. */
 	sheet->spec.blind_if = pool_printf(ctx->pool, "source.hcall lost.opcodes lost.%s %s",
-					   source->table, source->detail ? "detail" : "");
-	if (source == &groupings[BY_TASK] && !ctx->snapshot->input && system_in_pid_namespace())
+					   stored->table, stored->detail ? "detail" : "");
+	if (stored == &groupings[BY_TASK] && !ctx->snapshot->input && system_in_pid_namespace())
 		page_note(ctx->page, "pids are those of the host, not of this pid namespace");
 	all_tb = overhead_tb(table_rows(table));
 	for_each_row(row, table)
 		if (is_the_hcall(ctx, get(row, "opcode")))
-			add_row(ctx, sheet, source, row, all_tb);
-	if (!source->detail)
+			add_row(ctx, sheet, stored, row, all_tb);
+	if (!stored->detail)
 		note_detail(ctx, table);
-	if (is_merged && source != &groupings[BY_DEVICE])
-		page_note(ctx->page, "no table has %s by %s", source->detail ? "latency or errors" :
-			  "percentiles", source->by);
+	if (is_merged && stored != &groupings[BY_DEVICE])
+		page_note(ctx->page, "no table has %s by %s", stored->detail ? "latency or errors" :
+			  "percentiles", stored->by);
 	return sheet;
 }
 
 static void add_histograms(const struct context *ctx)
 {
-	const struct grouping *source = source_grouping(ctx->query);
+	const struct grouping *stored = stored_grouping(ctx->query);
 	struct sheet_spec spec = {
 		.name = "histogram", .empty = NO_CALLS,
 		.blind_if = "source.hcall detail lost.histograms lost.device_histograms",
-		.columns = source == &groupings[BY_DEVICE] ? "device " HISTOGRAM : HISTOGRAM,
+		.columns = stored == &groupings[BY_DEVICE] ? "device " HISTOGRAM : HISTOGRAM,
 	};
-	struct sheet *sheet = sheet_new(ctx->page, call_columns, &spec, span_ns(ctx, source));
+	struct sheet *sheet = sheet_new(ctx->page, call_columns, &spec, span_ns(ctx, stored));
 
-	for_each_row(row, table_of(ctx, source->table)) {
+	for_each_row(row, table_of(ctx, stored->table)) {
 		struct value opcode = get(row, "opcode");
 
 		if (is_the_hcall(ctx, opcode) && is_in_scope(ctx, row))
-			add_histogram(ctx, sheet, buckets_of(ctx, source, row),
+			add_histogram(ctx, sheet, buckets_of(ctx, stored, row),
 				      hcall_name(ctx->pool, ctx->capture, opcode), opcode,
 				      device_name(ctx->pool, ctx->capture, row));
 	}
-	/* An input that has no histograms at all is refused. */
+	/* This ends the program if the input has no table of histograms at all. */
 	table_of(ctx, "latency");
-	need_detail_in(ctx);
+	note_if_no_detail(ctx);
 }
 
 static void build(const struct context *ctx)

@@ -114,7 +114,7 @@ static void add_row(const struct context *ctx, struct sheet *sheet, struct rows 
 
 	sheet_add_row(sheet);
 	put_from(sheet, row, "type mode group site locks blocks preempted");
-	/* A stack needs a root. */
+	/* A flame graph needs a first frame, so a lock without a name goes by its type. */
 	put(sheet, "name", is_known(name_of(row)) || !ctx->query->wants_stacks ? name_of(row) :
 			   string(pool_printf(ctx->pool, "(%s)",
 					      as_text(get(row, "type")))));

@@ -108,7 +108,7 @@ static void add_histograms(const struct context *ctx)
 			add_histogram(ctx, sheet, call_buckets(ctx->capture, "rtas", token),
 				      get(row, "name"), token, unknown());
 	}
-	need_detail_in(ctx);
+	note_if_no_detail(ctx);
 }
 
 static void build(const struct context *ctx)
@@ -122,7 +122,7 @@ static void build(const struct context *ctx)
 		add_table(ctx);
 }
 
-/* The least that the slowest call can have taken, by the histograms. */
+/* Returns the start of the highest bucket in use, which is a lower bound for the slowest call. */
 static struct value slowest_bucket_ns(const struct capture *capture)
 {
 	struct value from_tb = unknown();
