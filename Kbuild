@@ -8,7 +8,7 @@
 
 include $(src)/generated/auto.conf
 
-subdir-ccflags-y += -I$(src)/include -I$(src)/generated -iquote $(src)
+subdir-ccflags-y += -I$(src)/include -I$(src)/generated -I$(src)
 
 obj-$(CONFIG_HCALL_INST:y=m)	+= hcall_inst/
 obj-$(CONFIG_LOCKPROF:y=m)	+= lockprof/
