@@ -208,14 +208,18 @@ int measure(struct job *job, show_fn show, const char *path, enum access access)
 		timing = (struct timing) { NSEC_PER_SEC, 1 };
 	}
 	for (u64 done = 0; timing.interval_ns && (!timing.count || done < timing.count); done++) {
+		bool is_last;
+
 		deadline_ns += timing.interval_ns;
 		/* After a stop or a slow reader, do not catch up in a burst. */
 		if (deadline_ns < clock_ns(CLOCK_MONOTONIC))
 			deadline_ns = clock_ns(CLOCK_MONOTONIC) + timing.interval_ns;
 		while (!wait_until(deadline_ns, -1) && !is_stopping())
 			;
+		/* A signal that comes during this interval's reading gets one more interval. */
+		is_last = is_stopping();
 		show_interval(job, show, &last);
-		if (is_stopping())
+		if (is_last)
 			break;
 	}
 	snapshot_free(last);
