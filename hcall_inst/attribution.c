@@ -276,7 +276,8 @@ void hcall_attribution_info(struct seq_file *m)
 	lp_info_u64(m, "lost.device_histograms", histograms);
 }
 
-static void forget_departed(void)
+/* Forget the callers in unloaded modules, and all names. */
+void hcall_attribution_forget(void)
 {
 	lp_sums_clear(&departed);
 	lp_names_clear(&names);
@@ -286,7 +287,7 @@ static void forget_departed(void)
 void hcall_attribution_clear(void)
 {
 	hcall_state_clear_attribution();
-	forget_departed();
+	hcall_attribution_forget();
 	lp_span_reset(&hcall_attribution_span);
 }
 
@@ -314,14 +315,14 @@ static void retire(const struct hcall_cpu *state, struct hcall_caller *row)
 	departed.err = 0;
 }
 
-static int on_module(struct notifier_block *nb, unsigned long state, void *mod)
+int hcall_attribution_on_module(struct notifier_block *nb, unsigned long state, void *mod)
 {
 	unsigned int cpu;
 
 	if (!lp_module_retires(state))
 		return NOTIFY_DONE;
 
-	mutex_lock(&hcall_mutex);
+	mutex_lock(&lp_mutex);
 	for_each_cpu_and(cpu, &hcall_callers_tasks.cpus, &hcall_states.cpus) {
 		struct hcall_callers_tasks *tables = lp_area_of(&hcall_callers_tasks, cpu);
 
@@ -334,19 +335,6 @@ static int on_module(struct notifier_block *nb, unsigned long state, void *mod)
 		}
 		cond_resched();
 	}
-	mutex_unlock(&hcall_mutex);
+	mutex_unlock(&lp_mutex);
 	return NOTIFY_OK;
-}
-
-static struct notifier_block module_notifier = { .notifier_call = on_module };
-
-void hcall_attribution_init(void)
-{
-	register_module_notifier(&module_notifier);
-}
-
-void hcall_attribution_exit(void)
-{
-	unregister_module_notifier(&module_notifier);
-	forget_departed();
 }

@@ -13,6 +13,7 @@
 #include <asm/lppaca.h>
 #include <asm/paca.h>
 
+#include "lib/helpers.h"
 #include "lib/tracepoint.h"
 #include "lib/vpa.h"
 #include "cpus.h"
@@ -46,9 +47,9 @@ struct vpa_time {
 static DEFINE_PER_CPU(struct idle_time, idle_times);
 static DEFINE_PER_CPU(struct vpa_time, vpa_times);
 
-/* Nests inside hcall_mutex and inside the hotplug lock. */
+/* Nests inside lp_mutex and inside the hotplug lock. */
 static DEFINE_MUTEX(vpa_lock);
-static enum cpuhp_state hotplug_state;
+static int hotplug_state;
 static const char *why_no_idle, *why_no_dispatches;
 static bool is_running;
 
@@ -261,7 +262,6 @@ void hcall_cpus_detach(void)
 int hcall_cpus_init(void)
 {
 	unsigned int cpu;
-	int state;
 
 	if (!lp_probes_find(&idle_probe, 1))
 		why_no_idle = "this kernel has no cpu_idle tracepoint";
@@ -277,15 +277,11 @@ int hcall_cpus_init(void)
 		seqcount_init(&per_cpu(idle_times, cpu).sequence);
 		per_cpu(vpa_times, cpu).online = cpu_online(cpu);
 	}
-	state = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN, "hcall_inst:online",
-						     on_online, on_offline);
+	hotplug_state = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN,
+							     "hcall_inst:online",
+							     on_online, on_offline);
 	cpus_read_unlock();
-	if (state < 0) {
-		pr_err("cannot follow CPU hotplug: %pe\n", ERR_PTR(state));
-		return state;
-	}
-	hotplug_state = state;
-	return 0;
+	return lp_check_hotplug_state(hotplug_state);
 }
 
 void hcall_cpus_exit(void)

@@ -4,7 +4,7 @@
 
 #include <linux/seq_file.h>
 
-/* Under hcall_mutex, or from the module's init and exit. */
+/* Under lp_mutex, or from the module's init and exit. */
 int hcall_cpus_init(void);
 void hcall_cpus_exit(void);
 int hcall_cpus_attach(void);

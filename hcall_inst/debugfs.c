@@ -12,12 +12,11 @@
 
 #define MAINLINE "hcall_inst"
 
-static struct dentry *directory, *mainline;
+static struct dentry *mainline;
 
 static int show_info(struct seq_file *m)
 {
-	lp_info_common(m, &hcall_span,
-		       hcall_state_bytes() + hcall_rtas_bytes() + hcall_attribution_bytes());
+	lp_info_common(m, hcall_rtas_bytes() + hcall_attribution_bytes());
 	lp_info_u64(m, "detail", hcall_detail);
 	hcall_attach_info(m);
 	lp_info_source(m, "source.purr",
@@ -59,10 +58,10 @@ static int cpu_show(struct seq_file *m, void *unused)
 
 	if (!state)
 		return 0;
-	if (mutex_lock_killable(&hcall_mutex))
+	if (mutex_lock_killable(&lp_mutex))
 		return -EINTR;
 	err = hcall_show_mainline(m, state);
-	mutex_unlock(&hcall_mutex);
+	mutex_unlock(&lp_mutex);
 	return err;
 }
 DEFINE_SHOW_ATTRIBUTE(cpu);
@@ -103,14 +102,14 @@ int hcall_debugfs_init(void)
 
 	if (err)
 		return err;
-	directory = lp_tables_create("hcall_prof", tables, ARRAY_SIZE(tables), &hcall_mutex);
-	if (IS_ERR(directory))
+	err = lp_tables_create("hcall_prof", tables, ARRAY_SIZE(tables));
+	if (err)
 		debugfs_remove(mainline);
-	return PTR_ERR_OR_ZERO(directory);
+	return err;
 }
 
 void hcall_debugfs_exit(void)
 {
-	debugfs_remove(directory);
+	lp_tables_remove();
 	debugfs_remove(mainline);
 }

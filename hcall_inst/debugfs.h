@@ -2,7 +2,7 @@
 #ifndef _HCALL_INST_DEBUGFS_H
 #define _HCALL_INST_DEBUGFS_H
 
-/* Not under hcall_mutex: removing a file waits for its readers. */
+/* Not under lp_mutex: removing a file waits for its readers. */
 int hcall_debugfs_init(void);
 void hcall_debugfs_exit(void);
 

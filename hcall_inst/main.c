@@ -17,74 +17,60 @@
 #include "rtas_probe.h"
 #include "tables.h"
 
-static int apply_detail(struct lp_param *param, unsigned int value);
+static int apply_detail(unsigned int value);
 
-static struct lp_param detail = {
-	.value = 1, .max = 2, .lock = &hcall_mutex, .apply = apply_detail,
-};
-
-module_param_cb(detail, &lp_param_ops, &detail, 0644);
+LP_PARAM(detail, 0644, .value = 1, .max = 2, .apply = apply_detail);
 MODULE_PARM_DESC(detail, "0: counts and sums; 1: also latency and return codes (default); 2: also who calls");
 
-static struct lp_param purr = { .value = 1, .max = 1, .lock = &hcall_mutex };
-module_param_cb(purr, &lp_param_ops, &purr, 0444);
+LP_PARAM(purr, 0444, .value = 1, .max = 1);
 MODULE_PARM_DESC(purr, "0 does not read the PURR (default 1)");
 
-static struct lp_param force = { .max = 1, .lock = &hcall_mutex };
-module_param_cb(force, &lp_param_ops, &force, 0444);
+LP_PARAM(force, 0444, .max = 1);
 MODULE_PARM_DESC(force, "1 loads even if this kernel's hcall tracing seems to corrupt the stack");
+
+MODULE_PARM_DESC(enable, "0 detaches every probe and keeps the figures (default 1)");
 
 /* With the probes attached, have them record or not. */
 static void run(bool running)
 {
 	/* The span starts first and stops last, so that it covers every call that is counted. */
 	if (running) {
-		lp_span_run(&hcall_span, true);
-		lp_span_run(&hcall_attribution_span, detail.value == 2);
+		lp_span_run(&lp_span, true);
+		lp_span_run(&hcall_attribution_span, detail_param.value == 2);
 	}
 	hcall_state_run(running);
 	hcall_rtas_run(running);
 	hcall_cpus_run(running);
 	if (!running) {
 		lp_span_run(&hcall_attribution_span, false);
-		lp_span_run(&hcall_span, false);
+		lp_span_run(&lp_span, false);
 	}
 }
 
+static const struct lp_step probes[] = {
+	{ .run = hcall_rtas_attach, .undo = hcall_rtas_detach },
+	{ .run = hcall_cpus_attach, .undo = hcall_cpus_detach },
+	{ .run = hcall_attach, .undo = hcall_detach },
+};
+
 static int start(void)
 {
-	int err;
+	int err = lp_steps_run(probes, ARRAY_SIZE(probes));
 
-	err = hcall_rtas_attach();
-	if (err)
-		return err;
-	err = hcall_cpus_attach();
-	if (err)
-		goto detach_rtas;
-	err = hcall_attach();
-	if (err)
-		goto detach_cpus;
-	run(true);
-	return 0;
-
-detach_cpus:
-	hcall_cpus_detach();
-detach_rtas:
-	hcall_rtas_detach();
+	if (!err)
+		run(true);
 	return err;
 }
 
 static void stop(void)
 {
 	run(false);
-	hcall_detach();
-	hcall_cpus_detach();
-	hcall_rtas_detach();
+	lp_steps_undo(probes, ARRAY_SIZE(probes));
 }
 
 static void clear(void)
 {
-	bool running = hcall_span.running;
+	bool running = lp_span.running;
 
 	run(false);
 	hcall_state_clear();
@@ -92,18 +78,18 @@ static void clear(void)
 	hcall_rtas_clear();
 	hcall_rtas_clear_missed();
 	hcall_cpus_clear();
-	lp_span_reset(&hcall_span);
+	lp_span_reset(&lp_span);
 	run(running);
 }
 
 static int begin(bool enable)
 {
 	/* The parameters are in sysfs already, and may have been written since. */
-	int err = hcall_state_reserve(detail.value);
+	int err = hcall_state_reserve(detail_param.value);
 
 	if (err)
 		return err;
-	hcall_state_set_detail(detail.value);
+	hcall_state_set_detail(detail_param.value);
 	return enable ? start() : 0;
 }
 
@@ -112,25 +98,14 @@ static const struct lp_life_ops life_ops = {
 	.start = start,
 	.stop = stop,
 	.clear = clear,
+	.on_module = hcall_attribution_on_module,
 };
 
-static struct lp_life life = {
-	.ops = &life_ops,
-	.span = &hcall_span,
-	.enable = LP_LIFE_ENABLE(&hcall_mutex),
-	.reset = LP_LIFE_RESET(&hcall_mutex),
-};
-
-module_param_cb(enable, &lp_param_ops, &life.enable, 0644);
-MODULE_PARM_DESC(enable, "0 detaches every probe and keeps the figures (default 1)");
-module_param_cb(reset, &lp_param_ops, &life.reset, 0644);
-MODULE_PARM_DESC(reset, "write 1 to zero the figures");
-
-static int apply_detail(struct lp_param *param, unsigned int value)
+static int apply_detail(unsigned int value)
 {
 	int err;
 
-	if (life.phase != LP_LIVE || value == param->value)
+	if (lp_phase != LP_LIVE || value == detail_param.value)
 		return 0;
 	err = hcall_state_reserve(value);
 	if (err)
@@ -138,60 +113,40 @@ static int apply_detail(struct lp_param *param, unsigned int value)
 	if (value == 2)
 		hcall_attribution_clear();
 	hcall_state_set_detail(value);
-	lp_span_run(&hcall_attribution_span, hcall_span.running && value == 2);
+	lp_span_run(&hcall_attribution_span, lp_span.running && value == 2);
 	return 0;
 }
 
+static int find_probes(void)
+{
+	return hcall_attach_init(force_param.value);
+}
+
+static const struct lp_step steps[] = {
+	{ .run = lp_areas_init, .undo = lp_areas_exit },
+	{ .run = hcall_state_init, .undo = hcall_state_exit },
+	{ .run = find_probes },
+	{ .run = hcall_cpus_init, .undo = hcall_cpus_exit },
+	{ .undo = hcall_attribution_forget },
+	{ .run = hcall_crash_init, .undo = hcall_crash_exit },
+	{ .run = lp_life_begin, .undo = lp_life_end },
+	{ .run = hcall_debugfs_init, .undo = hcall_debugfs_exit },
+};
+
 static int __init hcall_inst_init(void)
 {
-	int err;
-
 	if (!firmware_has_feature(FW_FEATURE_LPAR)) {
 		pr_err("this machine is not an LPAR, so it makes no hypervisor calls\n");
 		return -ENODEV;
 	}
-	hcall_has_purr = purr.value && cpu_has_feature(CPU_FTR_PURR);
-	lp_span_init(&hcall_span);
-
-	err = hcall_state_init();
-	if (err)
-		return err;
-	err = hcall_attach_init(force.value) ?: hcall_cpus_init();
-	if (err)
-		goto exit_state;
-	hcall_attribution_init();
-	err = hcall_crash_init();
-	if (err)
-		goto exit_attribution;
-	err = lp_life_begin(&life);
-	if (err)
-		goto exit_crash;
-	err = hcall_debugfs_init();
-	if (err)
-		goto end_life;
-	return 0;
-
-end_life:
-	lp_life_end(&life);
-exit_crash:
-	hcall_crash_exit();
-exit_attribution:
-	hcall_attribution_exit();
-	hcall_cpus_exit();
-exit_state:
-	hcall_state_exit();
-	return err;
+	hcall_has_purr = purr_param.value && cpu_has_feature(CPU_FTR_PURR);
+	return lp_load(&life_ops, steps, ARRAY_SIZE(steps));
 }
 module_init(hcall_inst_init);
 
 static void __exit hcall_inst_exit(void)
 {
-	hcall_debugfs_exit();
-	lp_life_end(&life);
-	hcall_crash_exit();
-	hcall_attribution_exit();
-	hcall_cpus_exit();
-	hcall_state_exit();
+	lp_steps_undo(steps, ARRAY_SIZE(steps));
 }
 module_exit(hcall_inst_exit);
 

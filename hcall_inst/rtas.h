@@ -54,7 +54,7 @@ void hcall_rtas_end(const void *call, u32 token, s32 status);
 void hcall_rtas_cancel(const void *call);
 void hcall_rtas_lose(enum rtas_loss loss);
 
-/* Under hcall_mutex. */
+/* Under lp_mutex. */
 void hcall_rtas_run(bool running);
 void hcall_rtas_clear(void);
 size_t hcall_rtas_bytes(void);

@@ -4,7 +4,7 @@
 
 #include <linux/types.h>
 
-/* Under hcall_mutex. */
+/* Under lp_mutex. */
 int hcall_rtas_attach(void);
 void hcall_rtas_detach(void);
 const char *hcall_rtas_why_not(void);

@@ -3,7 +3,7 @@
  * The life of each CPU's figures: allocated before the CPU first comes online,
  * paused, cleared, and kept until the module goes.
  *
- * Callers hold hcall_mutex.  The hotplug callback cannot, because attaching a
+ * Callers hold lp_mutex.  The hotplug callback cannot, because attaching a
  * tracepoint takes the hotplug lock inside it; so the settings that a new CPU
  * copies change under the hotplug lock too.
  */
@@ -23,9 +23,7 @@ static_assert(sizeof(struct hcall_cpu) <= SZ_64K && FAR_BYTES <= SZ_32K);
 static_assert(sizeof(struct hcall_callers_tasks) <= SZ_256K);
 static_assert(sizeof(struct hcall_syscalls_devices) <= SZ_128K);
 
-/* Serialises every change of state, and readers against them. */
-DEFINE_MUTEX(hcall_mutex);
-struct lp_span hcall_span, hcall_attribution_span;
+struct lp_span hcall_attribution_span;
 struct hcall_shared *hcall_shared;
 unsigned int hcall_detail;
 bool hcall_has_purr;
@@ -170,12 +168,6 @@ void hcall_state_set_detail(unsigned int detail)
 	cpus_read_unlock();
 }
 
-size_t hcall_state_bytes(void)
-{
-	return lp_area_bytes(&hcall_states) + lp_area_bytes(&far_histograms) +
-	       lp_area_bytes(&hcall_callers_tasks) + lp_area_bytes(&hcall_syscalls_devices);
-}
-
 int hcall_state_init(void)
 {
 	int err;
@@ -193,11 +185,8 @@ int hcall_state_init(void)
 	return err;
 }
 
+/* lp_areas_exit() frees the rest. */
 void hcall_state_exit(void)
 {
-	lp_area_free(&hcall_syscalls_devices);
-	lp_area_free(&hcall_callers_tasks);
-	lp_area_free(&far_histograms);
-	lp_area_free(&hcall_states);
 	kfree(hcall_shared);
 }

@@ -2,7 +2,7 @@
 /*
  * What the hcall probes record.  Each CPU writes only its own, with interrupts
  * off, and the kernel never enters the probes twice at once.  Readers hold
- * hcall_mutex, which keeps resets away but not the writers.
+ * lp_mutex, which keeps resets away but not the writers.
  *
  * None of it may cause a hash fault: see probe.c.
  */
@@ -16,6 +16,7 @@
 #include "lib/bolt.h"
 #include "lib/histogram.h"
 #include "lib/info.h"
+#include "lib/param.h"
 #include "names.h"
 
 #define HCALL_SLOTS		256
@@ -204,8 +205,7 @@ static __always_inline u64 hcall_closed_gate(unsigned long home)
 	return (home ^ 1) * 4;
 }
 
-extern struct mutex hcall_mutex;
-extern struct lp_span hcall_span, hcall_attribution_span;
+extern struct lp_span hcall_attribution_span;
 extern struct lp_area hcall_states, hcall_callers_tasks, hcall_syscalls_devices;
 extern struct hcall_shared *hcall_shared;
 extern unsigned int hcall_detail;
@@ -230,6 +230,5 @@ void hcall_state_clear(void);
 void hcall_state_clear_attribution(void);
 int hcall_state_reserve(unsigned int detail);
 void hcall_state_set_detail(unsigned int detail);
-size_t hcall_state_bytes(void);
 
 #endif /* _HCALL_INST_STATE_H */

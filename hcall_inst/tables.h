@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The readers: they add up what the probes have recorded, and print it.  Their
- * callers hold hcall_mutex, or are the module's init and exit.
+ * callers hold lp_mutex, but for the module notifier and the module's exit.
  */
 #ifndef _HCALL_INST_TABLES_H
 #define _HCALL_INST_TABLES_H
@@ -32,8 +32,8 @@ int hcall_show_mainline(struct seq_file *m, const struct hcall_cpu *state);
 void hcall_calls_info(struct seq_file *m);
 
 /* attribution.c */
-void hcall_attribution_init(void);
-void hcall_attribution_exit(void);
+int hcall_attribution_on_module(struct notifier_block *nb, unsigned long state, void *mod);
+void hcall_attribution_forget(void);
 void hcall_attribution_clear(void);
 size_t hcall_attribution_bytes(void);
 int hcall_show_callers(struct seq_file *m);

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/cpu.h>
 #include <linux/mm.h>
-#include <linux/mutex.h>
 #include <linux/slab.h>
 
 #include "area.h"
 #include "bolt.h"
 #include "helpers.h"
 
-/* A module's areas share one hotplug state, as the kernel has few.  Taken outside its lock. */
-static DEFINE_MUTEX(state_mutex);
-static unsigned int state_users;
+/* A module's areas share one hotplug state, as the kernel has few dynamic ones. */
 static int hotplug_state;
+static LIST_HEAD(areas);
 
 /*
  * The linear map never faults, but a host that has been up for long may have no
@@ -57,31 +55,6 @@ static int add_cpu_memory(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
-static int get_state(void)
-{
-	int err;
-
-	mutex_lock(&state_mutex);
-	if (!state_users)
-		hotplug_state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN,
-							KBUILD_MODNAME ":prepare",
-							add_cpu_memory, NULL);
-	err = min(hotplug_state, 0);
-	state_users += !err;
-	mutex_unlock(&state_mutex);
-	if (err)
-		pr_err("cannot follow CPU hotplug: %pe\n", ERR_PTR(err));
-	return err;
-}
-
-static void put_state(void)
-{
-	mutex_lock(&state_mutex);
-	if (!--state_users)
-		cpuhp_remove_multi_state(hotplug_state);
-	mutex_unlock(&state_mutex);
-}
-
 /**
  * lp_area_alloc() - give every online CPU its memory, or none, and later CPUs theirs
  * @area: which is not allocated
@@ -95,15 +68,12 @@ static void put_state(void)
 int lp_area_alloc(struct lp_area *area)
 {
 	unsigned int cpu;
-	int err = get_state();
+	int err = 0;
 
-	if (err)
-		return err;
 	area->memory = alloc(area, nr_cpu_ids * sizeof(*area->memory), NUMA_NO_NODE);
-	if (!area->memory) {
-		put_state();
+	if (!area->memory)
 		return lp_no_memory(area->what);
-	}
+	list_add(&area->link, &areas);
 	/* Without calls, this fails only for a state that does not exist. */
 	cpuhp_state_add_instance_nocalls(hotplug_state, &area->node);
 
@@ -129,10 +99,31 @@ void lp_area_free(struct lp_area *area)
 	cpumask_clear(&area->cpus);
 	release(area, area->memory, nr_cpu_ids * sizeof(*area->memory));
 	area->memory = NULL;
-	put_state();
+	list_del(&area->link);
 }
 
-size_t lp_area_bytes(const struct lp_area *area)
+/* The memory of all the module's areas. */
+size_t lp_areas_bytes(void)
 {
-	return kmalloc_size_roundup(area->bytes) * cpumask_weight(&area->cpus);
+	const struct lp_area *area;
+	size_t bytes = 0;
+
+	list_for_each_entry(area, &areas, link)
+		bytes += kmalloc_size_roundup(area->bytes) * cpumask_weight(&area->cpus);
+	return bytes;
+}
+
+int lp_areas_init(void)
+{
+	hotplug_state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, KBUILD_MODNAME ":prepare",
+						add_cpu_memory, NULL);
+	return lp_check_hotplug_state(hotplug_state);
+}
+
+/* Frees the areas that are still allocated. */
+void lp_areas_exit(void)
+{
+	while (!list_empty(&areas))
+		lp_area_free(list_first_entry(&areas, struct lp_area, link));
+	cpuhp_remove_multi_state(hotplug_state);
 }

@@ -20,6 +20,7 @@
  * @memory: by CPU number; NULL for a CPU that has none
  * @cpus: the CPUs that have it; empty while the area is not allocated
  * @node: for the hotplug core
+ * @link: in the list of the module's areas
  *
  * The owner fills in the first four, and zeroes the rest.
  */
@@ -31,6 +32,7 @@ struct lp_area {
 	void **memory;
 	struct cpumask cpus;
 	struct hlist_node node;
+	struct list_head link;
 };
 
 /* A CPU's memory in an allocated area, or NULL.  Any context. */
@@ -41,8 +43,11 @@ static __always_inline void *lp_area_of(const struct lp_area *area, unsigned int
 	return READ_ONCE(area->memory[cpu]);
 }
 
+/* Under lp_mutex, or from the module's init and exit. */
 int lp_area_alloc(struct lp_area *area);
 void lp_area_free(struct lp_area *area);
-size_t lp_area_bytes(const struct lp_area *area);
+size_t lp_areas_bytes(void);
+int lp_areas_init(void);
+void lp_areas_exit(void);
 
 #endif /* _LPARPROF_AREA_H */

@@ -2,6 +2,7 @@
 #ifndef _LPARPROF_HELPERS_H
 #define _LPARPROF_HELPERS_H
 
+#include <linux/err.h>
 #include <linux/printk.h>
 #include <linux/sched.h>
 
@@ -10,6 +11,14 @@ static inline int lp_no_memory(const char *what)
 {
 	pr_err("no memory for %s\n", what);
 	return -ENOMEM;
+}
+
+/* Turn what cpuhp_setup_state() returned into 0 or a logged errno. */
+static inline int lp_check_hotplug_state(int state)
+{
+	if (state < 0)
+		pr_err("cannot follow CPU hotplug: %pe\n", ERR_PTR(state));
+	return min(state, 0);
 }
 
 /* How often the running task has lost its CPU to another. */

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/sched/clock.h>
 
+#include "area.h"
 #include "info.h"
 
-void lp_span_init(struct lp_span *span)
-{
-	span->loaded_tb = mftb();
-}
+struct lp_span lp_span;
 
 u64 lp_span_elapsed_tb(const struct lp_span *span)
 {
@@ -50,8 +48,8 @@ void lp_info_source(struct seq_file *m, const char *key, const char *why_not)
 	lp_info_text(m, key, why_not ?: "ok");
 }
 
-/* The rows that every module's info starts with. */
-void lp_info_common(struct seq_file *m, const struct lp_span *span, size_t memory_bytes)
+/* The rows that every module's info starts with.  @memory_bytes is what is not in an area. */
+void lp_info_common(struct seq_file *m, size_t memory_bytes)
 {
 	u64 now_tb, now_log_ns;
 
@@ -62,12 +60,12 @@ void lp_info_common(struct seq_file *m, const struct lp_span *span, size_t memor
 
 	lp_info_u64(m, "format", LP_FORMAT);
 	lp_info_text(m, "version", LPARPROF_VERSION);
-	lp_info_u64(m, "enabled", span->running);
-	lp_info_u64(m, "generation", span->generation);
-	lp_info_u64(m, "loaded_tb", span->loaded_tb);
+	lp_info_u64(m, "enabled", lp_span.running);
+	lp_info_u64(m, "generation", lp_span.generation);
+	lp_info_u64(m, "loaded_tb", lp_span.loaded_tb);
 	lp_info_u64(m, "tb_hz", ppc_tb_freq);
-	lp_info_u64(m, "elapsed_tb", lp_span_elapsed_tb(span));
-	lp_info_u64(m, "memory_bytes", memory_bytes);
+	lp_info_u64(m, "elapsed_tb", lp_span_elapsed_tb(&lp_span));
+	lp_info_u64(m, "memory_bytes", memory_bytes + lp_areas_bytes());
 	lp_info_u64(m, "now_tb", now_tb);
 	lp_info_u64(m, "now_log_ns", now_log_ns);
 }

@@ -14,7 +14,7 @@
 #define LP_INFO_COLUMNS	"key value"
 
 /**
- * struct lp_span - a stopwatch, protected by its owner's lock
+ * struct lp_span - a stopwatch, protected by lp_mutex
  * @running: whether figures are being collected
  * @generation: how often they were reset
  * @loaded_tb: when the module was loaded; a reader that sees it change knows
@@ -30,13 +30,15 @@ struct lp_span {
 	u64 before_tb;
 };
 
-void lp_span_init(struct lp_span *span);
+/* Runs while the module counts. */
+extern struct lp_span lp_span;
+
 u64 lp_span_elapsed_tb(const struct lp_span *span);
 void lp_span_run(struct lp_span *span, bool running);
 void lp_span_reset(struct lp_span *span);
 void lp_info_u64(struct seq_file *m, const char *key, u128 value);
 void lp_info_text(struct seq_file *m, const char *key, const char *text);
 void lp_info_source(struct seq_file *m, const char *key, const char *why_not);
-void lp_info_common(struct seq_file *m, const struct lp_span *span, size_t memory_bytes);
+void lp_info_common(struct seq_file *m, size_t memory_bytes);
 
 #endif /* _LPARPROF_INFO_H */

@@ -1,7 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/module.h>
 #include <linux/reboot.h>
 
 #include "life.h"
+
+enum lp_phase lp_phase;
+
+static const struct lp_life_ops *ops;
+static struct notifier_block module_notifier;
+
+/* Undo the first @count steps, last one first. */
+void lp_steps_undo(const struct lp_step *steps, size_t count)
+{
+	while (count--)
+		if (steps[count].undo)
+			steps[count].undo();
+}
+
+/* Run all steps in order.  If one fails, undo those before it and return its errno. */
+int lp_steps_run(const struct lp_step *steps, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		int err = steps[i].run ? steps[i].run() : 0;
+
+		if (err) {
+			lp_steps_undo(steps, i);
+			return err;
+		}
+	}
+	return 0;
+}
 
 int lp_life_refuse(const char *parameter)
 {
@@ -9,68 +37,77 @@ int lp_life_refuse(const char *parameter)
 	return -ESHUTDOWN;
 }
 
-int lp_life_enable(struct lp_param *param, unsigned int value)
+static int apply_enable(unsigned int value)
 {
-	const struct lp_life *life = container_of(param, struct lp_life, enable);
-
-	if (life->phase == LP_GOING && value)
+	if (lp_phase == LP_GOING && value)
 		return lp_life_refuse("enable");
-	if (life->phase != LP_LIVE || value == life->span->running)
+	if (lp_phase != LP_LIVE || value == lp_span.running)
 		return 0;
 	if (value)
-		return life->ops->start();
-	life->ops->stop();
+		return ops->start();
+	ops->stop();
 	return 0;
 }
 
-int lp_life_reset(struct lp_param *param, unsigned int value)
-{
-	const struct lp_life *life = container_of(param, struct lp_life, reset);
+/* Each module describes this one itself. */
+LP_PARAM(enable, 0644, .value = 1, .max = 1, .apply = apply_enable);
 
-	if (life->phase == LP_LIVE && value)
-		life->ops->clear();
+static int apply_reset(unsigned int value)
+{
+	if (lp_phase == LP_LIVE && value)
+		ops->clear();
 	return 0;
 }
 
-static void lp_life_stop_for_good(struct lp_life *life)
-{
-	mutex_lock(life->enable.lock);
-	if (life->span->running)
-		life->ops->stop();
-	WRITE_ONCE(life->enable.value, 0);
-	life->phase = LP_GOING;
-	mutex_unlock(life->enable.lock);
-}
+LP_PARAM(reset, 0644, .max = 1, .trigger = true, .apply = apply_reset);
+MODULE_PARM_DESC(reset, "write 1 to zero the figures");
 
-static int lp_life_reboot(struct notifier_block *block, unsigned long action, void *unused)
+static int stop_for_good(struct notifier_block *block, unsigned long action, void *unused)
 {
-	lp_life_stop_for_good(container_of(block, struct lp_life, reboot));
+	mutex_lock(&lp_mutex);
+	if (lp_span.running)
+		ops->stop();
+	WRITE_ONCE(enable_param.value, 0);
+	lp_phase = LP_GOING;
+	mutex_unlock(&lp_mutex);
 	return NOTIFY_DONE;
 }
 
-void lp_life_end(struct lp_life *life)
+static struct notifier_block reboot_notifier = { .notifier_call = stop_for_good };
+
+void lp_life_end(void)
 {
-	lp_life_stop_for_good(life);
-	unregister_reboot_notifier(&life->reboot);
+	stop_for_good(NULL, 0, NULL);
+	unregister_reboot_notifier(&reboot_notifier);
+	unregister_module_notifier(&module_notifier);
 }
 
-/* For a module's init, once all that it needs for counting is there. */
-int lp_life_begin(struct lp_life *life)
+/* The step of loading that comes once all that the module needs for counting is there. */
+int lp_life_begin(void)
 {
 	int err;
 
-	life->reboot.notifier_call = lp_life_reboot;
-	register_reboot_notifier(&life->reboot);
-	mutex_lock(life->enable.lock);
+	register_module_notifier(&module_notifier);
+	register_reboot_notifier(&reboot_notifier);
+	mutex_lock(&lp_mutex);
 	/* If a reboot has called the notifiers already, ours would never run. */
-	if (life->phase == LP_GOING || system_state > SYSTEM_RUNNING)
+	if (lp_phase == LP_GOING || system_state > SYSTEM_RUNNING)
 		err = lp_life_refuse("loading");
 	else
-		err = life->ops->begin(life->enable.value);
+		err = ops->begin(enable_param.value);
 	if (!err)
-		life->phase = LP_LIVE;
-	mutex_unlock(life->enable.lock);
+		lp_phase = LP_LIVE;
+	mutex_unlock(&lp_mutex);
 	if (err)
-		lp_life_end(life);
+		lp_life_end();
 	return err;
+}
+
+/* For a module's init.  Its exit passes the same steps to lp_steps_undo(). */
+int lp_load(const struct lp_life_ops *module_ops, const struct lp_step *steps, size_t count)
+{
+	ops = module_ops;
+	module_notifier.notifier_call = ops->on_module;
+	lp_span.loaded_tb = mftb();
+	return lp_steps_run(steps, count);
 }

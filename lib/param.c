@@ -3,6 +3,8 @@
 
 #include "param.h"
 
+DEFINE_MUTEX(lp_mutex);	/* see param.h */
+
 static int lp_param_parse(const char *text, unsigned int max, unsigned int *value)
 {
 	static const char *const words[] = { "n", "y", "N", "Y", "off", "on" };
@@ -27,11 +29,11 @@ static int lp_param_set(const char *text, const struct kernel_param *kp)
 		return -EINVAL;
 	}
 
-	mutex_lock(param->lock);
-	err = param->apply ? param->apply(param, value) : 0;
+	mutex_lock(&lp_mutex);
+	err = param->apply ? param->apply(value) : 0;
 	if (!err && !param->trigger)
 		WRITE_ONCE(param->value, value);
-	mutex_unlock(param->lock);
+	mutex_unlock(&lp_mutex);
 	return err;
 }
 

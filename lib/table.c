@@ -3,7 +3,10 @@
 #include <linux/module.h>
 
 #include "histogram.h"
+#include "param.h"
 #include "table.h"
+
+static struct dentry *directory;
 
 static void lp_begin_field(struct seq_file *m)
 {
@@ -109,12 +112,12 @@ static int lp_table_show(struct seq_file *m, void *unused)
 	struct lp_table *table = m->private;
 	int err;
 
-	if (mutex_lock_killable(table->lock))
+	if (mutex_lock_killable(&lp_mutex))
 		return -EINTR;
 	seq_printf(m, "%s\n", table->columns);
 	err = table->show(m);
 	WRITE_ONCE(table->size, m->count + 1);
-	mutex_unlock(table->lock);
+	mutex_unlock(&lp_mutex);
 	return err;
 }
 
@@ -127,16 +130,14 @@ static int lp_table_open(struct inode *inode, struct file *file)
 }
 
 /**
- * lp_tables_create() - put tables into a new directory at the top of debugfs
+ * lp_tables_create() - create the module's directory at the top of debugfs
  * @name: of the directory
  * @tables: which must outlive it
  * @count: of @tables
- * @lock: held while any of them is printed; not to be held for debugfs_remove()
  *
- * Return: the directory, or an ERR_PTR() whose cause has been logged.
+ * Return: 0, or an errno whose cause has been logged.
  */
-struct dentry *lp_tables_create(const char *name, struct lp_table *tables,
-				size_t count, struct mutex *lock)
+int lp_tables_create(const char *name, struct lp_table *tables, size_t count)
 {
 	static const struct file_operations fops = {
 		.owner = THIS_MODULE,
@@ -145,17 +146,21 @@ struct dentry *lp_tables_create(const char *name, struct lp_table *tables,
 		.llseek = seq_lseek,
 		.release = single_release,
 	};
-	struct dentry *dir = debugfs_create_dir(name, NULL);
-	struct dentry *last = dir;
+	struct dentry *last;
 
-	for (size_t i = 0; i < count && !IS_ERR(last); i++) {
-		tables[i].lock = lock;
-		last = debugfs_create_file(tables[i].name, 0400, dir, &tables[i], &fops);
+	directory = debugfs_create_dir(name, NULL);
+	last = directory;
+	for (size_t i = 0; i < count && !IS_ERR(last); i++)
+		last = debugfs_create_file(tables[i].name, 0400, directory, &tables[i], &fops);
+	if (IS_ERR(last)) {
+		pr_err("cannot create %s/ in debugfs: %pe\n", name, last);
+		lp_tables_remove();
 	}
-	if (!IS_ERR(last))
-		return dir;
+	return PTR_ERR_OR_ZERO(last);
+}
 
-	pr_err("cannot create %s/ in debugfs: %pe\n", name, last);
-	debugfs_remove(dir);
-	return last;
+/* This waits for readers, so lp_mutex must not be held. */
+void lp_tables_remove(void)
+{
+	debugfs_remove(directory);
 }

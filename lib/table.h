@@ -6,7 +6,6 @@
 #define _LPARPROF_TABLE_H
 
 #include <linux/debugfs.h>
-#include <linux/mutex.h>
 #include <linux/seq_file.h>
 
 /* The key of the row that sums what a full table could not tell apart. */
@@ -16,8 +15,7 @@
  * struct lp_table - a debugfs file
  * @name: of the file
  * @columns: its first line
- * @show: prints all rows with lp_put_*() and lp_end_row(); 0 or an errno
- * @lock: held around @show
+ * @show: prints all rows with lp_put_*() and lp_end_row(), under lp_mutex; 0 or an errno
  * @size: a buffer size that sufficed, which spares seq_file its retries
  *
  * A read from offset 0 prints the whole table, and later reads continue in that
@@ -27,7 +25,6 @@ struct lp_table {
 	const char *name;
 	const char *columns;
 	int (*show)(struct seq_file *m);
-	struct mutex *lock;	/* the module's own */
 	size_t size;
 };
 
@@ -40,7 +37,7 @@ void lp_put_known(struct seq_file *m, bool known, u128 value);
 void lp_put_bytes(struct seq_file *m, const char *text, size_t size);
 void lp_put_text(struct seq_file *m, const char *text);
 void lp_put_bucket(struct seq_file *m, unsigned int bucket, u128 calls);
-struct dentry *lp_tables_create(const char *name, struct lp_table *tables,
-				size_t count, struct mutex *lock);
+int lp_tables_create(const char *name, struct lp_table *tables, size_t count);
+void lp_tables_remove(void);
 
 #endif /* _LPARPROF_TABLE_H */

@@ -10,7 +10,7 @@
 #include "registry.h"
 #include "waits.h"
 
-/* Under lockprof_mutex. */
+/* Under lp_mutex. */
 static struct lp_names site_names = { .offsets = true }, lock_names;
 
 /*

@@ -7,23 +7,17 @@
 #include "debugfs.h"
 #include "holds.h"
 #include "locks.h"
-#include "objects.h"
 #include "preemption.h"
 #include "probes.h"
-#include "registry.h"
 #include "slowpaths.h"
 #include "sysrq.h"
-#include "waits.h"
 
 #define FIGURE_COLUMNS "locks hold_tb blocks wait_tb max_hold_tb max_wait_tb preempted"
 
 static int show_info(struct seq_file *m)
 {
-	lp_info_common(m, &lockprof_span,
-		       lockprof_registry_bytes() + lockprof_objects_bytes() +
-		       lockprof_figures_bytes() + lockprof_holds_bytes() +
-		       lockprof_waits_bytes() + lockprof_contention_bytes() +
-		       lockprof_slowpaths_bytes() + lockprof_sysrq_bytes());
+	lp_info_common(m, lockprof_allocated_bytes + lockprof_contention_bytes() +
+		       lockprof_slowpaths_bytes());
 	lockprof_locks_info(m);
 	lockprof_figures_info(m);
 	lockprof_holds_info(m);
@@ -44,8 +38,7 @@ static struct lp_table tables[] = {
 	  lockprof_contention_show },
 };
 
-/* Return: the directory, or an ERR_PTR() whose cause has been logged. */
-struct dentry *lockprof_debugfs_create(void)
+int lockprof_debugfs_init(void)
 {
-	return lp_tables_create("lockprof", tables, ARRAY_SIZE(tables), &lockprof_mutex);
+	return lp_tables_create("lockprof", tables, ARRAY_SIZE(tables));
 }

@@ -2,6 +2,6 @@
 #ifndef _LOCKPROF_DEBUGFS_H
 #define _LOCKPROF_DEBUGFS_H
 
-struct dentry *lockprof_debugfs_create(void);
+int lockprof_debugfs_init(void);
 
 #endif /* _LOCKPROF_DEBUGFS_H */

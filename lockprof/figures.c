@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/cpu.h>
-#include <linux/mm.h>
-#include <linux/slab.h>
 
 #include "lib/area.h"
 #include "lib/helpers.h"
@@ -144,24 +142,12 @@ void lockprof_rows_clear(unsigned int first, unsigned int count)
 	}
 }
 
-size_t lockprof_figures_bytes(void)
-{
-	return figures_area.bytes + lockprof_rows() * sizeof(u64) + lp_area_bytes(&figures_area);
-}
-
 int lockprof_figures_init(void)
 {
 	figures_area.bytes = lockprof_rows() * sizeof(struct lockprof_row);
-	lockprof_shared_rows = kvzalloc(figures_area.bytes, GFP_KERNEL | __GFP_NOWARN);
-	lockprof_row_serials = kvcalloc(lockprof_rows(), sizeof(u64), GFP_KERNEL | __GFP_NOWARN);
+	lockprof_shared_rows = lockprof_alloc(lockprof_rows(), sizeof(struct lockprof_row));
+	lockprof_row_serials = lockprof_alloc(lockprof_rows(), sizeof(u64));
 	if (!lockprof_shared_rows || !lockprof_row_serials)
 		return lp_no_memory(figures_area.what);
 	return lp_area_alloc(&figures_area);
-}
-
-void lockprof_figures_exit(void)
-{
-	lp_area_free(&figures_area);
-	kvfree(lockprof_row_serials);
-	kvfree(lockprof_shared_rows);
 }

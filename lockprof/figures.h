@@ -86,8 +86,6 @@ extern struct lockprof_row *lockprof_shared_rows;
 extern u64 *lockprof_row_serials;
 
 int lockprof_figures_init(void);
-void lockprof_figures_exit(void);
-size_t lockprof_figures_bytes(void);
 void lockprof_figures_clear(void);
 void lockprof_figures_info(struct seq_file *m);
 void lockprof_set_epoch(u64 epoch_tb);

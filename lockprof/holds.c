@@ -11,8 +11,6 @@
  */
 #include <linux/bit_spinlock.h>
 #include <linux/hash.h>
-#include <linux/mm.h>
-#include <linux/slab.h>
 #include <linux/timer.h>
 #include <linux/uaccess.h>
 
@@ -324,20 +322,13 @@ void lockprof_holds_info(struct seq_file *m)
 	lp_info_u64(m, "lost.holds", lost);
 }
 
-size_t lockprof_holds_bytes(void)
-{
-	return (sizeof(*sets) << SET_BITS) + lp_area_bytes(&area);
-}
-
 int lockprof_holds_init(void)
 {
-	sets = kvcalloc(BIT(SET_BITS), sizeof(*sets), GFP_KERNEL | __GFP_NOWARN);
+	sets = lockprof_alloc(BIT(SET_BITS), sizeof(*sets));
 	return sets ? lp_area_alloc(&area) : lp_no_memory(area.what);
 }
 
 void lockprof_holds_exit(void)
 {
 	timer_delete_sync(&sweep_timer);
-	lp_area_free(&area);
-	kvfree(sets);
 }

@@ -6,7 +6,6 @@
 
 int lockprof_holds_init(void);
 void lockprof_holds_exit(void);
-size_t lockprof_holds_bytes(void);
 void lockprof_holds_info(struct seq_file *m);
 void lockprof_holds_clear(void);
 void lockprof_take_on_cpu(const void *lock, const struct lockprof_lock *prof,

@@ -260,22 +260,12 @@ void lockprof_objects_clear(void)
 	mutex_unlock(&fold_mutex);
 }
 
-size_t lockprof_objects_bytes(void)
-{
-	return lockprof_max_objects * sizeof(*slots);
-}
-
 int lockprof_objects_init(void)
 {
-	slots = kvcalloc(lockprof_max_objects, sizeof(*slots), GFP_KERNEL | __GFP_NOWARN);
+	slots = lockprof_alloc(lockprof_max_objects, sizeof(*slots));
 	if (!slots)
 		return lp_no_memory("the objects");
 	for_each_object_row(row)
 		free_row(row);
 	return 0;
-}
-
-void lockprof_objects_exit(void)
-{
-	kvfree(slots);
 }

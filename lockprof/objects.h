@@ -14,8 +14,6 @@ struct lockprof_object_sum {
 };
 
 int lockprof_objects_init(void);
-void lockprof_objects_exit(void);
-size_t lockprof_objects_bytes(void);
 void lockprof_objects_orphan(const struct module *owner);
 void lockprof_objects_clear(void);
 struct lockprof_object_sum *lockprof_objects_read(size_t *count);

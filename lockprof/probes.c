@@ -36,7 +36,7 @@ static const char *const source_keys[WAIT_KINDS] = {
 	[OTHER_LOCKS] = "source.other_locks",
 };
 
-/* What the last attachment found.  Under lockprof_mutex. */
+/* What the last attachment found.  Under lp_mutex. */
 static struct {
 	enum method method;
 	int err;

@@ -9,10 +9,8 @@
  */
 #include <linux/ctype.h>
 #include <linux/hash.h>
-#include <linux/mm.h>
 #include <linux/random.h>
 #include <linux/siphash.h>
-#include <linux/slab.h>
 
 #include "lib/helpers.h"
 #include "preemption.h"
@@ -226,21 +224,13 @@ unsigned int lockprof_name_limit(void)
 	return lockprof_max_names - RESERVED_NAMES;
 }
 
-size_t lockprof_registry_bytes(void)
-{
-	return lockprof_max_names * (sizeof(*lockprof_names) + sizeof(*name_keys)) +
-	       lockprof_max_sites * (sizeof(*sites) + sizeof(*site_keys));
-}
-
 int lockprof_registry_init(void)
 {
-	const gfp_t gfp = GFP_KERNEL | __GFP_NOWARN;
-
 	get_random_bytes(&secret, sizeof(secret));
-	lockprof_names = kvcalloc(lockprof_max_names, sizeof(*lockprof_names), gfp);
-	name_keys = kvcalloc(lockprof_max_names, sizeof(*name_keys), gfp);
-	sites = kvcalloc(lockprof_max_sites, sizeof(*sites), gfp);
-	site_keys = kvcalloc(lockprof_max_sites, sizeof(*site_keys), gfp);
+	lockprof_names = lockprof_alloc(lockprof_max_names, sizeof(*lockprof_names));
+	name_keys = lockprof_alloc(lockprof_max_names, sizeof(*name_keys));
+	sites = lockprof_alloc(lockprof_max_sites, sizeof(*sites));
+	site_keys = lockprof_alloc(lockprof_max_sites, sizeof(*site_keys));
 	if (!lockprof_names || !name_keys || !sites || !site_keys)
 		return lp_no_memory("the names and sites");
 
@@ -252,12 +242,4 @@ int lockprof_registry_init(void)
 		lockprof_names[1 + type].ready = true;
 	}
 	return 0;
-}
-
-void lockprof_registry_exit(void)
-{
-	kvfree(site_keys);
-	kvfree(sites);
-	kvfree(name_keys);
-	kvfree(lockprof_names);
 }

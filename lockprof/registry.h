@@ -40,8 +40,6 @@ extern const char *const lockprof_type_words[LOCKPROF_TYPES];
 extern const char *const lockprof_mode_words[LOCKPROF_MODES];
 
 int lockprof_registry_init(void);
-void lockprof_registry_exit(void);
-size_t lockprof_registry_bytes(void);
 unsigned int lockprof_name_limit(void);
 u16 lockprof_name_id(const char *text, enum lockprof_type type, const char *group,
 		     enum lockprof_kind kind);

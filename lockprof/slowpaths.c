@@ -88,7 +88,7 @@ static const struct {
 	{ SEMAPHORES, "__down_timeout", on_semaphore },
 };
 
-/* Under lockprof_mutex. */
+/* Under lp_mutex. */
 static struct lp_preemptible probes[ARRAY_SIZE(paths)];
 
 static int attach(size_t i)

@@ -62,7 +62,7 @@ static const struct {
 	  { _raw_write_lock, _raw_write_lock_bh, _raw_write_lock_irq, _raw_write_lock_irqsave } },
 };
 
-/* Under lockprof_mutex. */
+/* Under lp_mutex. */
 static struct spinloop loops[ARRAY_SIZE(families) * FORMS];
 static u64 missed_before;
 

@@ -1,7 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mm.h>
+#include <linux/slab.h>
+
 #include "state.h"
 
-DEFINE_MUTEX(lockprof_mutex);	/* see state.h */
-struct lp_span lockprof_span, lockprof_kernel_span;
+struct lp_span lockprof_kernel_span;
 bool lockprof_wants_kernel;
 unsigned int lockprof_max_names, lockprof_max_sites, lockprof_max_objects;
+size_t lockprof_allocated_bytes;
+
+static void *allocations[16];
+static unsigned int allocation_count;
+
+/* A zeroed array that stays until the module is unloaded, or NULL. */
+void *lockprof_alloc(size_t count, size_t size)
+{
+	void *memory = NULL;
+
+	if (!WARN_ON(allocation_count == ARRAY_SIZE(allocations)))
+		memory = kvcalloc(count, size, GFP_KERNEL | __GFP_NOWARN);
+	if (memory) {
+		allocations[allocation_count++] = memory;
+		lockprof_allocated_bytes += count * size;
+	}
+	return memory;
+}
+
+void lockprof_free_all(void)
+{
+	while (allocation_count)
+		kvfree(allocations[--allocation_count]);
+}

@@ -3,8 +3,6 @@
  * The SysRq key, which prints the worst locks on the console.  It is for a machine
  * that is stuck, so it takes no lock and allocates nothing.
  */
-#include <linux/mm.h>
-#include <linux/slab.h>
 #include <linux/sysrq.h>
 
 #include "lib/helpers.h"
@@ -22,7 +20,7 @@ struct total {
 static struct total *totals;
 static unsigned long printing;
 
-/* Under lockprof_mutex.  A key of 0 is none. */
+/* Under lp_mutex.  A key of 0 is none. */
 static char wanted_key = 'y', registered_key;
 static bool is_live, was_chosen;
 
@@ -38,7 +36,7 @@ static bool is_worse(const u128 *a, const u128 *b)
 
 static void sum_names(void)
 {
-	memset(totals, 0, lockprof_sysrq_bytes());
+	memset(totals, 0, lockprof_first_site_row() * sizeof(*totals));
 	for (unsigned int row = 0; row < lockprof_first_object_row(); row++) {
 		struct lockprof_origin origin;
 		u128 figures[FIGURES] = {};
@@ -140,13 +138,13 @@ static int set_key(const char *text, const struct kernel_param *kp)
 		return -EINVAL;
 	}
 
-	mutex_lock(&lockprof_mutex);
+	mutex_lock(&lp_mutex);
 	err = is_live ? move_to(key) : 0;
 	if (!err) {
 		WRITE_ONCE(wanted_key, key);
 		was_chosen = true;
 	}
-	mutex_unlock(&lockprof_mutex);
+	mutex_unlock(&lp_mutex);
 	return err;
 }
 
@@ -166,36 +164,25 @@ void lockprof_sysrq_info(struct seq_file *m)
 		       "the key is taken, or this kernel has no SysRq");
 }
 
-size_t lockprof_sysrq_bytes(void)
-{
-	return lockprof_first_site_row() * sizeof(*totals);
-}
-
 int lockprof_sysrq_init(void)
 {
 	int err;
 
-	totals = kvmalloc(lockprof_sysrq_bytes(), GFP_KERNEL | __GFP_NOWARN);
-	if (!totals)
-		return lp_no_memory("the SysRq report");
-
-	mutex_lock(&lockprof_mutex);
-	err = move_to(wanted_key);
+	mutex_lock(&lp_mutex);
+	totals = lockprof_alloc(lockprof_first_site_row(), sizeof(*totals));
+	err = totals ? move_to(wanted_key) : lp_no_memory("the SysRq report");
 	/* Drivers depend on this module, so it loads even if its default key is taken. */
-	if (!was_chosen)
+	if (err == -EBUSY && !was_chosen)
 		err = 0;
 	is_live = !err;
-	mutex_unlock(&lockprof_mutex);
-	if (err)
-		kvfree(totals);
+	mutex_unlock(&lp_mutex);
 	return err;
 }
 
 void lockprof_sysrq_exit(void)
 {
-	mutex_lock(&lockprof_mutex);
+	mutex_lock(&lp_mutex);
 	move_to(0);
 	is_live = false;
-	mutex_unlock(&lockprof_mutex);
-	kvfree(totals);
+	mutex_unlock(&lp_mutex);
 }

@@ -9,7 +9,6 @@ extern const struct kernel_param_ops lockprof_sysrq_ops;
 
 int lockprof_sysrq_init(void);
 void lockprof_sysrq_exit(void);
-size_t lockprof_sysrq_bytes(void);
 void lockprof_sysrq_info(struct seq_file *m);
 
 #endif /* _LOCKPROF_SYSRQ_H */

@@ -8,8 +8,6 @@
  * waiting anyway, and not at the end, when it holds the lock.
  */
 #include <linux/hash.h>
-#include <linux/mm.h>
-#include <linux/slab.h>
 
 #include "caller.h"
 #include "record.h"
@@ -194,12 +192,6 @@ void lockprof_waits_clear(void)
 	}
 }
 
-size_t lockprof_waits_bytes(void)
-{
-	return (lockprof_waits_shared ? sizeof(struct shared) : 0) +
-	       lp_area_bytes(&lockprof_waits_area);
-}
-
 int lockprof_waits_alloc(void)
 {
 	struct shared *memory;
@@ -207,22 +199,16 @@ int lockprof_waits_alloc(void)
 
 	if (lockprof_waits_shared)
 		return 0;
-	memory = kvzalloc(sizeof(*memory), GFP_KERNEL | __GFP_NOWARN);
-	if (!memory)
-		return lp_no_memory(lockprof_waits_area.what);
 	err = lp_area_alloc(&lockprof_waits_area);
-	if (err) {
-		kvfree(memory);
+	if (err)
 		return err;
+	memory = lockprof_alloc(1, sizeof(*memory));
+	if (!memory) {
+		lp_area_free(&lockprof_waits_area);
+		return lp_no_memory(lockprof_waits_area.what);
 	}
 	lockprof_caller_init();
 	/* Pairs with lockprof_contention_print(). */
 	smp_store_release(&lockprof_waits_shared, memory);
 	return 0;
-}
-
-void lockprof_waits_free(void)
-{
-	lp_area_free(&lockprof_waits_area);
-	kvfree(lockprof_waits_shared);
 }

@@ -84,8 +84,6 @@ static __always_inline void add_waits(struct table *table, u64 site, u64 lock, u
 }
 
 int lockprof_waits_alloc(void);
-void lockprof_waits_free(void);
-size_t lockprof_waits_bytes(void);
 void lockprof_waits_abandon(void);
 void lockprof_waits_clear(void);
 bool lockprof_is_spinning(const void *lock, unsigned long sp);

@@ -77,9 +77,9 @@ struct perfmon_context *__perfmon_create_context(const char *name, struct module
 {
 	struct perfmon_context *ctx;
 
-	mutex_lock(&perfmon_mutex);
+	mutex_lock(&lp_mutex);
 	ctx = create(name, owner);
-	mutex_unlock(&perfmon_mutex);
+	mutex_unlock(&lp_mutex);
 	return ctx;
 }
 EXPORT_SYMBOL_GPL(__perfmon_create_context);
@@ -105,20 +105,20 @@ void perfmon_destroy_context(struct perfmon_context *ctx)
 {
 	if (IS_ERR_OR_NULL(ctx))
 		return;
-	mutex_lock(&perfmon_mutex);
+	mutex_lock(&lp_mutex);
 	destroy(ctx);
-	mutex_unlock(&perfmon_mutex);
+	mutex_unlock(&lp_mutex);
 }
 EXPORT_SYMBOL_GPL(perfmon_destroy_context);
 
-static int on_module(struct notifier_block *nb, unsigned long state, void *module)
+int perfmon_contexts_on_module(struct notifier_block *nb, unsigned long state, void *module)
 {
 	struct perfmon_context *ctx, *next;
 
 	if (!lp_module_retires(state) || module == THIS_MODULE)
 		return NOTIFY_DONE;
 
-	mutex_lock(&perfmon_mutex);
+	mutex_lock(&lp_mutex);
 	/* Name the samples in the module's code while its symbols are still there. */
 	perfmon_profiles_collect();
 	perfmon_functions_revive();
@@ -128,11 +128,9 @@ static int on_module(struct notifier_block *nb, unsigned long state, void *modul
 			if (ctx->owner == module)
 				destroy(ctx);
 	}
-	mutex_unlock(&perfmon_mutex);
+	mutex_unlock(&lp_mutex);
 	return NOTIFY_OK;
 }
-
-static struct notifier_block module_notifier = { .notifier_call = on_module };
 
 int perfmon_contexts_init(void)
 {
@@ -140,15 +138,13 @@ int perfmon_contexts_init(void)
 	if (IS_ERR(perfmon_default))
 		return PTR_ERR(perfmon_default);
 	perfmon_start(perfmon_default);
-	register_module_notifier(&module_notifier);
 	return 0;
 }
 
 void perfmon_contexts_exit(void)
 {
-	unregister_module_notifier(&module_notifier);
-	mutex_lock(&perfmon_mutex);
+	mutex_lock(&lp_mutex);
 	while (!list_empty(&perfmon_contexts))
 		destroy(list_first_entry(&perfmon_contexts, struct perfmon_context, node));
-	mutex_unlock(&perfmon_mutex);
+	mutex_unlock(&lp_mutex);
 }

@@ -55,6 +55,7 @@ static __always_inline void *perfmon_here(const struct lp_area *area)
 	return area->memory[raw_smp_processor_id()];
 }
 
+int perfmon_contexts_on_module(struct notifier_block *nb, unsigned long state, void *module);
 int perfmon_contexts_init(void);
 void perfmon_contexts_exit(void);
 

@@ -9,6 +9,7 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
+#include "lib/helpers.h"
 #include "names.h"
 #include "readings.h"
 #include "sampler.h"
@@ -16,7 +17,7 @@
 /* The seq of a counter that was closed on purpose. */
 #define CLOSED UINT_MAX
 
-static enum cpuhp_state hotplug_state;
+static int hotplug_state;
 
 /* Counters that a task passes to their CPU, or takes from it, in one IPI. */
 struct handover {
@@ -86,7 +87,7 @@ static void release(const struct handover *handover)
 
 static bool is_wanted(const struct perfmon_event *event)
 {
-	return perfmon_span.running && !event->parked;
+	return lp_span.running && !event->parked;
 }
 
 static void close_cpu(struct perfmon_cpu *cpu, bool failed_too)
@@ -306,10 +307,10 @@ static void reopen(struct work_struct *work)
 {
 	struct perfmon_context *ctx;
 
-	mutex_lock(&perfmon_mutex);
+	mutex_lock(&lp_mutex);
 	list_for_each_entry(ctx, &perfmon_contexts, node)
 		perfmon_counters_open(ctx, 0);
-	mutex_unlock(&perfmon_mutex);
+	mutex_unlock(&lp_mutex);
 }
 
 static DECLARE_WORK(reopen_work, reopen);
@@ -343,14 +344,9 @@ static int cpu_goes(unsigned int number)
 
 int perfmon_counters_init(void)
 {
-	int state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perfmon:online", cpu_comes, cpu_goes);
-
-	if (state < 0) {
-		pr_err("cannot follow CPU hotplug: %pe\n", ERR_PTR(state));
-		return state;
-	}
-	hotplug_state = state;
-	return 0;
+	hotplug_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "perfmon:online", cpu_comes,
+					  cpu_goes);
+	return lp_check_hotplug_state(hotplug_state);
 }
 
 void perfmon_counters_exit(void)

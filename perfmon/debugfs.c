@@ -11,8 +11,6 @@
 #include "region.h"
 #include "sampler.h"
 
-static struct dentry *directory;
-
 static const char *const loss_keys[PERFMON_LOSSES] = {
 	[PERFMON_LOST_COUNTERS]		= "lost.counters",
 	[PERFMON_LOST_THROTTLED]	= "lost.throttled",
@@ -23,10 +21,10 @@ static const char *const loss_keys[PERFMON_LOSSES] = {
 	[PERFMON_LOST_MISSED]		= "lost.function_missed",
 };
 
-/* Add a context's losses to @losses.  Return: its memory. */
+/* Add a context's losses to @losses.  Return: its memory, less its areas. */
 static size_t survey(struct perfmon_context *ctx, u128 *losses)
 {
-	size_t bytes = sizeof(*ctx) + lp_area_bytes(&ctx->cpus);
+	size_t bytes = sizeof(*ctx);
 	const struct perfmon_counter *counter;
 	struct perfmon_region *region;
 	struct perfmon_event *event;
@@ -40,10 +38,8 @@ static size_t survey(struct perfmon_context *ctx, u128 *losses)
 			bytes += perfmon_sampler_bytes(counter->sampler) +
 				 (counter->perf ? sizeof(struct perf_event) : 0);
 	}
-	list_for_each_entry(region, &ctx->regions, node) {
+	list_for_each_entry(region, &ctx->regions, node)
 		perfmon_region_losses(region, losses);
-		bytes += lp_area_bytes(&region->figures);
-	}
 	return bytes;
 }
 
@@ -59,7 +55,7 @@ static int show_info(struct seq_file *m)
 	list_for_each_entry(ctx, &perfmon_contexts, node)
 		bytes += survey(ctx, losses);
 
-	lp_info_common(m, &perfmon_span, bytes);
+	lp_info_common(m, bytes);
 	if (perfmon_pmu_name())
 		lp_info_text(m, "pmu", perfmon_pmu_name());
 	lp_info_source(m, "source.pmu", perfmon_pmu_name() ? NULL :
@@ -87,7 +83,7 @@ static const char *state_of(const struct perfmon_context *ctx,
 		return "failed";
 	if (READ_ONCE(counter->exited))
 		return "exited";
-	if (!perfmon_span.running)
+	if (!lp_span.running)
 		return "disabled";
 	if (counter->seq != READ_ONCE(per_cpu(perfmon_hotplug_seq, number)))
 		return "offline";
@@ -181,11 +177,5 @@ static struct lp_table tables[] = {
 
 int perfmon_debugfs_init(void)
 {
-	directory = lp_tables_create("perfmon", tables, ARRAY_SIZE(tables), &perfmon_mutex);
-	return PTR_ERR_OR_ZERO(directory);
-}
-
-void perfmon_debugfs_exit(void)
-{
-	debugfs_remove(directory);
+	return lp_tables_create("perfmon", tables, ARRAY_SIZE(tables));
 }

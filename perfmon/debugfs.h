@@ -3,6 +3,5 @@
 #define _PERFMON_DEBUGFS_H
 
 int perfmon_debugfs_init(void);
-void perfmon_debugfs_exit(void);
 
 #endif

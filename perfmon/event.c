@@ -166,7 +166,7 @@ struct perfmon_event *perfmon_add_event(struct perfmon_context *ctx, const char 
 	unsigned long added = 0;
 	int err;
 
-	mutex_lock(&perfmon_mutex);
+	mutex_lock(&lp_mutex);
 	err = check_stopped(ctx) ?: create_event(ctx, string ?: "", handler, data, &added);
 	if (!err) {
 		event = ctx->events[__ffs(added)];
@@ -187,7 +187,7 @@ int perfmon_add_events(struct perfmon_context *ctx, const char *list, perfmon_ha
 	unsigned long added = 0;
 	int err;
 
-	mutex_lock(&perfmon_mutex);
+	mutex_lock(&lp_mutex);
 	err = check_stopped(ctx);
 	while (!err && list && perfmon_list_next(&list, string, sizeof(string)))
 		err = create_event(ctx, string, handler, data, &added);

@@ -109,7 +109,7 @@ static int add_new(struct list_head *added, const char *name)
 	list_add_tail(&function->node, added);
 	function->listed = true;
 	err = attach(function);
-	if (!perfmon_span.running)
+	if (!lp_span.running)
 		detach(function);
 	return err;
 }
@@ -197,7 +197,7 @@ void perfmon_functions_revive(void)
 {
 	struct function *function;
 
-	if (!perfmon_span.running)
+	if (!lp_span.running)
 		return;
 	list_for_each_entry(function, &functions, node)
 		if (kprobe_gone(&kretprobe_of(function)->probe.kp))
@@ -222,7 +222,7 @@ void perfmon_functions_calibrate(void)
 {
 	struct function *empty;
 
-	if (list_empty(&functions) || !perfmon_span.running)
+	if (list_empty(&functions) || !lp_span.running)
 		return;
 	empty = create(KBUILD_MODNAME ":perfmon_empty_function");
 	if (empty) {
@@ -274,8 +274,8 @@ int perfmon_functions_init(void)
 
 void perfmon_functions_exit(void)
 {
-	mutex_lock(&perfmon_mutex);
+	mutex_lock(&lp_mutex);
 	perfmon_functions_replace("");
 	lp_kprobes_put();
-	mutex_unlock(&perfmon_mutex);
+	mutex_unlock(&lp_mutex);
 }

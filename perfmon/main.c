@@ -21,7 +21,7 @@ static void stop(void)
 	struct perfmon_context *ctx;
 
 	perfmon_functions_detach();
-	lp_span_run(&perfmon_span, false);
+	lp_span_run(&lp_span, false);
 	list_for_each_entry(ctx, &perfmon_contexts, node)
 		perfmon_counters_close(ctx);
 }
@@ -31,7 +31,7 @@ static int start(void)
 	struct perfmon_context *ctx;
 	int err = 0;
 
-	lp_span_run(&perfmon_span, true);
+	lp_span_run(&lp_span, true);
 	list_for_each_entry(ctx, &perfmon_contexts, node)
 		err = err ?: perfmon_counters_open(ctx, ~0UL);
 	err = err ?: perfmon_functions_attach();
@@ -60,29 +60,10 @@ static void clear(void)
 			perfmon_profile_clear(&event->profile);
 	}
 	memset(perfmon_past_losses, 0, sizeof(perfmon_past_losses));
-	lp_span_reset(&perfmon_span);
+	lp_span_reset(&lp_span);
 }
 
-static int begin(bool enable);
-
-static const struct lp_life_ops life_ops = {
-	.begin = begin,
-	.start = start,
-	.stop = stop,
-	.clear = clear,
-};
-
-static struct lp_life life = {
-	.ops = &life_ops,
-	.span = &perfmon_span,
-	.enable = LP_LIFE_ENABLE(&perfmon_mutex),
-	.reset = LP_LIFE_RESET(&perfmon_mutex),
-};
-
-module_param_cb(enable, &lp_param_ops, &life.enable, 0644);
 MODULE_PARM_DESC(enable, "0 gives up every counter and probe, and keeps the figures (default 1)");
-module_param_cb(reset, &lp_param_ops, &life.reset, 0644);
-MODULE_PARM_DESC(reset, "write 1 to zero the figures");
 
 /* A parameter that is a list.  At insmod the text waits for begin(). */
 struct list_param {
@@ -94,7 +75,7 @@ static int change_list(struct list_param *param, const char *name, const char *t
 {
 	int err;
 
-	if (life.phase == LP_GOING)
+	if (lp_phase == LP_GOING)
 		return lp_life_refuse(name);
 	if (strnlen(text, MAX_LIST + 1) > MAX_LIST)
 		return perfmon_fail(-E2BIG, "%s: longer than %d bytes", name, MAX_LIST);
@@ -104,7 +85,7 @@ static int change_list(struct list_param *param, const char *name, const char *t
 	if (sysfs_streq(text, EMPTY_LIST))
 		text = "";
 
-	if (life.phase == LP_LIVE) {
+	if (lp_phase == LP_LIVE) {
 		err = param->replace(text);
 		if (err)
 			return err;
@@ -119,9 +100,9 @@ static int set_list(const char *text, const struct kernel_param *kp)
 {
 	int err;
 
-	mutex_lock(&perfmon_mutex);
+	mutex_lock(&lp_mutex);
 	err = change_list(kp->arg, kp->name, text);
-	mutex_unlock(&perfmon_mutex);
+	mutex_unlock(&lp_mutex);
 	return err;
 }
 
@@ -152,7 +133,7 @@ static int begin(bool enable)
 {
 	int err;
 
-	lp_span_run(&perfmon_span, enable);
+	lp_span_run(&lp_span, enable);
 	err = events.replace(events.text) ?: functions.replace(functions.text);
 	if (err)
 		stop();
@@ -161,55 +142,35 @@ static int begin(bool enable)
 	return err;
 }
 
+static const struct lp_life_ops life_ops = {
+	.begin = begin,
+	.start = start,
+	.stop = stop,
+	.clear = clear,
+	.on_module = perfmon_contexts_on_module,
+};
+
+static const struct lp_step steps[] = {
+	{ .run = perfmon_names_init },
+	{ .run = perfmon_samplers_init, .undo = perfmon_samplers_exit },
+	{ .run = perfmon_counters_init, .undo = perfmon_counters_exit },
+	{ .run = lp_areas_init, .undo = lp_areas_exit },
+	{ .undo = perfmon_profiles_exit },
+	{ .run = perfmon_contexts_init, .undo = perfmon_contexts_exit },
+	{ .run = perfmon_functions_init, .undo = perfmon_functions_exit },
+	{ .run = lp_life_begin, .undo = lp_life_end },
+	{ .run = perfmon_debugfs_init, .undo = lp_tables_remove },
+};
+
 static int __init perfmon_init(void)
 {
-	int err;
-
-	lp_span_init(&perfmon_span);
-	err = perfmon_names_init() ?: perfmon_samplers_init();
-	if (err)
-		return err;
-	err = perfmon_counters_init();
-	if (err)
-		goto exit_samplers;
-	err = perfmon_contexts_init();
-	if (err)
-		goto exit_counters;
-	err = perfmon_functions_init();
-	if (err)
-		goto exit_contexts;
-	err = lp_life_begin(&life);
-	if (err)
-		goto exit_functions;
-	err = perfmon_debugfs_init();
-	if (err)
-		goto end_life;
-	return 0;
-
-end_life:
-	lp_life_end(&life);
-exit_functions:
-	perfmon_functions_exit();
-exit_contexts:
-	perfmon_contexts_exit();
-	perfmon_profiles_exit();
-exit_counters:
-	perfmon_counters_exit();
-exit_samplers:
-	perfmon_samplers_exit();
-	return err;
+	return lp_load(&life_ops, steps, ARRAY_SIZE(steps));
 }
 module_init(perfmon_init);
 
 static void __exit perfmon_exit(void)
 {
-	perfmon_debugfs_exit();
-	lp_life_end(&life);
-	perfmon_functions_exit();
-	perfmon_contexts_exit();
-	perfmon_profiles_exit();
-	perfmon_counters_exit();
-	perfmon_samplers_exit();
+	lp_steps_undo(steps, ARRAY_SIZE(steps));
 }
 module_exit(perfmon_exit);
 

@@ -42,16 +42,16 @@ struct named_row {
 
 #define USER_MARK ' '
 
-/* The copy of a CPU's table that is being named.  perfmon_mutex protects it. */
+/* The copy of a CPU's table that is being named.  lp_mutex protects it. */
 static struct perfmon_addresses taken;
 
 static void collect_all(unsigned int least_used);
 
 static void collect_full(struct work_struct *work)
 {
-	mutex_lock(&perfmon_mutex);
+	mutex_lock(&lp_mutex);
 	collect_all(COLLECT_AT);
-	mutex_unlock(&perfmon_mutex);
+	mutex_unlock(&lp_mutex);
 }
 
 static DECLARE_WORK(collect_work, collect_full);

@@ -194,7 +194,7 @@ int perfmon_read(const struct perfmon_event *event, u64 *value)
 
 	if (!can_wait())
 		return -EWOULDBLOCK;
-	if (!READ_ONCE(perfmon_span.running))
+	if (!READ_ONCE(lp_span.running))
 		return -EAGAIN;
 
 	on_each_cpu(perfmon_update_here, event->ctx, true);

@@ -95,7 +95,7 @@ void notrace perfmon_region_end(struct perfmon_region *region, const struct perf
 
 	powerpc_local_irq_pmu_save(flags);
 	cpu = region->cpus[raw_smp_processor_id()];
-	measuring = is_measured(region, cpu) && READ_ONCE(perfmon_span.running);
+	measuring = is_measured(region, cpu) && READ_ONCE(lp_span.running);
 	if (likely(measuring || mark->valid))
 		account(perfmon_here(&region->figures), cpu, measuring, mark);
 	powerpc_local_irq_pmu_restore(flags);
@@ -172,7 +172,7 @@ struct perfmon_region *perfmon_create_region(struct perfmon_context *ctx, const 
 	struct perfmon_region *region = NULL;
 	int err;
 
-	mutex_lock(&perfmon_mutex);
+	mutex_lock(&lp_mutex);
 	err = perfmon_check_name("region", name) ?: add_region(ctx, name, &region);
 	perfmon_unlock(ctx, err);
 	return err ? ERR_PTR(err) : region;
@@ -281,7 +281,7 @@ void perfmon_regions_calibrate(struct perfmon_context *ctx)
 {
 	struct perfmon_region *region;
 
-	if (list_empty(&ctx->regions) || !perfmon_span.running)
+	if (list_empty(&ctx->regions) || !lp_span.running)
 		return;
 	region = perfmon_region_alloc(ctx, "");
 	perfmon_calibrate(ctx, region, empty_passage);

@@ -3,12 +3,6 @@
 
 #include "context.h"
 
-/* Serialises every change of state, and readers against those changes. */
-DEFINE_MUTEX(perfmon_mutex);
-
-/* Runs while the parameter "enable" is 1. */
-struct lp_span perfmon_span;
-
 /* The hotplug callbacks walk this list under RCU. */
 LIST_HEAD(perfmon_contexts);
 
@@ -53,7 +47,7 @@ void perfmon_unlock(struct perfmon_context *ctx, int err)
 {
 	if (err)
 		strscpy(ctx->error, perfmon_error, sizeof(ctx->error));
-	mutex_unlock(&perfmon_mutex);
+	mutex_unlock(&lp_mutex);
 }
 
 /* Run @func with interrupts off: on CPU @number, or here if that CPU is offline. */

@@ -2,7 +2,7 @@
 /*
  * The state that the whole module shares, and its locking rules.
  *
- * perfmon_mutex protects everything but the per-CPU structures.  Those are written
+ * lp_mutex protects everything but the per-CPU structures.  Those are written
  * only by their own CPU with PMU interrupts masked, or under the mutex while that
  * CPU is offline: see perfmon_on_cpu().
  *
@@ -13,6 +13,7 @@
 #define _PERFMON_STATE_H
 
 #include "lib/info.h"
+#include "lib/param.h"
 
 #define PERFMON_ERROR_SIZE	400
 
@@ -27,8 +28,6 @@ enum perfmon_loss {
 	PERFMON_LOSSES
 };
 
-extern struct mutex perfmon_mutex;
-extern struct lp_span perfmon_span;
 extern struct list_head perfmon_contexts;
 extern struct perfmon_context *perfmon_default;
 extern char perfmon_error[PERFMON_ERROR_SIZE];
