@@ -53,13 +53,9 @@ static void sum_callers(struct lp_sums *sums, const struct hcall_cpu *state, con
 {
 	const struct hcall_callers_tasks *tables = memory;
 
-	for (unsigned int i = 0; i < HCALL_CALLERS; i++) {
-		const struct hcall_caller *row = &tables->callers[i];
-
-		if (lp_keyed_used(row->key))
-			sum_row(sums, state, row->key[0] - 1, row->key[1], row->key[2], &row->cost,
-				COST_VALUES);
-	}
+	for_each_keyed_row(row, tables->callers)
+		sum_row(sums, state, row->key[0] - 1, row->key[1], row->key[2], &row->cost,
+			COST_VALUES);
 	sum_others(sums, state, tables->other_callers);
 }
 
@@ -91,19 +87,18 @@ static void add_cost(u128 *value, const struct lp_sum *sum)
 int hcall_show_callers(struct seq_file *m)
 {
 	struct lp_sums places = {}, functions = {};
-	const struct lp_sum *sum;
 
 	sum_cpus(&places, &hcall_callers_tasks, sum_callers);
-	for (sum = lp_sums_first(&places); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &places) {
 		add_cost(lp_sums_at(&functions, sum->key[0], sum->key[1],
 				    name_key(&places, sum->key[2]),
 				    name_key(&places, sum->key[3])), sum);
 		cond_resched();
 	}
-	for (sum = lp_sums_first(&departed); sum; sum = lp_sums_next(sum))
+	for_each_sum(sum, &departed)
 		add_cost(lp_sums_at(&functions, sum->key[0], sum->key[1], sum->key[2], sum->key[3]),
 			 sum);
-	for (sum = lp_sums_first(&functions); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &functions) {
 		hcall_put_opcode(m, sum);
 		put_function(m, sum->key[2]);
 		put_function(m, sum->key[3]);
@@ -117,13 +112,11 @@ static void sum_tasks(struct lp_sums *sums, const struct hcall_cpu *state, const
 {
 	const struct hcall_callers_tasks *tables = memory;
 
-	for (unsigned int i = 0; i < HCALL_TASKS; i++) {
-		const struct hcall_task *row = &tables->tasks[i];
-		unsigned int slot;
+	for_each_keyed_row(row, tables->tasks) {
+		unsigned int slot = lower_32_bits(row->key[0]) - 1;
 
-		if (!lp_keyed_used(row->key) || !READ_ONCE(row->cost.calls))
+		if (!READ_ONCE(row->cost.calls))
 			continue;
-		slot = lower_32_bits(row->key[0]) - 1;
 		lp_sum_add(lp_sums_at(sums, row->key[0] - slot - 1 + (slot == HCALL_OTHER_SLOT),
 				      state->slots[slot].opcode, row->key[1], row->key[2]),
 			   (const u64 *)&row->cost, COST_VALUES);
@@ -136,7 +129,7 @@ int hcall_show_tasks(struct seq_file *m)
 	struct lp_sums sums = {};
 
 	sum_cpus(&sums, &hcall_callers_tasks, sum_tasks);
-	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &sums) {
 		hcall_put_opcode(m, sum);
 		/* A real comm ends in a NUL, so it cannot equal OTHER_KEY. */
 		if (sum->key[3] == OTHER_KEY) {
@@ -154,13 +147,9 @@ static void sum_syscalls(struct lp_sums *sums, const struct hcall_cpu *state, co
 {
 	const struct hcall_syscalls_devices *tables = memory;
 
-	for (unsigned int i = 0; i < HCALL_SYSCALLS; i++) {
-		const struct hcall_syscall *row = &tables->syscalls[i];
-
-		if (lp_keyed_used(row->key))
-			sum_row(sums, state, lower_32_bits(row->key[0]) - 1,
-				upper_32_bits(row->key[0]), 0, &row->cost, COST_VALUES);
-	}
+	for_each_keyed_row(row, tables->syscalls)
+		sum_row(sums, state, lower_32_bits(row->key[0]) - 1, upper_32_bits(row->key[0]), 0,
+			&row->cost, COST_VALUES);
 	sum_others(sums, state, tables->other_syscalls);
 }
 
@@ -169,7 +158,7 @@ int hcall_show_syscalls(struct seq_file *m)
 	struct lp_sums sums = {};
 
 	sum_cpus(&sums, &hcall_syscalls_devices, sum_syscalls);
-	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &sums) {
 		const char *name = hcall_syscall_name(sum->key[2]);
 
 		hcall_put_opcode(m, sum);
@@ -188,13 +177,9 @@ static void sum_devices(struct lp_sums *sums, const struct hcall_cpu *state, con
 {
 	const struct hcall_syscalls_devices *tables = memory;
 
-	for (unsigned int i = 0; i < HCALL_DEVICES; i++) {
-		const struct hcall_device *row = &tables->devices[i];
-
-		if (lp_keyed_used(row->key))
-			sum_row(sums, state, row->key[0] - 1, false, row->key[1], &row->cost.cost,
-				DEVICE_COST_VALUES);
-	}
+	for_each_keyed_row(row, tables->devices)
+		sum_row(sums, state, row->key[0] - 1, false, row->key[1], &row->cost.cost,
+			DEVICE_COST_VALUES);
 	for (unsigned int i = 0; i < HCALL_SLOTS; i++)
 		sum_row(sums, state, i, true, 0, &tables->other_devices[i].cost,
 			DEVICE_COST_VALUES);
@@ -205,7 +190,7 @@ int hcall_show_devices(struct seq_file *m)
 	struct lp_sums sums = {};
 
 	sum_cpus(&sums, &hcall_syscalls_devices, sum_devices);
-	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &sums) {
 		hcall_put_opcode(m, sum);
 		if (sum->key[2])
 			lp_put_word(m, LP_OTHER);
@@ -221,13 +206,10 @@ static void sum_device_latency(struct lp_sums *sums, const struct hcall_cpu *sta
 {
 	const struct hcall_syscalls_devices *tables = memory;
 
-	for (unsigned int i = 0; i < HCALL_DEVICES; i++) {
-		const struct hcall_device *row = &tables->devices[i];
-
-		if (lp_keyed_used(row->key) && READ_ONCE(row->histogram))
+	for_each_keyed_row(row, tables->devices)
+		if (READ_ONCE(row->histogram))
 			hcall_sum_histogram(sums, false, state->slots[row->key[0] - 1].opcode,
 					    row->key[1], row->histogram);
-	}
 }
 
 int hcall_show_device_latency(struct seq_file *m)
@@ -235,7 +217,7 @@ int hcall_show_device_latency(struct seq_file *m)
 	struct lp_sums sums = {};
 
 	sum_cpus(&sums, &hcall_syscalls_devices, sum_device_latency);
-	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &sums) {
 		hcall_put_opcode(m, sum);
 		lp_put_sum(m, sum->key[2]);
 		lp_put_bucket(m, sum->key[3], sum->value[0]);
@@ -326,13 +308,10 @@ int hcall_attribution_on_module(struct notifier_block *nb, unsigned long state, 
 	for_each_cpu_and(cpu, &hcall_callers_tasks.cpus, &hcall_states.cpus) {
 		struct hcall_callers_tasks *tables = lp_area_of(&hcall_callers_tasks, cpu);
 
-		for (unsigned int i = 0; i < HCALL_CALLERS; i++) {
-			struct hcall_caller *row = &tables->callers[i];
-
-			if (lp_keyed_used(row->key) && (lp_address_goes(row->key[1], mod, state) ||
-							lp_address_goes(row->key[2], mod, state)))
+		for_each_keyed_row(row, tables->callers)
+			if (lp_address_goes(row->key[1], mod, state) ||
+			    lp_address_goes(row->key[2], mod, state))
 				retire(hcall_cpu(cpu), row);
-		}
 		cond_resched();
 	}
 	mutex_unlock(&lp_mutex);

@@ -32,11 +32,10 @@ static void sum_slot(u128 *value, const struct hcall_slot *slot, const u64 *othe
 
 static void sum_calls(struct lp_sums *sums, const struct hcall_cpu *state)
 {
-	for (unsigned int i = 0; i < HCALL_RETURNS; i++) {
-		const struct hcall_return *row = &state->returns[i];
-		unsigned int slot = lp_keyed_used(row->key) ? row->key[0] - 1 : UINT_MAX;
+	for_each_keyed_row(row, state->returns) {
+		unsigned int slot = row->key[0] - 1;
 
-		if (slot != UINT_MAX && hcall_slot_counted(&state->slots[slot]))
+		if (hcall_slot_counted(&state->slots[slot]))
 			sum_outcome(hcall_sum_at(sums, state, slot, 0, 0),
 				    hcall_outcome(&hcall_shared->classes, state->slots[slot].opcode,
 						  row->key[1]), READ_ONCE(row->calls));
@@ -71,7 +70,7 @@ int hcall_show_calls(struct seq_file *m)
 	for_each_cpu(cpu, &hcall_states.cpus)
 		sum_calls(&sums, hcall_cpu(cpu));
 
-	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &sums) {
 		const char *name = sum->key[0] ? LP_OTHER : hcall_name(sum->key[1]);
 
 		hcall_put_opcode(m, sum);
@@ -92,10 +91,9 @@ int hcall_show_percpu(struct seq_file *m)
 
 	for_each_cpu(cpu, &hcall_states.cpus) {
 		struct lp_sums sums = {};
-		const struct lp_sum *sum;
 
 		sum_calls(&sums, hcall_cpu(cpu));
-		for (sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+		for_each_sum(sum, &sums) {
 			lp_put_sum(m, cpu);
 			hcall_put_opcode(m, sum);
 			put_totals(m, sum->value);
@@ -116,10 +114,11 @@ int hcall_show_percpu(struct seq_file *m)
 int hcall_show_mainline(struct seq_file *m, const struct hcall_cpu *state)
 {
 	struct lp_sums sums = {};
-	const struct lp_sum *sum;
 
 	sum_calls(&sums, state);
-	for (sum = lp_sums_first(&sums); sum && !sum->key[0]; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &sums) {
+		if (sum->key[0])
+			break;
 		lp_put_sum(m, sum->key[1]);
 		lp_put_sums(m, sum->value, hcall_has_purr ? PURR + 1 : TB + 1);
 		lp_end_row(m);
@@ -142,7 +141,7 @@ static void sum_latency(struct lp_sums *sums, const struct hcall_cpu *state)
 
 static int put_latency(struct seq_file *m, const char *kind, struct lp_sums *sums)
 {
-	for (const struct lp_sum *sum = lp_sums_first(sums); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, sums) {
 		lp_put_word(m, kind);
 		hcall_put_opcode(m, sum);
 		lp_put_bucket(m, sum->key[3], sum->value[0]);
@@ -182,12 +181,8 @@ static void sum_returns(struct lp_sums *sums, const struct hcall_cpu *state)
 		for (int outcome = 0; outcome < HCALL_OUTCOMES; outcome++)
 			sum_return(sums, state, i, true, 0, &state->other_returns[i][outcome]);
 	}
-	for (unsigned int i = 0; i < HCALL_RETURNS; i++) {
-		const struct hcall_return *row = &state->returns[i];
-
-		if (lp_keyed_used(row->key))
-			sum_return(sums, state, row->key[0] - 1, false, row->key[1], &row->calls);
-	}
+	for_each_keyed_row(row, state->returns)
+		sum_return(sums, state, row->key[0] - 1, false, row->key[1], &row->calls);
 	cond_resched();
 }
 
@@ -203,7 +198,7 @@ int hcall_show_returns(struct seq_file *m)
 	for_each_cpu(cpu, &hcall_states.cpus)
 		sum_returns(&sums, hcall_cpu(cpu));
 
-	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &sums) {
 		long rc = sum->key[3] ^ S64_MIN;
 		bool other = sum->key[2];
 
@@ -224,11 +219,9 @@ int hcall_show_returns(struct seq_file *m)
 void hcall_calls_info(struct seq_file *m)
 {
 	u128 lost[HCALL_LOSSES] = {}, opcodes = 0, histograms = 0, returns = 0;
-	unsigned int cpu;
+	const struct hcall_cpu *state;
 
-	for_each_cpu(cpu, &hcall_states.cpus) {
-		const struct hcall_cpu *state = hcall_cpu(cpu);
-
+	for_each_in_area(state, &hcall_states) {
 		lp_sum_add(lost, state->lost, HCALL_LOSSES);
 		opcodes += READ_ONCE(state->slots[HCALL_OTHER_SLOT].calls);
 		for (unsigned int i = 0; i < LP_HISTOGRAM_BUCKETS; i++)

@@ -23,7 +23,7 @@ int hcall_show_rtas(struct seq_file *m)
 		value[RTAS_MIN_TB] = ~(u64)value[RTAS_MIN_TB];
 	}
 
-	for (const struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &sums) {
 		hcall_put_opcode(m, sum);
 		hcall_put_name(m, sum->key[0] ? LP_OTHER : hcall_rtas_name(sum->key[1]),
 			       sum->key[1]);

@@ -43,6 +43,16 @@ static __always_inline void *lp_area_of(const struct lp_area *area, unsigned int
 	return READ_ONCE(area->memory[cpu]);
 }
 
+static inline void *lp_area_next(const struct lp_area *area, int *cpu)
+{
+	*cpu = cpumask_next(*cpu, &area->cpus);
+	return *cpu < nr_cpu_ids ? lp_area_of(area, *cpu) : NULL;
+}
+
+/* Point @memory to the memory of each CPU in turn. */
+#define for_each_in_area(memory, area) \
+	for (int __cpu = -1; ((memory) = lp_area_next(area, &__cpu));)
+
 /* Under lp_mutex, or from the module's init and exit. */
 int lp_area_alloc(struct lp_area *area);
 void lp_area_free(struct lp_area *area);

@@ -13,6 +13,7 @@
 
 #include <linux/compiler.h>
 #include <linux/hash.h>
+#include <linux/kernel.h>
 #include <linux/log2.h>
 #include <linux/string.h>
 #include <asm/barrier.h>
@@ -39,7 +40,7 @@ static __always_inline void *__lp_keyed_row(void *rows, size_t bytes, size_t row
 				key[1] = k1;
 			if (words > 2)
 				key[2] = k2;
-			/* Pairs with lp_keyed_used() and with lp_keyed_release(). */
+			/* Pairs with __lp_keyed_next() and with lp_keyed_release(). */
 			smp_mb();
 			WRITE_ONCE(key[0], k0);
 			return key;
@@ -60,12 +61,19 @@ static __always_inline void *__lp_keyed_row(void *rows, size_t bytes, size_t row
 	__row;										\
 })
 
-/* For readers: whether a row is in use, in which case all of @key is there. */
-static inline bool lp_keyed_used(const u64 *key)
+/* The first row in use from @row on, or NULL. */
+static inline void *__lp_keyed_next(const void *row, const void *end, size_t row_bytes)
 {
-	/* Pairs with the barrier in __lp_keyed_row(). */
-	return smp_load_acquire(key);
+	/* Pairs with the barrier in __lp_keyed_row(), so that all of the key is there. */
+	while (row < end && !smp_load_acquire((const u64 *)row))
+		row += row_bytes;
+	return row < end ? (void *)row : NULL;
 }
+
+/* For readers: the rows that are in use. */
+#define for_each_keyed_row(row, rows)		\
+	for (typeof(&(rows)[0]) row = (rows);	\
+	     ((row) = __lp_keyed_next(row, &(rows) + 1, sizeof(*(row)))); (row)++)
 
 /* Free a row whose key cannot occur any more.  The table's writer may be running. */
 #define lp_keyed_release(row)								\

@@ -3,11 +3,6 @@
 
 #include "sums.h"
 
-static struct lp_sum *lp_sum_of(const struct rb_node *node)
-{
-	return rb_entry_safe(node, struct lp_sum, node);
-}
-
 static int lp_sum_compare(const void *data, const struct rb_node *node)
 {
 	const u64 *key = data, *other = lp_sum_of(node)->key;
@@ -50,16 +45,6 @@ void lp_sum_add(u128 *value, const u64 *counters, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		value[i] += READ_ONCE(counters[i]);
-}
-
-struct lp_sum *lp_sums_first(const struct lp_sums *sums)
-{
-	return lp_sum_of(rb_first(&sums->root));
-}
-
-struct lp_sum *lp_sums_next(const struct lp_sum *sum)
-{
-	return lp_sum_of(rb_next(&sum->node));
 }
 
 void lp_sums_clear(struct lp_sums *sums)

@@ -25,10 +25,17 @@ struct lp_sums {
 	u128 discard[LP_SUM_VALUES];
 };
 
+static inline struct lp_sum *lp_sum_of(const struct rb_node *node)
+{
+	return rb_entry_safe(node, struct lp_sum, node);
+}
+
+#define for_each_sum(sum, sums)							\
+	for (const struct lp_sum *(sum) = lp_sum_of(rb_first(&(sums)->root));	\
+	     (sum); (sum) = lp_sum_of(rb_next(&(sum)->node)))
+
 u128 *lp_sums_at(struct lp_sums *sums, u64 k0, u64 k1, u64 k2, u64 k3);
 void lp_sum_add(u128 *value, const u64 *counters, size_t count);
-struct lp_sum *lp_sums_first(const struct lp_sums *sums);
-struct lp_sum *lp_sums_next(const struct lp_sum *sum);
 void lp_sums_clear(struct lp_sums *sums);
 int __must_check lp_sums_free(struct lp_sums *sums);
 

@@ -21,20 +21,6 @@ static struct lp_names site_names = { .offsets = true }, lock_names;
 static struct lp_sums gone;
 static unsigned long gone_is_locked;
 
-/* The first row in use of a CPU's table, from @row on; NULL at the end. */
-static struct row *used_row(unsigned int cpu, struct row *row)
-{
-	for (const struct row *end = waits_of(cpu)->table.rows + ROWS; row < end; row++)
-		if (lp_keyed_used(row->key))
-			return row;
-	return NULL;
-}
-
-static struct row *first_row(unsigned int cpu)
-{
-	return used_row(cpu, waits_of(cpu)->table.rows);
-}
-
 static void lock_gone(void)
 {
 	while (test_and_set_bit_lock(0, &gone_is_locked))
@@ -74,15 +60,15 @@ static void merge_sum(u128 *sum, const u128 *more)
 
 static void sum_rows(struct lp_sums *sums, u128 *other)
 {
-	unsigned int cpu;
+	struct cpu_waits *waits;
 
-	for (struct lp_sum *sum = lp_sums_first(&gone); sum; sum = lp_sums_next(sum))
+	for_each_sum(sum, &gone)
 		merge_sum(lp_sums_at(sums, sum->key[KEY_SITE], sum->key[KEY_LOCK],
 				     sum->key[KEY_FLAGS], 0), sum->value);
-	for_each_cpu(cpu, &lockprof_waits_area.cpus) {
-		merge(other, &waits_of(cpu)->table.other);
+	for_each_in_area(waits, &lockprof_waits_area) {
+		merge(other, &waits->table.other);
 		/* A row is claimed just before its first wait is added. */
-		for (struct row *row = first_row(cpu); row; row = used_row(cpu, row + 1))
+		for_each_keyed_row(row, waits->table.rows)
 			if (READ_ONCE(row->figure[BLOCKS]))
 				merge(lp_sums_at(sums, row->key[KEY_SITE], row->key[KEY_LOCK],
 						 row->key[KEY_FLAGS], 0), row);
@@ -94,12 +80,11 @@ int lockprof_contention_show(struct seq_file *m)
 {
 	struct lp_sums by_address = {}, by_name = {};
 	u128 other[WAIT_FIGURES] = {};
-	struct lp_sum *sum;
 	int err = 0;
 
 	/* By address first, so that each is looked up once and not once for each CPU. */
 	sum_rows(&by_address, other);
-	for (sum = lp_sums_first(&by_address); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &by_address) {
 		const char *site = lp_address_name(&site_names, sum->key[KEY_SITE]), *lock = NULL;
 
 		if (sum->key[KEY_LOCK])
@@ -110,7 +95,7 @@ int lockprof_contention_show(struct seq_file *m)
 			  sum->value);
 	}
 
-	for (sum = lp_sums_first(&by_name); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &by_name) {
 		lp_put_word(m, (const char *)sum->key[KEY_SITE]);
 		lp_put_word(m, type_word(sum->key[KEY_FLAGS]));
 		lp_put_word(m, (const char *)sum->key[KEY_LOCK]);
@@ -165,11 +150,11 @@ static void move_to_gone(struct row *row)
 /* Free the rows whose site or lock is in a module's memory that is about to go. */
 void lockprof_contention_retire(const struct module *mod, unsigned long state)
 {
-	unsigned int cpu;
+	struct cpu_waits *waits;
 	bool any = false;
 
-	for_each_cpu(cpu, &lockprof_waits_area.cpus) {
-		for (struct row *row = first_row(cpu); row; row = used_row(cpu, row + 1))
+	for_each_in_area(waits, &lockprof_waits_area) {
+		for_each_keyed_row(row, waits->table.rows)
 			any |= retire_row(row, mod, state);
 		cond_resched();
 	}
@@ -177,8 +162,8 @@ void lockprof_contention_retire(const struct module *mod, unsigned long state)
 		return;
 	/* A CPU may be halfway through comparing an old key.  It has interrupts off. */
 	synchronize_rcu();
-	for_each_cpu(cpu, &lockprof_waits_area.cpus) {
-		for (struct row *row = first_row(cpu); row; row = used_row(cpu, row + 1))
+	for_each_in_area(waits, &lockprof_waits_area) {
+		for_each_keyed_row(row, waits->table.rows)
 			if (lp_retired_name(row->key[KEY_SITE]) && retire_row(row, mod, state))
 				move_to_gone(row);
 		cond_resched();
@@ -205,11 +190,11 @@ size_t lockprof_contention_bytes(void)
 void lockprof_contention_info(struct seq_file *m)
 {
 	u64 lost = 0, other = 0;
-	unsigned int cpu;
+	struct cpu_waits *waits;
 
-	for_each_cpu(cpu, &lockprof_waits_area.cpus) {
-		lost += READ_ONCE(waits_of(cpu)->lost);
-		other += READ_ONCE(waits_of(cpu)->table.other.figure[BLOCKS]);
+	for_each_in_area(waits, &lockprof_waits_area) {
+		lost += READ_ONCE(waits->lost);
+		other += READ_ONCE(waits->table.other.figure[BLOCKS]);
 	}
 	lp_info_u64(m, "limit.contention", ROWS);
 	lp_info_u64(m, "limit.waits", MAX_SLEEPERS);
@@ -276,18 +261,18 @@ static void add_unfinished(struct table *scratch, const struct wait *wait)
 
 static void print_finished(struct table *scratch)
 {
-	unsigned int cpu;
+	struct cpu_waits *waits;
 
 	/* Rows are being moved or names freed. */
 	if (test_and_set_bit_lock(0, &gone_is_locked)) {
 		pr_crit("waited   (a module is being unloaded, or the figures reset)\n");
 		return;
 	}
-	for (struct lp_sum *sum = lp_sums_first(&gone); sum; sum = lp_sums_next(sum))
+	for_each_sum(sum, &gone)
 		add_scratch(scratch, sum->key, sum->value[BLOCKS], sum->value[WAIT_TB],
 			    sum->value[MAX_WAIT_TB]);
-	for_each_cpu(cpu, &lockprof_waits_area.cpus)
-		for (struct row *row = first_row(cpu); row; row = used_row(cpu, row + 1))
+	for_each_in_area(waits, &lockprof_waits_area)
+		for_each_keyed_row(row, waits->table.rows)
 			add_scratch(scratch, row->key, row->figure[BLOCKS], row->figure[WAIT_TB],
 				    row->figure[MAX_WAIT_TB]);
 	print_worst(scratch, "waited");
@@ -300,7 +285,7 @@ void lockprof_contention_print(void)
 	/* Pairs with lockprof_waits_alloc(). */
 	struct shared *shared = smp_load_acquire(&lockprof_waits_shared);
 	struct table *scratch;
-	unsigned int cpu;
+	struct cpu_waits *waits;
 
 	if (!shared)
 		return;
@@ -310,9 +295,9 @@ void lockprof_contention_print(void)
 	print_finished(scratch);
 
 	/* On a machine that is stuck, the wait that matters has not ended. */
-	for_each_cpu(cpu, &lockprof_waits_area.cpus)
-		for (unsigned int i = 0; i < READ_ONCE(waits_of(cpu)->depth); i++)
-			add_unfinished(scratch, &waits_of(cpu)->spins[i]);
+	for_each_in_area(waits, &lockprof_waits_area)
+		for (unsigned int i = 0; i < READ_ONCE(waits->depth); i++)
+			add_unfinished(scratch, &waits->spins[i]);
 	for (unsigned int i = 0; i < BIT(SLEEPER_BITS); i++)
 		for (int way = 0; way < SLEEPER_WAYS; way++)
 			if (READ_ONCE(shared->sleepers[i].tasks[way]))

@@ -43,7 +43,7 @@ void lockprof_set_epoch(u64 epoch_tb)
 void lockprof_check_timebase(u64 start_tb)
 {
 	u64 epoch_tb = READ_ONCE(lockprof_epoch_tb), now_tb = mftb();
-	unsigned int cpu;
+	struct recorder *recorder;
 
 	if (epoch_tb == LOCKPROF_STOPPED || now_tb >= max(start_tb, epoch_tb))
 		return;
@@ -51,11 +51,8 @@ void lockprof_check_timebase(u64 start_tb)
 	/* Use cmpxchg(), so as not to undo a concurrent lockprof_set_epoch(). */
 	if (now_tb >= epoch_tb || cmpxchg(&lockprof_epoch_tb, epoch_tb, now_tb) != epoch_tb)
 		return;
-	for_each_cpu(cpu, &figures_area.cpus) {
-		struct recorder *recorder = lp_area_of(&figures_area, cpu);
-
+	for_each_in_area(recorder, &figures_area)
 		cmpxchg(&recorder->epoch_tb, epoch_tb, now_tb);
-	}
 }
 
 /* Only while recording is stopped.  The first rows hold the struct recorder, and stay. */
@@ -118,25 +115,20 @@ void lockprof_merge_row(u128 *sum, const struct lockprof_row *row)
 /* Add all CPUs' figures for a row to @sum.  Any context. */
 void lockprof_row_read(unsigned int row, u128 *sum)
 {
-	unsigned int cpu;
+	const struct lockprof_row *rows;
 
 	lockprof_merge_row(sum, &lockprof_shared_rows[row]);
-	for_each_cpu(cpu, &figures_area.cpus) {
-		const struct lockprof_row *rows = lp_area_of(&figures_area, cpu);
-
+	for_each_in_area(rows, &figures_area)
 		lockprof_merge_row(sum, &rows[row]);
-	}
 }
 
 /* Only for rows that no CPU can be writing.  May sleep. */
 void lockprof_rows_clear(unsigned int first, unsigned int count)
 {
-	unsigned int cpu;
+	struct lockprof_row *rows;
 
 	memset(&lockprof_shared_rows[first], 0, count * sizeof(*lockprof_shared_rows));
-	for_each_cpu(cpu, &figures_area.cpus) {
-		struct lockprof_row *rows = lp_area_of(&figures_area, cpu);
-
+	for_each_in_area(rows, &figures_area) {
 		memset(&rows[first], 0, count * sizeof(*rows));
 		cond_resched();
 	}

@@ -86,7 +86,7 @@ int lockprof_locks_show(struct seq_file *m)
 			lockprof_merge(lp_sums_at(&sums, origin.name_id, origin.mode, 0, 0),
 				       figures);
 
-	for (struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum))
+	for_each_sum(sum, &sums)
 		put_lock(m, sum);
 	return lp_sums_free(&sums);
 }
@@ -106,7 +106,7 @@ int lockprof_sites_show(struct seq_file *m)
 		value[FIGURES] = row;
 	}
 
-	for (struct lp_sum *sum = lp_sums_first(&sums); sum; sum = lp_sums_next(sum)) {
+	for_each_sum(sum, &sums) {
 		lockprof_row_origin(sum->value[FIGURES], &origin);
 		put_name(m, &origin.name->label);
 		lp_put_word(m, lockprof_mode_words[origin.mode]);

@@ -114,7 +114,8 @@ void lockprof_wait_begin(const void *lock, unsigned int flags, unsigned long ip,
 	waits = get_waits(&irq_flags);
 	if (!waits) {
 		/* The code that we interrupted has interrupts off, so this CPU stays ours. */
-		waits_of(raw_smp_processor_id())->lost++;
+		waits = lp_area_of(&lockprof_waits_area, raw_smp_processor_id());
+		waits->lost++;
 		return;
 	}
 
@@ -173,21 +174,21 @@ void lockprof_wait_end(const void *lock)
 /* Only while no probe is attached: the ends of the waits in progress will not be seen. */
 void lockprof_waits_abandon(void)
 {
-	unsigned int cpu;
+	struct cpu_waits *waits;
 
-	for_each_cpu(cpu, &lockprof_waits_area.cpus)
-		WRITE_ONCE(waits_of(cpu)->depth, 0);
+	for_each_in_area(waits, &lockprof_waits_area)
+		WRITE_ONCE(waits->depth, 0);
 	memset(lockprof_waits_shared->sleepers, 0, sizeof(lockprof_waits_shared->sleepers));
 }
 
 /* Only while recording is stopped. */
 void lockprof_waits_clear(void)
 {
-	unsigned int cpu;
+	struct cpu_waits *waits;
 
-	for_each_cpu(cpu, &lockprof_waits_area.cpus) {
-		waits_of(cpu)->lost = 0;
-		memset(&waits_of(cpu)->table, 0, sizeof(struct table));
+	for_each_in_area(waits, &lockprof_waits_area) {
+		waits->lost = 0;
+		memset(&waits->table, 0, sizeof(struct table));
 		cond_resched();
 	}
 }

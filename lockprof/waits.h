@@ -67,11 +67,6 @@ extern struct lp_area lockprof_waits_area;
 /* NULL until the first kernel=1 has allocated all memory, which stays until unload. */
 extern struct shared *lockprof_waits_shared;
 
-static inline struct cpu_waits *waits_of(unsigned int cpu)
-{
-	return lp_area_of(&lockprof_waits_area, cpu);
-}
-
 static __always_inline void add_waits(struct table *table, u64 site, u64 lock, u64 flags,
 				      u64 blocks, u64 wait_tb, u64 max_wait_tb)
 {

@@ -113,10 +113,10 @@ static void close_cpu(struct perfmon_cpu *cpu, bool failed_too)
 /* Close the counters that are no longer wanted, and those that perf has dropped. */
 void perfmon_counters_close(struct perfmon_context *ctx)
 {
-	unsigned int number;
+	struct perfmon_cpu *cpu;
 
-	for_each_cpu(number, &ctx->cpus.cpus)
-		close_cpu(lp_area_of(&ctx->cpus, number), false);
+	for_each_in_area(cpu, &ctx->cpus)
+		close_cpu(cpu, false);
 }
 
 static struct perf_event *open_counter(struct perfmon_event *event, struct perfmon_cpu *cpu)
@@ -289,12 +289,11 @@ static void reset_cpu(void *data)
  */
 void perfmon_counters_reset(struct perfmon_context *ctx)
 {
-	unsigned int number, slot;
+	struct perfmon_cpu *cpu;
+	unsigned int slot;
 
-	for_each_cpu(number, &ctx->cpus.cpus) {
-		struct perfmon_cpu *cpu = lp_area_of(&ctx->cpus, number);
-
-		perfmon_on_cpu(number, reset_cpu, cpu);
+	for_each_in_area(cpu, &ctx->cpus) {
+		perfmon_on_cpu(cpu->number, reset_cpu, cpu);
 		close_cpu(cpu, true);
 		for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS)
 			if (cpu->counters[slot].seq == CLOSED)

@@ -130,10 +130,9 @@ static void show_region(struct seq_file *m, const struct perfmon_region *region,
 			const struct perfmon_event *event)
 {
 	u128 calls = 0, count = 0, lost = region->missed;
-	unsigned int number;
+	const struct perfmon_region_cpu *figures;
 
-	for_each_cpu(number, &region->figures.cpus) {
-		const struct perfmon_region_cpu *figures = lp_area_of(&region->figures, number);
+	for_each_in_area(figures, &region->figures) {
 		const struct perfmon_passages *passages = &figures->events[event->slot];
 
 		calls += READ_ONCE(passages->calls);

@@ -133,12 +133,10 @@ void perfmon_region_free(struct perfmon_region *region)
 
 void perfmon_region_losses(const struct perfmon_region *region, u128 *losses)
 {
-	unsigned int number;
+	const struct perfmon_region_cpu *figures;
 
 	losses[PERFMON_LOST_MISSED] += region->missed;
-	for_each_cpu(number, &region->figures.cpus) {
-		const struct perfmon_region_cpu *figures = lp_area_of(&region->figures, number);
-
+	for_each_in_area(figures, &region->figures) {
 		losses[PERFMON_LOST_SWITCHED] += READ_ONCE(figures->switched);
 		losses[PERFMON_LOST_RESTARTED] += READ_ONCE(figures->restarted);
 	}
@@ -182,16 +180,12 @@ EXPORT_SYMBOL_GPL(perfmon_create_region);
 /* Zero the figures of a slot that no CPU uses. */
 void perfmon_regions_forget(struct perfmon_context *ctx, unsigned int slot)
 {
+	struct perfmon_region_cpu *figures;
 	struct perfmon_region *region;
-	unsigned int number;
 
-	list_for_each_entry(region, &ctx->regions, node) {
-		for_each_cpu(number, &region->figures.cpus) {
-			struct perfmon_region_cpu *figures = lp_area_of(&region->figures, number);
-
+	list_for_each_entry(region, &ctx->regions, node)
+		for_each_in_area(figures, &region->figures)
 			figures->events[slot] = (struct perfmon_passages){ };
-		}
-	}
 }
 
 static void zero_figures(void *figures)

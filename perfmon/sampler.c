@@ -81,15 +81,12 @@ struct perfmon_sampler *perfmon_sampler_create(struct perfmon_event *event,
 /* With the counters in @slots closed, wait until none of their handlers can run. */
 void perfmon_samplers_sync(const struct perfmon_context *ctx, unsigned long slots)
 {
-	unsigned int number;
+	struct perfmon_cpu *cpu;
 
-	for_each_cpu(number, &ctx->cpus.cpus) {
-		struct perfmon_cpu *cpu = lp_area_of(&ctx->cpus, number);
-
+	for_each_in_area(cpu, &ctx->cpus)
 		for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
 			if (slots & BIT(slot) && cpu->counters[slot].sampler)
 				irq_work_sync(&cpu->counters[slot].sampler->work);
-	}
 	/* A software event calls its handler in the code that it counts, under RCU. */
 	synchronize_rcu();
 }
