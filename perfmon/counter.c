@@ -31,10 +31,8 @@ static void install(void *data)
 {
 	struct handover *new = data;
 	struct perfmon_cpu *cpu = new->cpu;
-	unsigned long flags;
 	unsigned int slot;
 
-	powerpc_local_irq_pmu_save(flags);
 	perfmon_update(cpu);
 	for_each_set_bit(slot, &new->slots, PERFMON_MAX_EVENTS) {
 		struct perfmon_counter *counter = &cpu->counters[slot];
@@ -53,17 +51,14 @@ static void install(void *data)
 	WRITE_ONCE(cpu->used, cpu->used | new->slots);
 	cpu->epoch++;
 	perfmon_publish(cpu);
-	powerpc_local_irq_pmu_restore(flags);
 }
 
 static void uninstall(void *data)
 {
 	struct handover *old = data;
 	struct perfmon_cpu *cpu = old->cpu;
-	unsigned long flags;
 	unsigned int slot;
 
-	powerpc_local_irq_pmu_save(flags);
 	perfmon_update(cpu);
 	for_each_set_bit(slot, &old->slots, PERFMON_MAX_EVENTS) {
 		struct perfmon_counter *counter = &cpu->counters[slot];
@@ -75,7 +70,6 @@ static void uninstall(void *data)
 	}
 	cpu->epoch++;
 	perfmon_publish(cpu);
-	powerpc_local_irq_pmu_restore(flags);
 }
 
 static void release(const struct handover *handover)
@@ -143,7 +137,7 @@ static struct perf_event *open_counter(struct perfmon_event *event, struct perfm
 		if (!counter->sampler)
 			return ERR_PTR(-ENOMEM);
 	}
-	handler = counter->sampler ? perfmon_overflow_handler() : NULL;
+	handler = counter->sampler ? counter->sampler->overflow : NULL;
 	perf = perf_event_create_kernel_counter(&attr, cpu->number, event->task, handler,
 						counter->sampler);
 	if (!IS_ERR(perf) && READ_ONCE(perf->state) == PERF_EVENT_STATE_ERROR) {
@@ -266,10 +260,8 @@ void perfmon_counters_forget(struct perfmon_context *ctx, unsigned long slots)
 static void reset_cpu(void *data)
 {
 	struct perfmon_cpu *cpu = data;
-	unsigned long flags;
 	unsigned int slot;
 
-	powerpc_local_irq_pmu_save(flags);
 	perfmon_update(cpu);
 	for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS) {
 		struct perfmon_counter *counter = &cpu->counters[slot];
@@ -280,7 +272,6 @@ static void reset_cpu(void *data)
 		perfmon_sampler_reset(counter->sampler);
 	}
 	cpu->epoch++;
-	powerpc_local_irq_pmu_restore(flags);
 }
 
 /*

@@ -14,22 +14,10 @@
 #include "readings.h"
 #include "sampler.h"
 
-#define ADDRESS_ROWS	512
 #define COLLECT_AT	192
 
 /* The key of samples in user space, in place of an address.  The command's name follows. */
 #define USER_KEY	1
-
-struct address_row {
-	u64 key[3];
-	u64 samples;
-};
-
-struct perfmon_addresses {
-	struct address_row rows[ADDRESS_ROWS];
-	unsigned int used;
-	u64 unnamed;
-};
 
 /* A row of perfmon/samples. */
 struct named_row {
@@ -63,22 +51,11 @@ static void wake_collector(struct irq_work *work)
 
 static DEFINE_IRQ_WORK(collect_soon, wake_collector);
 
-struct perfmon_addresses *perfmon_addresses_create(unsigned int number)
-{
-	return kzalloc_node(sizeof(struct perfmon_addresses), GFP_KERNEL | __GFP_NOWARN,
-			    cpu_to_node(number));
-}
-
-size_t perfmon_addresses_bytes(void)
-{
-	return kmalloc_size_roundup(sizeof(struct perfmon_addresses));
-}
-
 /* On the table's CPU, in any context. */
 void perfmon_addresses_add(struct perfmon_addresses *addresses, const struct pt_regs *regs)
 {
 	u64 key = regs->nip | LP_ADDRESS_LIVE, comm[2] = { };
-	struct address_row *row;
+	struct perfmon_address_row *row;
 	unsigned long flags;
 
 	if (user_mode(regs)) {
@@ -94,21 +71,10 @@ void perfmon_addresses_add(struct perfmon_addresses *addresses, const struct pt_
 	powerpc_local_irq_pmu_restore(flags);
 }
 
-/* On the table's CPU, with PMU interrupts masked. */
-void perfmon_addresses_clear(struct perfmon_addresses *addresses)
+static void take(void *addresses)
 {
-	memset(addresses, 0, sizeof(*addresses));
-}
-
-static void take(void *data)
-{
-	struct perfmon_addresses *addresses = data;
-	unsigned long flags;
-
-	powerpc_local_irq_pmu_save(flags);
-	taken = *addresses;
-	perfmon_addresses_clear(addresses);
-	powerpc_local_irq_pmu_restore(flags);
+	memcpy(&taken, addresses, sizeof(taken));
+	memset(addresses, 0, sizeof(taken));
 }
 
 static struct named_row *row_of(const struct rb_node *node)
@@ -147,7 +113,7 @@ static u128 *count_of(struct perfmon_profile *profile, const char *name)
 	return &row->samples;
 }
 
-static void name_row(struct perfmon_profile *profile, const struct address_row *row)
+static void name_row(struct perfmon_profile *profile, const struct perfmon_address_row *row)
 {
 	char name[MODULE_NAME_LEN + 256];
 
@@ -169,7 +135,7 @@ static void collect(struct perfmon_event *event, unsigned int least_used)
 			continue;
 		perfmon_on_cpu(number, take, counter->sampler->addresses);
 		event->profile.unnamed += taken.unnamed;
-		for (int i = 0; i < ADDRESS_ROWS; i++)
+		for (int i = 0; i < PERFMON_ADDRESS_ROWS; i++)
 			if (taken.rows[i].samples)
 				name_row(&event->profile, &taken.rows[i]);
 		cond_resched();

@@ -4,11 +4,23 @@
 
 #include <linux/rbtree.h>
 
-#define PERFMON_MAX_SYMBOLS 8192
+#define PERFMON_ADDRESS_ROWS	512
+#define PERFMON_MAX_SYMBOLS	8192
 
 struct module;
-struct perfmon_addresses;
 struct seq_file;
+
+struct perfmon_address_row {
+	u64 key[3];
+	u64 samples;
+};
+
+/* One CPU's samples that have not been named yet; empty when zeroed. */
+struct perfmon_addresses {
+	struct perfmon_address_row rows[PERFMON_ADDRESS_ROWS];
+	unsigned int used;
+	u64 unnamed;
+};
 
 /**
  * struct perfmon_profile - the samples of one event that have been named; empty when zeroed
@@ -30,9 +42,6 @@ struct perfmon_profile {
 	u64 unloaded_tb;
 };
 
-struct perfmon_addresses *perfmon_addresses_create(unsigned int number);
-size_t perfmon_addresses_bytes(void);
-void perfmon_addresses_clear(struct perfmon_addresses *addresses);
 void perfmon_addresses_add(struct perfmon_addresses *addresses, const struct pt_regs *regs);
 void perfmon_profile_clear(struct perfmon_profile *profile);
 void perfmon_profiles_collect(void);

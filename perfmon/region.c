@@ -190,11 +190,7 @@ void perfmon_regions_forget(struct perfmon_context *ctx, unsigned int slot)
 
 static void zero_figures(void *figures)
 {
-	unsigned long flags;
-
-	powerpc_local_irq_pmu_save(flags);
 	memset(figures, 0, sizeof(struct perfmon_region_cpu));
-	powerpc_local_irq_pmu_restore(flags);
 }
 
 void perfmon_regions_reset(struct perfmon_context *ctx)

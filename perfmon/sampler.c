@@ -7,14 +7,6 @@
 #include "lib/bolt.h"
 #include "bolted.h"
 
-/* With ELFv1 a function pointer leads to a descriptor, which must not fault either. */
-static func_desc_t *descriptor;
-
-perf_overflow_handler_t perfmon_overflow_handler(void)
-{
-	return descriptor ? (perf_overflow_handler_t)descriptor : perfmon_overflow;
-}
-
 noinline void perfmon_sample_hook(void)
 {
 	barrier();
@@ -55,14 +47,16 @@ struct perfmon_sampler *perfmon_sampler_create(struct perfmon_event *event,
 					       struct perfmon_cpu *cpu)
 {
 	bool defer = !radix_enabled() || READ_ONCE(event->ctx->defer);
+	int node = cpu_to_node(cpu->number);
 	struct perfmon_sampler *sampler;
 
 	sampler = kzalloc_node(struct_size(sampler, queue, defer ? PERFMON_DEFERRED : 0),
-			       GFP_KERNEL | __GFP_NOWARN, cpu_to_node(cpu->number));
+			       GFP_KERNEL | __GFP_NOWARN, node);
 	if (!sampler)
 		return NULL;
 	if (!event->handler) {
-		sampler->addresses = perfmon_addresses_create(cpu->number);
+		sampler->addresses = kzalloc_node(sizeof(*sampler->addresses),
+						  GFP_KERNEL | __GFP_NOWARN, node);
 		if (!sampler->addresses) {
 			kfree(sampler);
 			return NULL;
@@ -74,6 +68,7 @@ struct perfmon_sampler *perfmon_sampler_create(struct perfmon_event *event,
 	sampler->deliver = event->handler ? call_handler : add_to_profile;
 	sampler->queue_work = irq_work_queue;
 	sampler->work = IRQ_WORK_INIT_HARD(deliver_queue);
+	sampler->overflow = lp_bolted_function(&sampler->descriptor, perfmon_overflow);
 	sampler->defer = defer;
 	return sampler;
 }
@@ -99,7 +94,7 @@ void perfmon_sampler_reset(struct perfmon_sampler *sampler)
 {
 	if (sampler && sampler->addresses) {
 		WRITE_ONCE(sampler->tail, sampler->head);
-		perfmon_addresses_clear(sampler->addresses);
+		memset(sampler->addresses, 0, sizeof(*sampler->addresses));
 	}
 }
 
@@ -115,25 +110,17 @@ size_t perfmon_sampler_bytes(const struct perfmon_sampler *sampler)
 	if (!sampler)
 		return 0;
 	return struct_size(sampler, queue, sampler->defer ? PERFMON_DEFERRED : 0) +
-	       (sampler->addresses ? perfmon_addresses_bytes() : 0);
+	       (sampler->addresses ? kmalloc_size_roundup(sizeof(*sampler->addresses)) : 0);
 }
 
 int perfmon_samplers_init(void)
 {
-	if (have_function_descriptors()) {
-		descriptor = kmemdup(perfmon_overflow, sizeof(*descriptor),
-				     GFP_KERNEL | __GFP_NOWARN);
-		if (!descriptor)
-			return perfmon_no_memory("the overflow handler");
-	}
 	if (lp_bolt(perfmon_bolted_start, perfmon_bolted_end))
 		return 0;
-	kfree(descriptor);
 	return perfmon_fail(-EBUSY, "cannot bolt the overflow handler into the hash table");
 }
 
 void perfmon_samplers_exit(void)
 {
 	lp_unbolt(perfmon_bolted_start, perfmon_bolted_end);
-	kfree(descriptor);
 }

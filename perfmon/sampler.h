@@ -20,6 +20,8 @@
  * @work: delivers @queue
  * @head: counts the samples put into @queue
  * @tail: counts those taken out
+ * @overflow: perfmon_overflow(), for perf to call
+ * @descriptor: see lp_bolted_function()
  * @defer: whether there is a @queue
  * @queue: samples that came as NMIs
  */
@@ -33,11 +35,12 @@ struct perfmon_sampler {
 	struct irq_work work;
 	unsigned int head;
 	unsigned int tail;
+	perf_overflow_handler_t overflow;
+	func_desc_t descriptor;
 	bool defer;
 	struct pt_regs queue[];
 };
 
-perf_overflow_handler_t perfmon_overflow_handler(void);
 struct perfmon_sampler *perfmon_sampler_create(struct perfmon_event *event,
 					       struct perfmon_cpu *cpu);
 void perfmon_sampler_reset(struct perfmon_sampler *sampler);

@@ -50,14 +50,28 @@ void perfmon_unlock(struct perfmon_context *ctx, int err)
 	mutex_unlock(&lp_mutex);
 }
 
-/* Run @func with interrupts off: on CPU @number, or here if that CPU is offline. */
+struct call {
+	smp_call_func_t func;
+	void *data;
+};
+
+static void call_masked(void *data)
+{
+	const struct call *call = data;
+	unsigned long flags;
+
+	powerpc_local_irq_pmu_save(flags);
+	call->func(call->data);
+	powerpc_local_irq_pmu_restore(flags);
+}
+
+/* Run @func with even PMU interrupts masked: on CPU @number, or here if that CPU is offline. */
 void perfmon_on_cpu(unsigned int number, smp_call_func_t func, void *data)
 {
+	struct call call = { func, data };
+
 	cpus_read_lock();
-	if (smp_call_function_single(number, func, data, true)) {
-		local_irq_disable();
-		func(data);
-		local_irq_enable();
-	}
+	if (smp_call_function_single(number, call_masked, &call, true))
+		call_masked(&call);
 	cpus_read_unlock();
 }
