@@ -145,114 +145,51 @@ void lockprof_release_by_task(const void *lock);
 	1;									\
 }) : 0)
 
-#define __LOCKPROF_OP(op, type)							\
+/* Defines __lockprof_@op().  What follows @type is its body, as an expression. */
+#define __LOCKPROF_OP(op, type, ...)						\
 static __always_inline int __lockprof_##op(typeof(type) *lock,			\
-		struct lockprof_lock *prof, struct lockprof_site *site, int subclass)
-
-__LOCKPROF_OP(spin_lock, raw_spinlock_t)
-{
-	return __lockprof_take(raw_spin_trylock, spin_acquire,
-			       ({ raw_spin_lock_nested(lock, subclass); 0; }));
+		struct lockprof_lock *prof, struct lockprof_site *site, int subclass) \
+{										\
+	return __VA_ARGS__;							\
 }
 
-__LOCKPROF_OP(spin_trylock, raw_spinlock_t)
-{
-	return __lockprof_try(raw_spin_trylock);
-}
+#define __LOCKPROF_MUTEX(op, ...) __LOCKPROF_OP(op, struct mutex, \
+	__lockprof_take_sleeping(mutex_trylock, mutex_acquire, __VA_ARGS__))
+#define __LOCKPROF_DOWN_READ(op, ...) __LOCKPROF_OP(op, struct rw_semaphore, \
+	__lockprof_take_sleeping(down_read_trylock, rwsem_acquire_read, __VA_ARGS__))
+#define __LOCKPROF_DOWN_WRITE(op, ...) __LOCKPROF_OP(op, struct rw_semaphore, \
+	__lockprof_take_sleeping(down_write_trylock, rwsem_acquire, __VA_ARGS__))
 
-__LOCKPROF_OP(read_lock, rwlock_t)
-{
-	return __lockprof_take(read_trylock, rwlock_acquire_read, ({ read_lock(lock); 0; }));
-}
-
-__LOCKPROF_OP(read_trylock, rwlock_t)
-{
-	return __lockprof_try(read_trylock);
-}
-
-__LOCKPROF_OP(write_lock, rwlock_t)
-{
+__LOCKPROF_OP(spin_lock, raw_spinlock_t,
+	      __lockprof_take(raw_spin_trylock, spin_acquire,
+			      ({ raw_spin_lock_nested(lock, subclass); 0; })))
+__LOCKPROF_OP(read_lock, rwlock_t,
+	      __lockprof_take(read_trylock, rwlock_acquire_read, ({ read_lock(lock); 0; })))
 #ifdef write_lock_nested
-	return __lockprof_take(write_trylock, rwlock_acquire,
-			       ({ write_lock_nested(lock, subclass); 0; }));
+__LOCKPROF_OP(write_lock, rwlock_t,
+	      __lockprof_take(write_trylock, rwlock_acquire,
+			      ({ write_lock_nested(lock, subclass); 0; })))
 #else
-	return __lockprof_take(write_trylock, rwlock_acquire, ({ write_lock(lock); 0; }));
+__LOCKPROF_OP(write_lock, rwlock_t,
+	      __lockprof_take(write_trylock, rwlock_acquire, ({ write_lock(lock); 0; })))
 #endif
-}
 
-__LOCKPROF_OP(write_trylock, rwlock_t)
-{
-	return __lockprof_try(write_trylock);
-}
+__LOCKPROF_MUTEX(mutex_lock, ({ mutex_lock_nested(lock, subclass); 0; }))
+__LOCKPROF_MUTEX(mutex_lock_io, ({ mutex_lock_io_nested(lock, subclass); 0; }))
+__LOCKPROF_MUTEX(mutex_lock_interruptible, mutex_lock_interruptible_nested(lock, subclass))
+__LOCKPROF_MUTEX(mutex_lock_killable, mutex_lock_killable_nested(lock, subclass))
+__LOCKPROF_DOWN_READ(down_read, ({ down_read_nested(lock, subclass); 0; }))
+__LOCKPROF_DOWN_READ(down_read_interruptible, down_read_interruptible(lock))
+__LOCKPROF_DOWN_READ(down_read_killable, down_read_killable_nested(lock, subclass))
+__LOCKPROF_DOWN_WRITE(down_write, ({ down_write_nested(lock, subclass); 0; }))
+__LOCKPROF_DOWN_WRITE(down_write_killable, down_write_killable_nested(lock, subclass))
 
-__LOCKPROF_OP(mutex_lock, struct mutex)
-{
-	return __lockprof_take_sleeping(mutex_trylock, mutex_acquire,
-					({ mutex_lock_nested(lock, subclass); 0; }));
-}
-
-__LOCKPROF_OP(mutex_lock_io, struct mutex)
-{
-	return __lockprof_take_sleeping(mutex_trylock, mutex_acquire,
-					({ mutex_lock_io_nested(lock, subclass); 0; }));
-}
-
-__LOCKPROF_OP(mutex_lock_interruptible, struct mutex)
-{
-	return __lockprof_take_sleeping(mutex_trylock, mutex_acquire,
-					mutex_lock_interruptible_nested(lock, subclass));
-}
-
-__LOCKPROF_OP(mutex_lock_killable, struct mutex)
-{
-	return __lockprof_take_sleeping(mutex_trylock, mutex_acquire,
-					mutex_lock_killable_nested(lock, subclass));
-}
-
-__LOCKPROF_OP(mutex_trylock, struct mutex)
-{
-	return __lockprof_try(mutex_trylock);
-}
-
-__LOCKPROF_OP(down_read, struct rw_semaphore)
-{
-	return __lockprof_take_sleeping(down_read_trylock, rwsem_acquire_read,
-					({ down_read_nested(lock, subclass); 0; }));
-}
-
-__LOCKPROF_OP(down_read_interruptible, struct rw_semaphore)
-{
-	return __lockprof_take_sleeping(down_read_trylock, rwsem_acquire_read,
-					down_read_interruptible(lock));
-}
-
-__LOCKPROF_OP(down_read_killable, struct rw_semaphore)
-{
-	return __lockprof_take_sleeping(down_read_trylock, rwsem_acquire_read,
-					down_read_killable_nested(lock, subclass));
-}
-
-__LOCKPROF_OP(down_read_trylock, struct rw_semaphore)
-{
-	return __lockprof_try(down_read_trylock);
-}
-
-__LOCKPROF_OP(down_write, struct rw_semaphore)
-{
-	return __lockprof_take_sleeping(down_write_trylock, rwsem_acquire,
-					({ down_write_nested(lock, subclass); 0; }));
-}
-
-__LOCKPROF_OP(down_write_killable, struct rw_semaphore)
-{
-	return __lockprof_take_sleeping(down_write_trylock, rwsem_acquire,
-					down_write_killable_nested(lock, subclass));
-}
-
-__LOCKPROF_OP(down_write_trylock, struct rw_semaphore)
-{
-	return __lockprof_try(down_write_trylock);
-}
+__LOCKPROF_OP(spin_trylock, raw_spinlock_t, __lockprof_try(raw_spin_trylock))
+__LOCKPROF_OP(read_trylock, rwlock_t, __lockprof_try(read_trylock))
+__LOCKPROF_OP(write_trylock, rwlock_t, __lockprof_try(write_trylock))
+__LOCKPROF_OP(mutex_trylock, struct mutex, __lockprof_try(mutex_trylock))
+__LOCKPROF_OP(down_read_trylock, struct rw_semaphore, __lockprof_try(down_read_trylock))
+__LOCKPROF_OP(down_write_trylock, struct rw_semaphore, __lockprof_try(down_write_trylock))
 
 /*
  * The _bh, _irq and _irqsave forms are what they are in the kernel: mask, then
