@@ -100,7 +100,9 @@ void hcall_attach_info(struct seq_file *m)
 {
 	lp_info_text(m, "check.tracing",
 		     hcall_stack_bug() ?: "tracing hcalls keeps the stack whole");
-	lp_info_text(m, "check.bolting", lp_bolting_text());
+	lp_info_text(m, "check.bolting", lp_faults_make_hcalls() ?
+		     "hash MMU: code that must not fault is bolted" :
+		     "not needed: no fault makes an hcall");
 	lp_info_source(m, "source.hcall", NULL);
 	lp_info_source(m, "source.callers", no_callers);
 }

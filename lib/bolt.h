@@ -46,13 +46,6 @@ static inline void *lp_bolted_function(func_desc_t *room, void *function)
 	return have_function_descriptors() ? memcpy(room, function, sizeof(*room)) : function;
 }
 
-/* For a module's "check.bolting". */
-static inline const char *lp_bolting_text(void)
-{
-	return lp_faults_make_hcalls() ? "hash MMU: code that must not fault is bolted" :
-					 "not needed: no fault makes an hcall";
-}
-
 #ifdef CONFIG_PPC_64S_HASH_MMU
 bool lp_bolt(const void *start, const void *end);
 void lp_unbolt(const void *start, const void *end);

@@ -9,7 +9,7 @@ struct lp_name {
 	char text[];
 };
 
-int lp_name_compare(const void *text, const struct rb_node *node)
+static int lp_name_compare(const void *text, const struct rb_node *node)
 {
 	return strcmp(text, rb_entry(node, struct lp_name, node)->text);
 }
@@ -20,7 +20,7 @@ static bool lp_name_less(struct rb_node *a, const struct rb_node *b)
 }
 
 /* The one copy of @text, or NULL without memory.  May sleep. */
-const char *lp_names_intern(struct lp_names *names, const char *text)
+static const char *lp_names_intern(struct lp_names *names, const char *text)
 {
 	struct rb_node *node = rb_find(text, &names->root, lp_name_compare);
 	size_t size = strlen(text) + 1;

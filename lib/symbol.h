@@ -28,8 +28,6 @@ struct lp_names {
 	bool offsets;	/* name the place in the function too: "symbol+0x1c" */
 };
 
-int lp_name_compare(const void *text, const struct rb_node *node);
-const char *lp_names_intern(struct lp_names *names, const char *text);
 void lp_names_clear(struct lp_names *names);
 void lp_symbol_format(char *text, size_t size, unsigned long address, bool offset);
 const char *lp_retired_name(u64 address);
