@@ -13,7 +13,7 @@
 #define DEVICE_COST_VALUES	(sizeof(struct hcall_device_cost) / sizeof(u64))
 
 /* The callers in modules that have gone, by name.  Their rows on the CPUs are free again. */
-static struct lp_sums departed;
+static struct lp_sums unloaded;
 static struct lp_names names;
 
 typedef void sum_fn(struct lp_sums *sums, const struct hcall_cpu *state, const void *tables);
@@ -95,7 +95,7 @@ int hcall_show_callers(struct seq_file *m)
 				    name_key(&places, sum->key[3])), sum);
 		cond_resched();
 	}
-	for_each_sum(sum, &departed)
+	for_each_sum(sum, &unloaded)
 		add_cost(lp_sums_at(&functions, sum->key[0], sum->key[1], sum->key[2], sum->key[3]),
 			 sum);
 	for_each_sum(sum, &functions) {
@@ -261,7 +261,7 @@ void hcall_attribution_info(struct seq_file *m)
 /* Forget the callers in unloaded modules, and all names. */
 void hcall_attribution_forget(void)
 {
-	lp_sums_clear(&departed);
+	lp_sums_clear(&unloaded);
 	lp_names_clear(&names);
 }
 
@@ -275,18 +275,18 @@ void hcall_attribution_clear(void)
 
 size_t hcall_attribution_bytes(void)
 {
-	return names.bytes + departed.rows * sizeof(struct lp_sum);
+	return names.bytes + unloaded.rows * sizeof(struct lp_sum);
 }
 
-/* Move a row to "departed".  No code that could add to it is running any more. */
+/* Move a row to "unloaded".  No code that could add to it is running any more. */
 static void retire(const struct hcall_cpu *state, struct hcall_caller *row)
 {
-	u64 caller = name_key(&departed, row->key[1]), origin = name_key(&departed, row->key[2]);
+	u64 caller = name_key(&unloaded, row->key[1]), origin = name_key(&unloaded, row->key[2]);
 	u128 *value = NULL;
 
-	if (!departed.err)
-		value = hcall_sum_at(&departed, state, row->key[0] - 1, caller, origin);
-	if (!departed.err) {
+	if (!unloaded.err)
+		value = hcall_sum_at(&unloaded, state, row->key[0] - 1, caller, origin);
+	if (!unloaded.err) {
 		lp_sum_add(value, (const u64 *)&row->cost, COST_VALUES);
 		lp_keyed_release(row);
 		return;
@@ -294,7 +294,7 @@ static void retire(const struct hcall_cpu *state, struct hcall_caller *row)
 	/* Without memory the row stays, but must not take the names of the next module there. */
 	WRITE_ONCE(row->key[1], OTHER_KEY);
 	WRITE_ONCE(row->key[2], OTHER_KEY);
-	departed.err = 0;
+	unloaded.err = 0;
 }
 
 int hcall_attribution_on_module(struct notifier_block *nb, unsigned long state, void *mod)

@@ -122,13 +122,13 @@ static __always_inline void note_extreme(struct hcall_cpu *cpu, struct hcall_slo
 		slot->histogram = new_histogram(cpu, slot);
 	slot->max_tb = max(slot->max_tb, tb);
 	slot->min_tb = min(slot->min_tb, tb);
-	slot->alarm_tb = min(slot->max_tb, LP_HISTOGRAM_LIMIT_TB);
+	slot->extreme_tb = min(slot->max_tb, LP_HISTOGRAM_LIMIT_TB);
 
 	/* A nested guest's run time is no stall, and would crowd out all else. */
 	if (opcode == H_JOIN || slot->kind != HCALL_AWAY) {
 		if (tb > cpu->slowest.least_tb)
 			hcall_slowest_add(&cpu->slowest, opcode, cpu->number, start_tb, tb);
-		slot->alarm_tb = min(slot->alarm_tb, cpu->slowest.least_tb);
+		slot->extreme_tb = min(slot->extreme_tb, cpu->slowest.least_tb);
 	}
 	slot->histogram->calls[lp_histogram_bucket(tb)]++;
 }
@@ -168,7 +168,7 @@ static __always_inline void account(struct hcall_cpu *cpu, struct hcall_slot *sl
 
 	/* Keep the compiler from saving registers on the common path for the rare ones below. */
 	barrier();
-	if (unlikely(tb < slot->min_tb || tb > slot->alarm_tb))
+	if (unlikely(tb < slot->min_tb || tb > slot->extreme_tb))
 		note_extreme(cpu, slot, opcode, start->tb, tb);
 	else
 		slot->histogram->calls[lp_histogram_bucket_below_limit(tb)]++;

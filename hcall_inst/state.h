@@ -71,7 +71,7 @@ struct hcall_slot {
 	u64 zero_returns;
 	u64 min_tb;		/* U64_MAX until a call is seen in detail */
 	u64 max_tb;
-	u64 alarm_tb;		/* a call up to this long sets no record */
+	u64 extreme_tb;		/* a call up to this long sets no record */
 	struct lp_histogram *histogram;
 } __aligned(128);
 

@@ -18,18 +18,18 @@ static struct lp_names site_names = { .offsets = true }, lock_names;
  * CPUs can be used again.  SysRq cannot take the mutex, so a change also holds a bit lock,
  * which SysRq only tries to take.
  */
-static struct lp_sums gone;
-static unsigned long gone_is_locked;
+static struct lp_sums unloaded;
+static unsigned long unloaded_is_locked;
 
-static void lock_gone(void)
+static void lock_unloaded(void)
 {
-	while (test_and_set_bit_lock(0, &gone_is_locked))
+	while (test_and_set_bit_lock(0, &unloaded_is_locked))
 		schedule_timeout_uninterruptible(1);
 }
 
-static void unlock_gone(void)
+static void unlock_unloaded(void)
 {
-	clear_bit_unlock(0, &gone_is_locked);
+	clear_bit_unlock(0, &unloaded_is_locked);
 }
 
 static inline const char *type_word(unsigned int flags)
@@ -45,7 +45,7 @@ static inline const char *type_word(unsigned int flags)
 	return flags & WAIT_SPIN ? "spinlock" : "semaphore";
 }
 
-static void merge(u128 *sum, const struct row *row)
+static void merge(u128 *sum, const struct wait_row *row)
 {
 	lp_sum_add(sum, row->figure, MAX_WAIT_TB);
 	sum[MAX_WAIT_TB] = max_t(u64, sum[MAX_WAIT_TB], READ_ONCE(row->figure[MAX_WAIT_TB]));
@@ -62,7 +62,7 @@ static void sum_rows(struct lp_sums *sums, u128 *other)
 {
 	struct cpu_waits *waits;
 
-	for_each_sum(sum, &gone)
+	for_each_sum(sum, &unloaded)
 		merge_sum(lp_sums_at(sums, sum->key[KEY_SITE], sum->key[KEY_LOCK],
 				     sum->key[KEY_FLAGS], 0), sum->value);
 	for_each_in_area(waits, &lockprof_waits_area) {
@@ -123,7 +123,7 @@ static bool retire(struct lp_names *names, u64 *address)
 }
 
 /* If a row's site or lock is about to go, retire both, so that no wait matches it again. */
-static bool retire_row(struct row *row, const struct module *mod, unsigned long state)
+static bool retire_row(struct wait_row *row, const struct module *mod, unsigned long state)
 {
 	u64 *site = &row->key[KEY_SITE], *lock = &row->key[KEY_LOCK];
 
@@ -134,17 +134,18 @@ static bool retire_row(struct row *row, const struct module *mod, unsigned long 
 }
 
 /* Without memory the row stays where it is, and is still shown. */
-static void move_to_gone(struct row *row)
+static void move_to_unloaded(struct wait_row *row)
 {
 	u128 *sum;
 
-	lock_gone();
-	sum = lp_sums_at(&gone, row->key[KEY_SITE], row->key[KEY_LOCK], row->key[KEY_FLAGS], 0);
-	if (sum != gone.discard) {
+	lock_unloaded();
+	sum = lp_sums_at(&unloaded, row->key[KEY_SITE], row->key[KEY_LOCK],
+			 row->key[KEY_FLAGS], 0);
+	if (sum != unloaded.discard) {
 		merge(sum, row);
 		lp_keyed_release(row);
 	}
-	unlock_gone();
+	unlock_unloaded();
 }
 
 /* Free the rows whose site or lock is in a module's memory that is about to go. */
@@ -165,7 +166,7 @@ void lockprof_contention_retire(const struct module *mod, unsigned long state)
 	for_each_in_area(waits, &lockprof_waits_area) {
 		for_each_keyed_row(row, waits->table.rows)
 			if (lp_retired_name(row->key[KEY_SITE]) && retire_row(row, mod, state))
-				move_to_gone(row);
+				move_to_unloaded(row);
 		cond_resched();
 	}
 }
@@ -174,17 +175,17 @@ void lockprof_contention_retire(const struct module *mod, unsigned long state)
 void lockprof_contention_clear(void)
 {
 	/* SysRq holds the bit lock for as long as it uses a name. */
-	lock_gone();
-	lp_sums_clear(&gone);
+	lock_unloaded();
+	lp_sums_clear(&unloaded);
 	lp_names_clear(&site_names);
 	lp_names_clear(&lock_names);
-	unlock_gone();
+	unlock_unloaded();
 }
 
 size_t lockprof_contention_bytes(void)
 {
 	return site_names.bytes + lock_names.bytes +
-	       gone.rows * kmalloc_size_roundup(sizeof(struct lp_sum));
+	       unloaded.rows * kmalloc_size_roundup(sizeof(struct lp_sum));
 }
 
 void lockprof_contention_info(struct seq_file *m)
@@ -196,7 +197,7 @@ void lockprof_contention_info(struct seq_file *m)
 		lost += READ_ONCE(waits->lost);
 		other += READ_ONCE(waits->table.other.figure[BLOCKS]);
 	}
-	lp_info_u64(m, "limit.contention", ROWS);
+	lp_info_u64(m, "limit.contention", WAIT_ROWS);
 	lp_info_u64(m, "limit.waits", MAX_SLEEPERS);
 	lp_info_u64(m, "lost.contention", other);
 	lp_info_u64(m, "lost.waits", lost);
@@ -214,14 +215,14 @@ static const char *name_now(char *text, size_t size, u64 address, bool offset)
 }
 
 /* The scratch table's times are microseconds, so that the sum of all CPUs fits in 64 bits. */
-static void add_scratch(struct table *scratch, const u64 *key, u64 blocks, u128 wait_tb,
+static void add_scratch(struct wait_table *scratch, const u64 *key, u64 blocks, u128 wait_tb,
 			u64 max_wait_tb)
 {
 	add_waits(scratch, key[KEY_SITE], key[KEY_LOCK], key[KEY_FLAGS], blocks,
 		  lockprof_tb_to_us(wait_tb), lockprof_tb_to_us(max_wait_tb));
 }
 
-static void print_row(const char *state, const struct row *row)
+static void print_row(const char *state, const struct wait_row *row)
 {
 	char site[128], lock[128];
 
@@ -232,12 +233,12 @@ static void print_row(const char *state, const struct row *row)
 }
 
 /* Print the rows of the scratch table that waited longest, and empty it. */
-static void print_worst(struct table *table, const char *state)
+static void print_worst(struct wait_table *table, const char *state)
 {
 	for (int i = 0; i < LOCKPROF_WORST; i++) {
-		struct row *worst = table->rows;
+		struct wait_row *worst = table->rows;
 
-		for (struct row *row = table->rows; row < table->rows + ROWS; row++)
+		for (struct wait_row *row = table->rows; row < table->rows + WAIT_ROWS; row++)
 			if (row->figure[WAIT_TB] > worst->figure[WAIT_TB])
 				worst = row;
 		if (!worst->figure[WAIT_TB])
@@ -249,7 +250,7 @@ static void print_worst(struct table *table, const char *state)
 }
 
 /* The wait may end or be replaced while we look; at worst that mislabels a line. */
-static void add_unfinished(struct table *scratch, const struct wait *wait)
+static void add_unfinished(struct wait_table *scratch, const struct wait *wait)
 {
 	const u64 key[] = { READ_ONCE(wait->site), wait->symbol, wait->flags };
 	u64 start_tb = READ_ONCE(wait->start_tb);
@@ -259,16 +260,16 @@ static void add_unfinished(struct table *scratch, const struct wait *wait)
 		add_scratch(scratch, key, 1, wait_tb, wait_tb);
 }
 
-static void print_finished(struct table *scratch)
+static void print_finished(struct wait_table *scratch)
 {
 	struct cpu_waits *waits;
 
 	/* Rows are being moved or names freed. */
-	if (test_and_set_bit_lock(0, &gone_is_locked)) {
+	if (test_and_set_bit_lock(0, &unloaded_is_locked)) {
 		pr_crit("waited   (a module is being unloaded, or the figures reset)\n");
 		return;
 	}
-	for_each_sum(sum, &gone)
+	for_each_sum(sum, &unloaded)
 		add_scratch(scratch, sum->key, sum->value[BLOCKS], sum->value[WAIT_TB],
 			    sum->value[MAX_WAIT_TB]);
 	for_each_in_area(waits, &lockprof_waits_area)
@@ -276,15 +277,15 @@ static void print_finished(struct table *scratch)
 			add_scratch(scratch, row->key, row->figure[BLOCKS], row->figure[WAIT_TB],
 				    row->figure[MAX_WAIT_TB]);
 	print_worst(scratch, "waited");
-	unlock_gone();
+	unlock_unloaded();
 }
 
 /* For SysRq, which runs on one CPU at a time, and must not wait or allocate. */
 void lockprof_contention_print(void)
 {
 	/* Pairs with lockprof_waits_alloc(). */
-	struct shared *shared = smp_load_acquire(&lockprof_waits_shared);
-	struct table *scratch;
+	struct wait_shared *shared = smp_load_acquire(&lockprof_waits_shared);
+	struct wait_table *scratch;
 	struct cpu_waits *waits;
 
 	if (!shared)

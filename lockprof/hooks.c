@@ -104,7 +104,7 @@ void lockprof_spin_lock(struct named_spinlock *l, struct lockprof_site *site)
 		return;
 	}
 	__acquire(&l->lock);
-	__lockprof_meant(spin_acquire, &l->lock, 0);
+	__lockprof_annotate(spin_acquire, &l->lock, 0);
 
 	/* Without this GCC spends an instruction on copying @l to another register. */
 	OPTIMIZER_HIDE_VAR(l);

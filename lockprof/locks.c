@@ -13,10 +13,10 @@
 enum { KEY_NAME, KEY_MODE, KEY_GONE, KEY_INDEX };
 
 /* Find the next row of a site that has figures, from *@row on. */
-static bool next_site(unsigned int *row, struct lockprof_origin *origin, u128 *figures)
+static bool next_site(unsigned int *row, struct lockprof_row_info *info, u128 *figures)
 {
 	for (; *row < lockprof_first_object_row(); ++*row) {
-		if (!lockprof_row_origin(*row, origin))
+		if (!lockprof_describe_row(*row, info))
 			continue;
 		memset(figures, 0, FIGURES * sizeof(*figures));
 		lockprof_row_read(*row, figures);
@@ -49,11 +49,11 @@ static void put_lock(struct seq_file *m, const struct lp_sum *sum)
 	put_name(m, label);
 	lp_put_word(m, lockprof_type_words[label->type]);
 	lp_put_word(m, lockprof_mode_words[sum->key[KEY_MODE]]);
-	if (label->kind != NAME_OBJECT && label->kind != NAME_CROWDED) {
+	if (label->kind != NAME_OBJECT && label->kind != NAME_ROWLESS) {
 		seq_puts(m, " - -");
 	} else {
 		lp_put_text(m, label->group);
-		if (label->kind == NAME_CROWDED)
+		if (label->kind == NAME_ROWLESS)
 			lp_put_word(m, LP_OTHER);
 		else if (sum->key[KEY_GONE])
 			lp_put_word(m, "(gone)");
@@ -67,7 +67,7 @@ static void put_lock(struct seq_file *m, const struct lp_sum *sum)
 int lockprof_locks_show(struct seq_file *m)
 {
 	struct lockprof_object_sum *objects;
-	struct lockprof_origin origin;
+	struct lockprof_row_info info;
 	struct lp_sums sums = {};
 	u128 figures[FIGURES];
 	size_t count;
@@ -81,9 +81,9 @@ int lockprof_locks_show(struct seq_file *m)
 						  o->gone ? 0 : o->index), o->figure);
 	kvfree(objects);
 
-	for (unsigned int row = 0; next_site(&row, &origin, figures); row++)
-		if (origin.name->label.kind != NAME_OBJECT)
-			lockprof_merge(lp_sums_at(&sums, origin.name_id, origin.mode, 0, 0),
+	for (unsigned int row = 0; next_site(&row, &info, figures); row++)
+		if (info.name->label.kind != NAME_OBJECT)
+			lockprof_merge(lp_sums_at(&sums, info.name_id, info.mode, 0, 0),
 				       figures);
 
 	for_each_sum(sum, &sums)
@@ -93,29 +93,29 @@ int lockprof_locks_show(struct seq_file *m)
 
 int lockprof_sites_show(struct seq_file *m)
 {
-	struct lockprof_origin origin;
+	struct lockprof_row_info info;
 	struct lp_sums sums = {};
 	u128 figures[FIGURES];
 
 	/* One name may be known under several types of object. */
-	for (unsigned int row = 0; next_site(&row, &origin, figures); row++) {
-		u128 *value = lp_sums_at(&sums, origin.name->text_hash, origin.name->label.type,
-					 origin.mode, origin.text_hash);
+	for (unsigned int row = 0; next_site(&row, &info, figures); row++) {
+		u128 *value = lp_sums_at(&sums, info.name->text_hash, info.name->label.type,
+					 info.mode, info.text_hash);
 
 		lockprof_merge(value, figures);
 		value[FIGURES] = row;
 	}
 
 	for_each_sum(sum, &sums) {
-		lockprof_row_origin(sum->value[FIGURES], &origin);
-		put_name(m, &origin.name->label);
-		lp_put_word(m, lockprof_mode_words[origin.mode]);
-		if (origin.text)
-			lp_put_text(m, origin.text);
+		lockprof_describe_row(sum->value[FIGURES], &info);
+		put_name(m, &info.name->label);
+		lp_put_word(m, lockprof_mode_words[info.mode]);
+		if (info.text)
+			lp_put_text(m, info.text);
 		else
 			lp_put_word(m, LP_OTHER);
-		put_figures(m, &origin.name->label, origin.mode, sum->value);
-		lp_put_word(m, lockprof_type_words[origin.name->label.type]);
+		put_figures(m, &info.name->label, info.mode, sum->value);
+		lp_put_word(m, lockprof_type_words[info.name->label.type]);
 		lp_end_row(m);
 	}
 	return lp_sums_free(&sums);
@@ -125,12 +125,12 @@ int lockprof_sites_show(struct seq_file *m)
 void lockprof_locks_info(struct seq_file *m)
 {
 	u128 figures[FIGURES], names = 0, sites = 0, objects = 0;
-	struct lockprof_origin origin;
+	struct lockprof_row_info info;
 
-	for (unsigned int row = 0; next_site(&row, &origin, figures); row++) {
-		names += origin.name->label.kind == NAME_OTHER ? figures[FIGURE_LOCKS] : 0;
-		objects += origin.name->label.kind == NAME_CROWDED ? figures[FIGURE_LOCKS] : 0;
-		sites += origin.text ? 0 : figures[FIGURE_LOCKS];
+	for (unsigned int row = 0; next_site(&row, &info, figures); row++) {
+		names += info.name->label.kind == NAME_OTHER ? figures[FIGURE_LOCKS] : 0;
+		objects += info.name->label.kind == NAME_ROWLESS ? figures[FIGURE_LOCKS] : 0;
+		sites += info.text ? 0 : figures[FIGURE_LOCKS];
 	}
 	lp_info_u64(m, "limit.names", lockprof_name_limit());
 	lp_info_u64(m, "limit.sites", lockprof_max_sites);

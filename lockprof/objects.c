@@ -209,7 +209,7 @@ void lockprof_init_lock(struct lockprof_lock *prof, enum lockprof_type type, con
 	prof->name = lockprof_name_id(name, type, object->group, NAME_OBJECT);
 	if (prof->name > LOCKPROF_TYPES && !borrow_rows(prof, type, object)) {
 		*prof = (struct lockprof_lock) {};
-		prof->name = lockprof_name_id(name, type, object->group, NAME_CROWDED);
+		prof->name = lockprof_name_id(name, type, object->group, NAME_ROWLESS);
 	}
 }
 EXPORT_SYMBOL_GPL(lockprof_init_lock);

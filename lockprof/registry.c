@@ -82,7 +82,7 @@ u16 lockprof_name_id(const char *text, enum lockprof_type type, const char *grou
 	if (fresh) {
 		lockprof_names[id].label = label;
 		lockprof_names[id].text_hash = hash_text(label.text);
-		/* Pairs with lockprof_row_origin(). */
+		/* Pairs with lockprof_describe_row(). */
 		smp_store_release(&lockprof_names[id].ready, true);
 	}
 	return id;
@@ -158,7 +158,7 @@ static u16 site_row(struct lockprof_site *site, u16 name_id)
 		sites[at].name_id = name_id;
 		sites[at].mode = site->mode;
 		format_site(sites[at].text, site);
-		/* Pairs with lockprof_row_origin(). */
+		/* Pairs with lockprof_describe_row(). */
 		smp_store_release(&sites[at].ready, true);
 	}
 	return lockprof_first_site_row() + at;
@@ -184,9 +184,9 @@ u16 lockprof_find_row(struct lockprof_lock *prof, struct lockprof_site *site)
 }
 
 /* Whether a row below lockprof_first_object_row() is in use, and for what.  Any context. */
-bool lockprof_row_origin(unsigned int row, struct lockprof_origin *origin)
+bool lockprof_describe_row(unsigned int row, struct lockprof_row_info *info)
 {
-	*origin = (struct lockprof_origin) {
+	*info = (struct lockprof_row_info) {
 		.name_id = row / LOCKPROF_MODES,
 		.mode = row % LOCKPROF_MODES,
 	};
@@ -196,14 +196,14 @@ bool lockprof_row_origin(unsigned int row, struct lockprof_origin *origin)
 		/* Pairs with site_row(). */
 		if (!smp_load_acquire(&site->ready))
 			return false;
-		origin->name_id = site->name_id;
-		origin->mode = site->mode;
-		origin->text = site->text;
-		origin->text_hash = site->text_hash;
+		info->name_id = site->name_id;
+		info->mode = site->mode;
+		info->text = site->text;
+		info->text_hash = site->text_hash;
 	}
-	origin->name = &lockprof_names[origin->name_id];
+	info->name = &lockprof_names[info->name_id];
 	/* Pairs with lockprof_name_id(). */
-	return smp_load_acquire(&origin->name->ready);
+	return smp_load_acquire(&info->name->ready);
 }
 
 /* Whether a figure is measured for such a lock.  Readers show "-" for one that is not. */

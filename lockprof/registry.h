@@ -7,7 +7,7 @@
 enum lockprof_kind {
 	NAME_PLAIN,
 	NAME_OBJECT,	/* each lock has a row of its own too */
-	NAME_CROWDED,	/* in objects that found no room */
+	NAME_ROWLESS,	/* in objects that found no room */
 	NAME_OTHER,	/* all names of a type that found no room */
 };
 
@@ -27,7 +27,7 @@ struct lockprof_name {
 };
 
 /* What a site's row stands for.  @text is NULL for the sites that found no room. */
-struct lockprof_origin {
+struct lockprof_row_info {
 	const struct lockprof_name *name;
 	unsigned int name_id;
 	enum lockprof_mode mode;
@@ -46,6 +46,6 @@ u16 lockprof_name_id(const char *text, enum lockprof_type type, const char *grou
 u16 lockprof_find_row(struct lockprof_lock *prof, struct lockprof_site *site);
 bool lockprof_is_known(enum lockprof_figure figure, enum lockprof_type type,
 		       enum lockprof_mode mode);
-bool lockprof_row_origin(unsigned int row, struct lockprof_origin *origin);
+bool lockprof_describe_row(unsigned int row, struct lockprof_row_info *info);
 
 #endif /* _LOCKPROF_REGISTRY_H */

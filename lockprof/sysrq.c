@@ -38,13 +38,13 @@ static void sum_names(void)
 {
 	memset(totals, 0, lockprof_first_site_row() * sizeof(*totals));
 	for (unsigned int row = 0; row < lockprof_first_object_row(); row++) {
-		struct lockprof_origin origin;
+		struct lockprof_row_info info;
 		u128 figures[FIGURES] = {};
 		struct total *total;
 
-		if (!lockprof_row_origin(row, &origin))
+		if (!lockprof_describe_row(row, &info))
 			continue;
-		total = &totals[origin.name_id * LOCKPROF_MODES + origin.mode];
+		total = &totals[info.name_id * LOCKPROF_MODES + info.mode];
 		lockprof_row_read(row, figures);
 		lockprof_merge(total->figure, figures);
 		if (!lockprof_is_empty(figures) && !is_worse(total->worst, figures)) {
@@ -58,23 +58,23 @@ static void print_total(const struct total *total)
 {
 	const u128 *figure = total->figure;
 	const struct lockprof_label *label;
-	struct lockprof_origin origin;
+	struct lockprof_row_info info;
 	char hold[24] = "-", preempted[24] = "-";
 	const char *name;
 
-	lockprof_row_origin(total->worst_row, &origin);
-	label = &origin.name->label;
+	lockprof_describe_row(total->worst_row, &info);
+	label = &info.name->label;
 	name = label->kind == NAME_OTHER ? LP_OTHER : label->text;
-	if (lockprof_is_known(FIGURE_HOLD, label->type, origin.mode))
+	if (lockprof_is_known(FIGURE_HOLD, label->type, info.mode))
 		snprintf(hold, sizeof(hold), "%llu", lockprof_tb_to_us(figure[FIGURE_HOLD]));
-	if (lockprof_is_known(FIGURE_PREEMPTED, label->type, origin.mode))
+	if (lockprof_is_known(FIGURE_PREEMPTED, label->type, info.mode))
 		snprintf(preempted, sizeof(preempted), "%llu", (u64)figure[FIGURE_PREEMPTED]);
 	pr_crit("%10llu %12s %10llu %12llu %12llu %9s  %s %s %*pE at %s\n",
 		(u64)figure[FIGURE_LOCKS], hold, (u64)figure[FIGURE_BLOCKS],
 		lockprof_tb_to_us(figure[FIGURE_WAIT]),
 		lockprof_tb_to_us(figure[FIGURE_MAX_WAIT]), preempted,
-		lockprof_type_words[label->type], lockprof_mode_words[origin.mode],
-		(int)strlen(name), name, origin.text ?: LP_OTHER);
+		lockprof_type_words[label->type], lockprof_mode_words[info.mode],
+		(int)strlen(name), name, info.text ?: LP_OTHER);
 }
 
 /* KERN_CRIT reaches the console even on a machine that was booted with "quiet". */

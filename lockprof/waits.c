@@ -24,7 +24,7 @@ struct lp_area lockprof_waits_area = {
 	.what = "the kernel's waits", .bytes = sizeof(struct cpu_waits), .prepare = prepare_cpu,
 };
 
-struct shared *lockprof_waits_shared __read_mostly;
+struct wait_shared *lockprof_waits_shared __read_mostly;
 
 static __always_inline struct cpu_waits *get_waits(unsigned long *flags)
 {
@@ -188,14 +188,14 @@ void lockprof_waits_clear(void)
 
 	for_each_in_area(waits, &lockprof_waits_area) {
 		waits->lost = 0;
-		memset(&waits->table, 0, sizeof(struct table));
+		memset(&waits->table, 0, sizeof(struct wait_table));
 		cond_resched();
 	}
 }
 
 int lockprof_waits_alloc(void)
 {
-	struct shared *memory;
+	struct wait_shared *memory;
 	int err;
 
 	if (lockprof_waits_shared)

@@ -13,7 +13,7 @@
 #define WAIT_PERCPU	BIT(4)
 #define WAIT_MUTEX	BIT(5)
 
-#define ROWS		1024
+#define WAIT_ROWS		1024
 #define MAX_SPINS	8
 #define SLEEPER_BITS	9
 #define SLEEPER_WAYS	8
@@ -22,14 +22,14 @@
 enum { KEY_SITE, KEY_LOCK, KEY_FLAGS };
 enum { BLOCKS, WAIT_TB, MAX_WAIT_TB, WAIT_FIGURES };
 
-struct row {
+struct wait_row {
 	u64 key[3];
 	u64 figure[WAIT_FIGURES];
 };
 
-struct table {
-	struct row other;
-	struct row rows[ROWS];
+struct wait_table {
+	struct wait_row other;
+	struct wait_row rows[WAIT_ROWS];
 };
 
 struct wait {
@@ -48,7 +48,7 @@ struct cpu_waits {
 	unsigned int depth;
 	u64 lost;
 	struct wait spins[MAX_SPINS];	/* these nest through interrupts */
-	struct table table;
+	struct wait_table table;
 };
 
 /* Waits that may sleep, and so change CPU.  Only a task itself touches the ways that it took. */
@@ -57,20 +57,20 @@ struct sleepers {
 	struct wait waits[SLEEPER_WAYS];
 } ____cacheline_aligned;
 
-struct shared {
+struct wait_shared {
 	struct sleepers sleepers[BIT(SLEEPER_BITS)];
-	struct table scratch;	/* for SysRq, which cannot allocate */
+	struct wait_table scratch;	/* for SysRq, which cannot allocate */
 };
 
 extern struct lp_area lockprof_waits_area;
 
 /* NULL until the first kernel=1 has allocated all memory, which stays until unload. */
-extern struct shared *lockprof_waits_shared;
+extern struct wait_shared *lockprof_waits_shared;
 
-static __always_inline void add_waits(struct table *table, u64 site, u64 lock, u64 flags,
+static __always_inline void add_waits(struct wait_table *table, u64 site, u64 lock, u64 flags,
 				      u64 blocks, u64 wait_tb, u64 max_wait_tb)
 {
-	struct row *row = lp_keyed_row(table->rows, site, lock, flags) ?: &table->other;
+	struct wait_row *row = lp_keyed_row(table->rows, site, lock, flags) ?: &table->other;
 
 	row->figure[BLOCKS] += blocks;
 	row->figure[WAIT_TB] += wait_tb;

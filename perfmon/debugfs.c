@@ -22,7 +22,7 @@ static const char *const loss_keys[PERFMON_LOSSES] = {
 };
 
 /* Add a context's losses to @losses.  Return: its memory, less its areas. */
-static size_t survey(struct perfmon_context *ctx, u128 *losses)
+static size_t sum_context(struct perfmon_context *ctx, u128 *losses)
 {
 	size_t bytes = sizeof(*ctx);
 	const struct perfmon_counter *counter;
@@ -53,7 +53,7 @@ static int show_info(struct seq_file *m)
 	perfmon_functions_poll();
 	memcpy(losses, perfmon_past_losses, sizeof(losses));
 	list_for_each_entry(ctx, &perfmon_contexts, node)
-		bytes += survey(ctx, losses);
+		bytes += sum_context(ctx, losses);
 
 	lp_info_common(m, bytes);
 	if (perfmon_pmu_name())

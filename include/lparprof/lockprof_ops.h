@@ -96,14 +96,14 @@ void lockprof_release_by_task(const void *lock);
  * no ordering for a trylock: tell it what the caller meant.
  */
 #ifdef CONFIG_DEBUG_LOCK_ALLOC
-#define __lockprof_meant(acquire, lock, subclass) do {			\
+#define __lockprof_annotate(acquire, lock, subclass) do {		\
 	struct lockdep_map *__map = &(lock)->dep_map;			\
 									\
 	lock_release(__map, _THIS_IP_);					\
 	acquire(__map, subclass, 0, _THIS_IP_);				\
 } while (0)
 #else
-#define __lockprof_meant(...) do { } while (0)
+#define __lockprof_annotate(...) do { } while (0)
 #endif
 
 /*
@@ -118,7 +118,7 @@ void lockprof_release_by_task(const void *lock);
 		__err = (__VA_ARGS__);						\
 	} else {								\
 		if (likely(try(lock))) {					\
-			__lockprof_meant(acquire, lock, subclass);		\
+			__lockprof_annotate(acquire, lock, subclass);		\
 		} else {							\
 			__wait_start_tb = get_cycles();				\
 			__err = (__VA_ARGS__);					\

@@ -50,7 +50,8 @@ s64 do_age(const s64 *arg)
 			if (rows[i].figure[FIGURE_WAIT])
 				rows[i].figure[FIGURE_WAIT] = aged_tb;
 		}
-		for (struct row *row = own->table.rows; row < own->table.rows + ROWS; row++)
+		for (struct wait_row *row = own->table.rows;
+		     row < own->table.rows + WAIT_ROWS; row++)
 			if (within_module(row->key[KEY_SITE], THIS_MODULE))
 				row->figure[WAIT_TB] = aged_tb;
 	}
