@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Attaches the hcall probes, if this kernel can bear them.
+ * Attaches the hcall probes, if that is safe on this kernel.
  */
 #include <linux/smp.h>
 #include <asm/hvcall.h>
@@ -69,7 +69,7 @@ int hcall_attach(void)
 		return err;
 	}
 
-	/* A hash fault's own hcall can get between a trial and its reading. */
+	/* Retry, since the hcall of a hash fault can overwrite paused_args before we read it. */
 	for (int attempt = 0; attempt < 8 && !known; attempt++)
 		known = check_stack();
 	no_callers = known ? NULL : "this kernel's hcall stack frames have an unknown layout";
@@ -117,7 +117,7 @@ int hcall_attach_init(bool force)
 		pr_err("%s; force=1 loads all the same\n", hcall_stack_bug());
 		return -EOPNOTSUPP;
 	}
-	/* The tracing code uses per-CPU variables of the kernel's own, which lie beside this. */
+	/* The kernel's tracing code uses static per-CPU variables, mapped like __irq_regs. */
 	if (!radix_enabled() && is_vmalloc_addr(raw_cpu_ptr(&__irq_regs))) {
 		pr_err("per-CPU data can fault on this kernel, so tracing hcalls could hang it; boot without percpu_alloc=page\n");
 		return -EOPNOTSUPP;

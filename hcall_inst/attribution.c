@@ -28,7 +28,7 @@ static void sum_cpus(struct lp_sums *sums, const struct lp_area *area, sum_fn *s
 	}
 }
 
-/* @cost leads @count counters. */
+/* @cost is the start of @count consecutive counters. */
 static void sum_row(struct lp_sums *sums, const struct hcall_cpu *state, unsigned int slot,
 		    u64 k2, u64 k3, const struct hcall_cost *cost, size_t count)
 {
@@ -107,7 +107,7 @@ int hcall_show_callers(struct seq_file *m)
 	return min(lp_sums_free(&places), lp_sums_free(&functions));
 }
 
-/* A task needs three words of key, so its pid goes beside the "(other)" flag. */
+/* The comm takes two words of the key, so the pid shares one with the "(other)" flag. */
 static void sum_tasks(struct lp_sums *sums, const struct hcall_cpu *state, const void *memory)
 {
 	const struct hcall_callers_tasks *tables = memory;
@@ -265,7 +265,7 @@ void hcall_attribution_forget(void)
 	lp_names_clear(&names);
 }
 
-/* Only while nothing is being attributed. */
+/* Call only while nothing is being attributed. */
 void hcall_attribution_clear(void)
 {
 	hcall_state_clear_attribution();
@@ -291,7 +291,7 @@ static void retire(const struct hcall_cpu *state, struct hcall_caller *row)
 		lp_keyed_release(row);
 		return;
 	}
-	/* Without memory the row stays, but must not take the names of the next module there. */
+	/* Without memory, make the row "(other)": another module may get these addresses. */
 	WRITE_ONCE(row->key[1], OTHER_KEY);
 	WRITE_ONCE(row->key[2], OTHER_KEY);
 	unloaded.err = 0;

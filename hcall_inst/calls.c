@@ -21,7 +21,7 @@ static void sum_slot(u128 *value, const struct hcall_slot *slot, const u64 *othe
 	sum_outcome(value, HCALL_SUCCESS, READ_ONCE(slot->zero_returns));
 	for (int outcome = 0; outcome < HCALL_OUTCOMES; outcome++)
 		sum_outcome(value, outcome, READ_ONCE(other_returns[outcome]));
-	/* A call's outcome is stored last, so reading it first keeps it within the rest. */
+	/* The probe stores the outcome last.  Read it first, so that it never exceeds calls. */
 	smp_rmb();
 	value[MIN_TB] = max_t(u64, value[MIN_TB], ~READ_ONCE(slot->min_tb));
 	value[MAX_TB] = max_t(u64, value[MAX_TB], READ_ONCE(slot->max_tb));
@@ -164,7 +164,7 @@ int hcall_show_latency(struct seq_file *m)
 	return put_latency(m, "rtas", &rtas);
 }
 
-/* The third key says whether the code is "(other)"; the fourth sorts as signed. */
+/* The third key is the "(other)" flag.  The fourth is the code, biased to sort as signed. */
 static void sum_return(struct lp_sums *sums, const struct hcall_cpu *state, unsigned int slot,
 		       bool other, long rc, const u64 *counter)
 {

@@ -19,12 +19,12 @@
 #include "cpus.h"
 #include "state.h"
 
-/* The VPA counts dispatches in 32 bits, which must not wrap between two looks. */
+/* The VPA counts dispatches in 32 bits, which must not wrap between two samples. */
 #define SAMPLE_PERIOD	(600 * HZ)
 
 #define IDLE_EXIT	((unsigned int)-1)
 
-/* Written by its own CPU with interrupts off, or while that records nothing. */
+/* Written by its own CPU with interrupts off, or by a reset while recording is stopped. */
 struct idle_time {
 	seqcount_t sequence;
 	bool running;
@@ -89,7 +89,7 @@ static void run_idle_here(void *unused)
 	idle->running = is_running && this_cpu_read(vpa_times.online);
 }
 
-/* Bring a CPU's figures up to date; they grow only while it is online and we run. */
+/* Bring a CPU's figures up to date; they grow only while it is online and we record. */
 static void sample(unsigned int cpu)
 {
 	struct vpa_time *time = per_cpu_ptr(&vpa_times, cpu);
@@ -160,7 +160,7 @@ void hcall_cpus_run(bool running)
 	cpus_read_unlock();
 }
 
-/* Only while stopped. */
+/* Call only while stopped. */
 void hcall_cpus_clear(void)
 {
 	unsigned int cpu;

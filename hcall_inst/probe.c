@@ -3,7 +3,7 @@
  * The probes on hcall_entry and hcall_exit.
  *
  * On the hash MMU, touching a module's text or data can fault, the fault is
- * mended with an hcall, and that hcall comes back here.  So these probes must
+ * handled with an hcall, and that hcall comes back here.  So these probes must
  * never fault:
  *
  *  - their code is alone in whole pages, which attach.c bolts into the hash table;
@@ -38,7 +38,7 @@ static __always_inline struct hcall_slot *find_home(struct hcall_cpu *cpu, u64 o
 	return (struct hcall_slot *)home;
 }
 
-/* The clocks come last on entry and first on exit, to time little of our own. */
+/* Read the clocks last on entry and first on exit, to leave the probes out of the time. */
 static __always_inline void begin(struct hcall_start *start, const unsigned long *args, bool purr)
 {
 	start->args = args;
@@ -124,7 +124,7 @@ static __always_inline void note_extreme(struct hcall_cpu *cpu, struct hcall_slo
 	slot->min_tb = min(slot->min_tb, tb);
 	slot->extreme_tb = min(slot->max_tb, LP_HISTOGRAM_LIMIT_TB);
 
-	/* A nested guest's run time is no stall, and would crowd out all else. */
+	/* Keep calls that wait or run a guest out of the slowest, which they would fill. */
 	if (opcode == H_JOIN || slot->kind != HCALL_AWAY) {
 		if (tb > cpu->slowest.least_tb)
 			hcall_slowest_add(&cpu->slowest, opcode, cpu->number, start_tb, tb);

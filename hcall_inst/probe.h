@@ -12,7 +12,7 @@
 /* Whole pages that hold the probes and nothing else. */
 extern const char hcall_probe_start[], hcall_probe_end[];
 
-/* @cpus is hcall_states.memory, which the probes cannot name for themselves. */
+/* @cpus is hcall_states.memory, passed in because the probes may use no global. */
 void hcall_probe_entry(struct hcall_cpu *const *cpus, u64 opcode, const unsigned long *args);
 void hcall_probe_exit(struct hcall_cpu *const *cpus, u64 opcode, long rc);
 void hcall_probe_entry_no_purr(struct hcall_cpu *const *cpus, u64 opcode,

@@ -149,7 +149,7 @@ void hcall_rtas_end(const void *call, u32 token, s32 status)
 	raise_to(&row->value[RTAS_MIN_TB], ~tb);
 	raise_to(&row->value[RTAS_MAX_TB], tb);
 	atomic64_inc(&find_histogram(row)->calls[lp_histogram_bucket(tb)]);
-	/* A positive status, such as event-scan's "no errors found", is an answer. */
+	/* A positive status, such as event-scan's "no errors found", is not an error. */
 	if (is_retry(status))
 		atomic64_inc(&row->value[RTAS_RETRIES]);
 	else if (is_routine(token, status))
@@ -190,7 +190,7 @@ bool hcall_rtas_in_flight(unsigned int flight, struct hcall_record *record)
 	u64 start_tb = smp_load_acquire(&from->start_tb);
 
 	*record = *from;
-	/* If the start is still the same, so was the rest. */
+	/* Read start_tb again after the copy: if it is unchanged, the copy is consistent. */
 	smp_rmb();
 	return start_tb && start_tb == READ_ONCE(from->start_tb);
 }

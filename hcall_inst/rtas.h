@@ -33,7 +33,7 @@ struct rtas_histogram {
 	atomic64_t calls[LP_HISTOGRAM_BUCKETS];
 };
 
-/* The last row and the last histogram sum what found no other. */
+/* The last row and the last histogram sum the tokens that got none of their own. */
 struct rtas_figures {
 	struct rtas_row rows[RTAS_TOKENS + 1];
 	struct rtas_histogram histograms[RTAS_HISTOGRAMS + 1];

@@ -43,7 +43,7 @@ static int longest_first(const void *a, const void *b)
 	return (left->tb < right->tb) - (left->tb > right->tb);
 }
 
-/* Keep the longest of both in the first half of @records. */
+/* Merge @from into the first half of @records, which ends up with the longest calls. */
 static void merge_slowest(struct hcall_record *records, const struct hcall_slowest *from)
 {
 	copy_slowest(records + HCALL_SLOWEST, from);

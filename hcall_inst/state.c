@@ -80,7 +80,7 @@ struct lp_area hcall_syscalls_devices = {
 	"the attribution tables", sizeof(struct hcall_syscalls_devices), true
 };
 
-/* Runs on the state's own CPU, or while that is offline, so never beside a probe. */
+/* Runs on the state's own CPU, or while that is offline, so no probe runs concurrently. */
 static void apply_running(struct hcall_cpu *state)
 {
 	WRITE_ONCE(state->paused, !is_running);
@@ -118,14 +118,14 @@ static void zero_area(const struct lp_area *area)
 	}
 }
 
-/* Only while recording is stopped or the level is below 2. */
+/* Call only while recording is stopped or the level is below 2. */
 void hcall_state_clear_attribution(void)
 {
 	zero_area(&hcall_callers_tasks);
 	zero_area(&hcall_syscalls_devices);
 }
 
-/* Only while recording is stopped. */
+/* Call only while recording is stopped. */
 void hcall_state_clear(void)
 {
 	unsigned int cpu;

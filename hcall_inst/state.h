@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What the hcall probes record.  Each CPU writes only its own, with interrupts
- * off, and the kernel never enters the probes twice at once.  Readers hold
- * lp_mutex, which keeps resets away but not the writers.
+ * What the hcall probes record.  Each CPU writes only its own state, with interrupts
+ * off, and the kernel never enters the probes twice at once.  Readers hold lp_mutex,
+ * which excludes a reset but not the probes.
  *
  * None of it may cause a hash fault: see probe.c.
  */
@@ -71,7 +71,7 @@ struct hcall_slot {
 	u64 zero_returns;
 	u64 min_tb;		/* U64_MAX until a call is seen in detail */
 	u64 max_tb;
-	u64 extreme_tb;		/* a call up to this long sets no record */
+	u64 extreme_tb;		/* a longer call may be a maximum or among the slowest */
 	struct lp_histogram *histogram;
 } __aligned(128);
 
@@ -85,7 +85,7 @@ struct hcall_return {
 	u64 calls;
 };
 
-/* A call worth naming: a slow one, or one in flight. */
+/* A single call, for the tables slowest and inflight. */
 struct hcall_record {
 	u64 id;			/* opcode or RTAS token */
 	u64 start_tb;

@@ -21,7 +21,7 @@
 #else
 #include <lparprof/lockprof_ops.h>
 
-/* Longer names and types of object are cut to these, less the final zero. */
+/* Longer names and types of object are cut to fit these sizes, which include the NUL. */
 #define LOCKPROF_NAME_SIZE	64
 #define LOCKPROF_GROUP_SIZE	32
 
@@ -68,7 +68,7 @@ void __lockprof_register_struct(struct lockprof_struct *object, const char *type
 
 /**
  * lockprof_register_struct() - give an object's locks rows of their own
- * @object: inside the object; pass it to the named_*_init_in() calls afterwards
+ * @object: a member of the object; pass it to the named_*_init_in() calls afterwards
  * @type: what kind of object it is, such as "adapter"; the text is copied
  * @index: which one of that kind
  *
@@ -133,7 +133,7 @@ void lockprof_init_lock(struct lockprof_lock *prof, enum lockprof_type type, con
 
 void lockprof_spin_lock(struct named_spinlock *l, struct lockprof_site *site) __acquires(&l->lock);
 
-/* The commonest call has a function of its own, which saves it a call into the kernel. */
+/* The commonest call has a function of its own, which takes the lock inline to save a call. */
 static __always_inline void __named_spin_lock(struct named_spinlock *l, struct lockprof_site *site)
 {
 	if (lockprof_on())

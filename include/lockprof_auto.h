@@ -18,8 +18,8 @@
 #include <lockprof.h>
 
 /*
- * The kernel's headers have now defined pr_fmt, so a file that defines its own
- * gets its way, with a warning.  Where every file does, this removes the warning.
+ * The kernel's headers have now defined pr_fmt, so a file that defines its own gets a
+ * warning about the redefinition.  If every file has its own, this option avoids that.
  */
 #ifdef LOCKPROF_OWN_PR_FMT
 #undef pr_fmt
@@ -39,7 +39,7 @@
 #define __auto_down_read(op, ...)	__auto_take(LOCKPROF_RWSEM, LOCKPROF_READ, op, __VA_ARGS__)
 #define __auto_down_write(op, ...)	__auto_take(LOCKPROF_RWSEM, LOCKPROF_WRITE, op, __VA_ARGS__)
 
-/* Functions, so that they hold the kernel's calls as they are before the redefinition. */
+/* These are functions, so that the kernel's calls are expanded before they are redefined. */
 #define __AUTO_UNLOCK(name, type, release, ...)						\
 static __always_inline void __auto_##name(typeof(type) *lock, unsigned long flags)	\
 {											\
@@ -70,7 +70,7 @@ __AUTO_UNLOCK(mutex_unlock, struct mutex, lockprof_release_by_task)
 __AUTO_UNLOCK(up_write, struct rw_semaphore, lockprof_release_by_task)
 __AUTO_UNLOCK(downgrade_write, struct rw_semaphore, lockprof_release_by_task)
 
-/* For the kernel's functions that take a lock or not, and say which.  Their waits go unseen. */
+/* For the kernel's functions that return whether they took a lock.  Their waits are not seen. */
 #define __auto_maybe(type, call, count, l, text, ...) ({				\
 	__auto_type __lock = (l);							\
 											\

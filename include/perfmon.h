@@ -28,9 +28,9 @@ struct pt_regs;
 
 /**
  * typedef perfmon_handler_t - runs on each overflow while its context is started
- * @event: that overflowed
- * @regs: of the interrupted code; valid during the call
- * @data: as given with the event
+ * @event: the event that overflowed
+ * @regs: the registers of the interrupted code; valid during the call
+ * @data: what was passed when the event was added
  *
  * Context: the CPU that overflowed, possibly as an NMI: take no lock, unless
  * perfmon_defer_samples() was called.
@@ -58,7 +58,7 @@ int __perfmon_read_idle(const struct perfmon_event *event, u64 *value);
 
 /**
  * perfmon_destroy_context() - free a context with its events and regions
- * @ctx: which nothing else may be using; NULL and error pointers are ignored
+ * @ctx: a context that nothing else is using; NULL and error pointers are ignored
  *
  * On return none of its handlers is running, and none will run.
  *
@@ -71,7 +71,7 @@ void perfmon_destroy_context(struct perfmon_context *ctx);
  * @ctx: the context
  * @string: such as "cycles:k" or "instructions:period=1000000"
  * @handler: for an event with period= or freq=; NULL fills perfmon/samples
- * @data: for @handler
+ * @data: the last argument of @handler
  *
  * The event holds a counter on each of its CPUs from now on, started or not.
  *
@@ -97,7 +97,7 @@ struct perfmon_event *perfmon_add_event(struct perfmon_context *ctx, const char 
  * @ctx: the context
  * @list: event strings, separated by spaces or commas
  * @handler: for those with period= or freq=; NULL fills perfmon/samples
- * @data: for @handler
+ * @data: the last argument of @handler
  *
  * Context: as for perfmon_add_event().
  * Return: 0, an error of perfmon_add_event(), or -EINVAL for an empty list.
@@ -135,7 +135,7 @@ const char *perfmon_last_error(const struct perfmon_context *ctx);
 
 /**
  * perfmon_defer_samples() - keep a context's handlers out of NMIs
- * @ctx: whose events added from now on are affected
+ * @ctx: the context; only events that are added afterwards are affected
  *
  * An overflow in code that has interrupts disabled is then handled, with a copy
  * of the registers, when that CPU enables them.  The hash MMU always works so.
@@ -146,7 +146,7 @@ void perfmon_defer_samples(struct perfmon_context *ctx);
 
 /**
  * perfmon_start() - start all of a context's events together
- * @ctx: which carries on from the counts that it was stopped with
+ * @ctx: the context, which carries on from the counts that it was stopped with
  *
  * Context: a task with interrupts enabled.  Waits for every CPU, but does not sleep.
  * Return: 0, or -EWOULDBLOCK in any other context, where it does nothing.
@@ -155,7 +155,7 @@ int perfmon_start(struct perfmon_context *ctx);
 
 /**
  * perfmon_stop() - stop all of a context's events together
- * @ctx: which keeps its counts
+ * @ctx: the context, which keeps its counts
  *
  * Context: as for perfmon_start().
  * Return: as for perfmon_start().
@@ -202,7 +202,7 @@ static __always_inline int perfmon_read_local(const struct perfmon_event *event,
 	unsigned long flags;
 	int err = 0;
 
-	/* This pays for itself, since the PMU's read masks and unmasks three times. */
+	/* The PMU's read masks interrupts three times, and is faster if they are masked. */
 	powerpc_local_irq_pmu_save(flags);
 	local = raw_cpu_ptr(*locals);
 	perf = local->perf;
@@ -251,8 +251,8 @@ void perfmon_sample_hook(void);
 
 /**
  * perfmon_create_region() - name a stretch of code, for perfmon/regions
- * @ctx: whose events it is measured with, and with which it is freed
- * @name: copied
+ * @ctx: the context whose events measure it, and with which it is freed
+ * @name: its name in the table; the text is copied
  *
  * Context: may sleep; not in a CPU hotplug callback.
  * Return: the region, or an ERR_PTR(): -EINVAL for a name that is empty or longer
@@ -262,7 +262,7 @@ struct perfmon_region *perfmon_create_region(struct perfmon_context *ctx, const 
 
 /**
  * perfmon_region_begin() - enter a region
- * @region: which may nest, recurse and run on many CPUs at once
+ * @region: the region, which may nest, recurse and run on many CPUs at once
  * @mark: to pass to perfmon_region_end(); dropping it does no harm
  *
  * Context: any, NMI included.
@@ -365,7 +365,7 @@ static inline void perfmon_region_end(struct perfmon_region *region,
 
 /**
  * perfmon_create_context() - make an empty, stopped set of events
- * @name: for the tables; copied
+ * @name: its name in the tables; the text is copied
  *
  * If the calling module unloads first, the context is destroyed with it, and its
  * handlers are not called from the moment that unloading begins.

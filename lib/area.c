@@ -47,7 +47,7 @@ static int add_cpu_memory(unsigned int cpu, struct hlist_node *node)
 	}
 	if (area->prepare)
 		area->prepare(area, memory, cpu);
-	/* Whoever finds the pointer must find the memory prepared. */
+	/* Publish the pointer only after the memory has been prepared. */
 	smp_store_release(&area->memory[cpu], memory);
 	/* Pairs with lp_area_of(). */
 	smp_wmb();
@@ -57,7 +57,7 @@ static int add_cpu_memory(unsigned int cpu, struct hlist_node *node)
 
 /**
  * lp_area_alloc() - give every online CPU its memory, or none, and later CPUs theirs
- * @area: which is not allocated
+ * @area: an area that is not allocated yet
  *
  * The CPUs that are online are served here and not by the hotplug core, which skips
  * them for a dynamic prepare state in kernels that lack commit 932d8476399f.
@@ -86,7 +86,7 @@ int lp_area_alloc(struct lp_area *area)
 	return err;
 }
 
-/* Nobody may be using the memory.  Does nothing to an area that is not allocated. */
+/* The memory must not be in use.  An area that is not allocated is left alone. */
 void lp_area_free(struct lp_area *area)
 {
 	unsigned int cpu;

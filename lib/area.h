@@ -12,14 +12,14 @@
 
 /**
  * struct lp_area - zeroed memory for each CPU that has been online
- * @what: names it in the message about a lack of memory
- * @bytes: for each CPU
+ * @what: what to call it if an allocation fails
+ * @bytes: the size of one CPU's memory
  * @bolted: touching it, or @memory, must never cause a hash fault
  * @prepare: optional.  Fills in a CPU's new memory before anyone else can find it.
  *	Runs under the hotplug lock, on any CPU
- * @memory: by CPU number; NULL for a CPU that has none
- * @cpus: the CPUs that have it; empty while the area is not allocated
- * @node: for the hotplug core
+ * @memory: each CPU's memory, by CPU number; NULL for a CPU that has none
+ * @cpus: the CPUs that have memory; empty while the area is not allocated
+ * @node: its instance of the hotplug state
  * @link: in the list of the module's areas
  *
  * The owner fills in the first four, and zeroes the rest.

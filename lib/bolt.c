@@ -120,7 +120,7 @@ static void unbolt_pages(const void *start, const void *end, int psize)
 	}
 }
 
-/* Linux does not know of our entries, so they would outlive the pages.  May sleep. */
+/* Call before the pages are freed: Linux does not know of our entries.  May sleep. */
 void lp_unbolt(const void *start, const void *end)
 {
 	if (!lp_faults_make_hcalls())
@@ -131,7 +131,7 @@ void lp_unbolt(const void *start, const void *end)
 		unbolt_pages(start, end, MMU_PAGE_64K);
 }
 
-/* Bolt all the pages from @start, where that is needed, or none.  May sleep. */
+/* Bolt all pages of the range or none, unless faults make no hcalls here.  May sleep. */
 bool lp_bolt(const void *start, const void *end)
 {
 	if (!lp_faults_make_hcalls())

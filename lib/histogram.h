@@ -9,7 +9,7 @@
 #include <linux/bitops.h>
 #include <linux/kernel.h>
 
-/* The last bucket takes all from here up: nine minutes of a 512 MHz timebase. */
+/* The last bucket counts all calls this long or longer: nine minutes at 512 MHz. */
 #define LP_HISTOGRAM_LIMIT_SHIFT	38
 #define LP_HISTOGRAM_LIMIT_TB		BIT_ULL(LP_HISTOGRAM_LIMIT_SHIFT)
 #define LP_HISTOGRAM_BUCKETS		((LP_HISTOGRAM_LIMIT_SHIFT - 1) * 4 + 1)
@@ -23,7 +23,7 @@ static __always_inline unsigned long lp_histogram_bucket_below_limit(u64 tb)
 {
 	unsigned long zeros, shift;
 
-	/* The compiler's count is an int, which it would then have to widen. */
+	/* __builtin_clzl() returns an int, and widening that would cost an instruction. */
 	asm("cntlzd %0,%1" : "=r" (zeros) : "r" (tb | 4));
 	shift = 61 - zeros;
 	return shift * 4 + (tb >> shift);

@@ -18,7 +18,7 @@
 #include <linux/string.h>
 #include <asm/barrier.h>
 
-/* A key that finds this many rows taken gets none; that bounds a miss's cost. */
+/* A search gives up after this many rows of other keys, so that a miss stays cheap. */
 #define LP_KEYED_PROBES 16
 
 static __always_inline void *__lp_keyed_row(void *rows, size_t bytes, size_t row_bytes,

@@ -37,7 +37,7 @@ static const char *lp_names_intern(struct lp_names *names, const char *text)
 	return name->text;
 }
 
-/* Only once no row holds a retired address. */
+/* Call only once no row holds a retired address. */
 void lp_names_clear(struct lp_names *names)
 {
 	struct lp_name *name, *next;
@@ -85,13 +85,13 @@ const char *lp_address_name(struct lp_names *names, u64 address)
 	return lp_names_intern(names, text);
 }
 
-/* Whether a module notifier's call means that some of a module's addresses go. */
+/* Whether a module notifier's @state means that some of the module's memory will be freed. */
 bool lp_module_retires(unsigned long state)
 {
 	return state == MODULE_STATE_LIVE || state == MODULE_STATE_GOING;
 }
 
-/* Whether @address is one of those.  A module that goes live loses its init sections. */
+/* Whether @address is in that memory.  A module that goes live loses its init sections. */
 bool lp_address_goes(u64 address, const struct module *mod, unsigned long state)
 {
 	return within_module_init(address, mod) ||
@@ -100,10 +100,10 @@ bool lp_address_goes(u64 address, const struct module *mod, unsigned long state)
 
 /**
  * lp_address_retire() - keep the name of an address that is about to go
- * @names: where to keep it
+ * @names: where to keep the name
  * @address: a recorded address, which its writer may be comparing meanwhile
- * @mod: from a module notifier for which lp_module_retires()
- * @state: likewise; a module that goes live loses its init sections
+ * @mod: the module that a notifier was called for
+ * @state: the notifier's state, for which lp_module_retires() is true
  */
 void lp_address_retire(struct lp_names *names, u64 *address,
 		       const struct module *mod, unsigned long state)
@@ -112,7 +112,7 @@ void lp_address_retire(struct lp_names *names, u64 *address,
 
 	if (lp_address_goes(value, mod, state)) {
 		value = (u64)lp_address_name(names, value) & ~LP_ADDRESS_LIVE;
-		/* 1 has no symbol, and unlike 0 it does not mean "none". */
+		/* Without memory store 1, which prints as unknown.  0 would mean "no address". */
 		WRITE_ONCE(*address, value ?: 1);
 	}
 }

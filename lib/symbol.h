@@ -16,8 +16,8 @@
 #define LP_UNKNOWN_SYMBOL "(unknown)"
 
 /*
- * A retired address is a pointer to a name, less this bit.  Kernel addresses have the top
- * two bits set, and real-mode and user ones neither, so none of those looks like one.
+ * A retired address is a pointer to a name, with this bit cleared, so its top bits are 01.
+ * Those of a kernel address are 11, and those of a real-mode or user address are 00.
  */
 #define LP_ADDRESS_LIVE BIT_ULL(63)
 

@@ -131,9 +131,9 @@ static int lp_table_open(struct inode *inode, struct file *file)
 
 /**
  * lp_tables_create() - create the module's directory at the top of debugfs
- * @name: of the directory
- * @tables: which must outlive it
- * @count: of @tables
+ * @name: the directory's name
+ * @tables: its files, which must stay until lp_tables_remove()
+ * @count: the number of @tables
  *
  * Return: 0, or an errno whose cause has been logged.
  */

@@ -13,10 +13,10 @@
 
 /**
  * struct lp_table - a debugfs file
- * @name: of the file
+ * @name: the file's name
  * @columns: its first line
  * @show: prints all rows with lp_put_*() and lp_end_row(), under lp_mutex; 0 or an errno
- * @size: a buffer size that sufficed, which spares seq_file its retries
+ * @size: the length of the last read, so that seq_file need not grow its buffer again
  *
  * A read from offset 0 prints the whole table, and later reads continue in that
  * text, so a slow reader sees one moment and holds up nobody.

@@ -9,10 +9,10 @@
 
 /**
  * struct lp_probe - a function to attach to a tracepoint
- * @name: of the tracepoint
+ * @name: the tracepoint's name
  * @func: takes @data, then the tracepoint's arguments
- * @data: for @func
- * @tp: set by lp_probes_find()
+ * @data: the first argument of @func
+ * @tp: the tracepoint, set by lp_probes_find()
  */
 struct lp_probe {
 	const char *name;

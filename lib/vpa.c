@@ -31,8 +31,8 @@ u64 lp_vpa_steal_tb(unsigned int cpu)
 }
 
 /*
- * LoPAR allows a hypervisor never to add to those counts.  A shared partition none of
- * whose CPUs has ever waited for a tick has such a hypervisor.  Return: NULL if they work.
+ * LoPAR allows a hypervisor to leave the sums of steal time at 0.  Shared processors always
+ * wait at some time, so there all zeros mean that it does.  Return: NULL if the sums work.
  */
 const char *lp_vpa_why_no_steal(void)
 {

@@ -25,7 +25,7 @@ static unsigned long code_cache[BIT(CODE_BITS) + WAYS] __read_mostly;
 static unsigned long page_cache[BIT(PAGE_BITS) + WAYS] __read_mostly;
 static unsigned long image_end __read_mostly;
 
-/* Whole names, less leading underscores; one that ends in '*' is a prefix. */
+/* Whole names, without leading underscores; one that ends in '*' is a prefix. */
 static const char *const locking_functions[] = {
 	"traceiter_contention_*", "trace_contention_*",
 	"raw_spin_*", "raw_read_*", "raw_write_*", "do_raw_*", "raw_res_spin_*",
@@ -45,7 +45,7 @@ static bool is_locking_function(unsigned long ip)
 	char symbol[KSYM_SYMBOL_LEN];
 	char *name;
 
-	/* A call may be its function's last instruction. */
+	/* Subtract 1, since a return address lies past the function if a call ends it. */
 	sprint_symbol_no_offset(symbol, ip - 1);
 	name = symbol + strspn(symbol, "_");
 	/* The compiler's copies have suffixes: ".isra.0". */

@@ -171,7 +171,7 @@ void lockprof_contention_retire(const struct module *mod, unsigned long state)
 	}
 }
 
-/* Only once no CPU has a row that refers to a name. */
+/* Call only once no CPU has a row that refers to a name. */
 void lockprof_contention_clear(void)
 {
 	/* SysRq holds the bit lock for as long as it uses a name. */
@@ -264,7 +264,7 @@ static void print_finished(struct wait_table *scratch)
 {
 	struct cpu_waits *waits;
 
-	/* Rows are being moved or names freed. */
+	/* The lock is taken while rows are moved or names are freed, and we must not wait. */
 	if (test_and_set_bit_lock(0, &unloaded_is_locked)) {
 		pr_crit("waited   (a module is being unloaded, or the figures reset)\n");
 		return;

@@ -55,7 +55,7 @@ void lockprof_check_timebase(u64 start_tb)
 		cmpxchg(&recorder->epoch_tb, epoch_tb, now_tb);
 }
 
-/* Only while recording is stopped.  The first rows hold the struct recorder, and stay. */
+/* Call only while recording is stopped.  The first rows hold the struct recorder, and stay. */
 void lockprof_figures_clear(void)
 {
 	lockprof_rows_clear(LOCKPROF_MODES, lockprof_first_object_row() - LOCKPROF_MODES);
@@ -122,7 +122,7 @@ void lockprof_row_read(unsigned int row, u128 *sum)
 		lockprof_merge_row(sum, &rows[row]);
 }
 
-/* Only for rows that no CPU can be writing.  May sleep. */
+/* Call only for rows that no CPU can be writing.  May sleep. */
 void lockprof_rows_clear(unsigned int first, unsigned int count)
 {
 	struct lockprof_row *rows;

@@ -68,9 +68,11 @@ extern u64 lockprof_epoch_tb;
 /**
  * struct recorder - a CPU's own state, kept in the rows of name 0, which does not exist
  * @busy: 0, or while the CPU is updating a row, a value above any timebase
- * @epoch_tb: a copy of lockprof_epoch_tb, which saves the hot path its address
- * @preempt_word: this CPU's lockprof_preempt_word(), likewise
- * @row_serials: a copy of lockprof_row_serials, likewise
+ * @epoch_tb: a copy of lockprof_epoch_tb
+ * @preempt_word: this CPU's lockprof_preempt_word()
+ * @row_serials: a copy of lockprof_row_serials
+ *
+ * The copies are here so that the hot path need not load the address of a global.
  */
 struct recorder {
 	unsigned long busy;

@@ -51,7 +51,7 @@ struct cpu_holds {
 
 /* Sleeping locks move between CPUs with their holders, so they are kept by address. */
 struct set {
-	unsigned long lock_bit;	/* unlike a spinlock, it never shows under kernel=1 */
+	unsigned long lock_bit;	/* a bit lock, so that kernel=1 does not count its waits */
 	struct {
 		struct entry entry;
 		const struct task_struct *task;
@@ -301,7 +301,7 @@ void lockprof_release_by_task(const void *lock)
 }
 EXPORT_SYMBOL_GPL(lockprof_release_by_task);
 
-/* Only while recording is stopped.  The entries stay: they are older than the next epoch. */
+/* Call only while recording is stopped.  The entries stay: they are older than the next epoch. */
 void lockprof_holds_clear(void)
 {
 	unsigned int cpu;

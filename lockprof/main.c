@@ -82,7 +82,7 @@ static int start(void)
 
 	if (err)
 		return err;
-	/* Sites are patched one by one, so holds count only from when all of them are. */
+	/* The jump labels are patched one by one, so start the epoch after the last of them. */
 	static_branch_enable(&lockprof_enabled);
 	run(true);
 	return 0;

@@ -250,7 +250,7 @@ struct lockprof_object_sum *lockprof_objects_read(size_t *count)
 	return sums;
 }
 
-/* Only while recording is stopped. */
+/* Call only while recording is stopped. */
 void lockprof_objects_clear(void)
 {
 	mutex_lock(&fold_mutex);

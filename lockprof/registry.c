@@ -106,7 +106,7 @@ static const char *opening(const char *start, const char *end)
 }
 
 /*
- * The name of a lock in a rebuilt module: the last member on the way to it, so
+ * A lock in a rebuilt module is named after the last identifier of its expression, so
  * "&a->b[i].lock" and "&(c)->lock[j]" are both "lock".  A call gives its function.
  */
 static noinline u16 name_from_source(const struct lockprof_site *site)

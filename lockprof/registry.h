@@ -7,7 +7,7 @@
 enum lockprof_kind {
 	NAME_PLAIN,
 	NAME_OBJECT,	/* each lock has a row of its own too */
-	NAME_ROWLESS,	/* in objects that found no room */
+	NAME_ROWLESS,	/* in an object, but no row of its own was free */
 	NAME_OTHER,	/* all names of a type that found no room */
 };
 

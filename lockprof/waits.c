@@ -113,7 +113,7 @@ void lockprof_wait_begin(const void *lock, unsigned int flags, unsigned long ip,
 	now_tb = mftb();
 	waits = get_waits(&irq_flags);
 	if (!waits) {
-		/* The code that we interrupted has interrupts off, so this CPU stays ours. */
+		/* The code that we interrupted has interrupts off, so we cannot migrate. */
 		waits = lp_area_of(&lockprof_waits_area, raw_smp_processor_id());
 		waits->lost++;
 		return;
@@ -171,7 +171,7 @@ void lockprof_wait_end(const void *lock)
 	put_waits(waits, irq_flags);
 }
 
-/* Only while no probe is attached: the ends of the waits in progress will not be seen. */
+/* Call only while no probe is attached: the ends of the waits in progress will not be seen. */
 void lockprof_waits_abandon(void)
 {
 	struct cpu_waits *waits;
@@ -181,7 +181,7 @@ void lockprof_waits_abandon(void)
 	memset(lockprof_waits_shared->sleepers, 0, sizeof(lockprof_waits_shared->sleepers));
 }
 
-/* Only while recording is stopped. */
+/* Call only while recording is stopped. */
 void lockprof_waits_clear(void)
 {
 	struct cpu_waits *waits;

@@ -15,12 +15,12 @@
  * @running: whether it is started; written without a lock
  * @defer: see perfmon_defer_samples()
  * @owner: the module that made it, or NULL
- * @events: by slot
+ * @events: its events, by slot; NULL for a free slot
  * @regions: a list of struct perfmon_region
  * @node: in perfmon_contexts
- * @announce: tells the other CPUs of @running, for a caller that cannot
+ * @announce: tells the other CPUs of @running, for a caller that cannot send IPIs
  * @announce_lock: protects each CPU's csd
- * @name: for the tables
+ * @name: its name in the tables
  * @error: see perfmon_last_error()
  */
 struct perfmon_context {

@@ -24,7 +24,7 @@ struct handover {
 	struct perfmon_cpu *cpu;
 	unsigned long slots;
 	unsigned int seq;
-	struct perf_event *perf[PERFMON_MAX_EVENTS];	/* or why there is none */
+	struct perf_event *perf[PERFMON_MAX_EVENTS];	/* an ERR_PTR() if it was not opened */
 };
 
 static void install(void *data)

@@ -27,7 +27,7 @@ struct perfmon_tally {
  * @reset_count: @count at the last reset
  * @off_ns: see perfmon_off_ns()
  * @tally: the other figures
- * @sampler: for a sampling event
+ * @sampler: NULL unless it is a sampling event
  */
 struct perfmon_counter {
 	struct perf_event *perf;
@@ -46,12 +46,12 @@ struct perfmon_counter {
 /**
  * struct perfmon_cpu - one context on one CPU, in memory that never faults
  * @running: this CPU's copy of the context's, which perfmon_update() refreshes
- * @number: of the CPU
+ * @number: the CPU's number
  * @used: a bit for each of @counters whose event is for this CPU
  * @epoch: changes when the readings in open regions become useless; above 0 if @used
  * @updated_ns: the time of the last perfmon_update()
  * @ctx: the context
- * @counters: by the event's slot
+ * @counters: a counter for each of the context's slots
  * @csd: tells this CPU of a start or stop
  */
 struct perfmon_cpu {
@@ -66,8 +66,8 @@ struct perfmon_cpu {
 };
 
 /*
- * perf's count of an open counter, on its own CPU with interrupts off.  Each of
- * ours is bound to a CPU, a task's too, so one that is active is active here.
+ * perf's count of an open counter.  Call on its own CPU with interrupts off.  Even a counter
+ * with pid= is bound to one CPU, so an active counter is always on this CPU's PMU.
  */
 static __always_inline u64 perfmon_raw(struct perf_event *perf)
 {

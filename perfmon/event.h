@@ -11,18 +11,18 @@
 /**
  * struct perfmon_event - what a handle points to
  * @locals: its slot of the context's @locals; perfmon.h relies on this coming first
- * @slot: in the context's events and in each CPU's counters
+ * @slot: its index in the context's events and in each CPU's counters
  * @parked: it is to hold no counters, because it is being removed or replaced
  * @ctx: its context
- * @handler: or NULL
- * @data: for @handler
+ * @handler: the owner's overflow handler, or NULL for the built-in one
+ * @data: the last argument of @handler
  * @profile: what the built-in handler has seen
- * @task: of pid=
+ * @task: the task that pid= names, or NULL
  * @overhead: what an empty region counts, or PERFMON_UNKNOWN
  * @since_tb: when it was added, which tells it from an earlier one of its name
  * @spec: the meaning of @string
  * @cpus: where it is to be counted
- * @string: as given
+ * @string: the event string as it was given
  */
 struct perfmon_event {
 	struct perfmon_local __percpu *locals;

@@ -155,7 +155,7 @@ static int read_pmu_name(const struct pmu *pmu)
 	return 0;
 }
 
-/* The only way to the struct pmu is through an event.  It is built in, so it stays valid. */
+/* Open an event, as only that leads to the struct pmu.  Its driver is built in, and stays. */
 int perfmon_names_init(void)
 {
 	struct perf_event_attr attr = {

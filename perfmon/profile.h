@@ -26,7 +26,7 @@ struct perfmon_addresses {
  * struct perfmon_profile - the samples of one event that have been named; empty when zeroed
  * @root: the rows, by name
  * @rows: how many count against PERFMON_MAX_SYMBOLS
- * @retired_rows: the others, whose module was unloaded.  As many again are kept
+ * @retired_rows: rows whose module was unloaded; they have the same limit, separately
  * @bytes: the memory of all rows
  * @unnamed: samples that got no row
  * @unloaded: samples whose rows were given up when their module was unloaded

@@ -54,7 +54,7 @@ void perfmon_update(struct perfmon_cpu *cpu)
 	u64 now_ns, ns;
 
 	powerpc_local_irq_pmu_save(flags);
-	/* As little as possible comes between the readings. */
+	/* Read all counters first, so that they cover nearly the same instructions. */
 	for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS)
 		raw[slot] = cpu->counters[slot].perf ? perfmon_raw(cpu->counters[slot].perf) : 0;
 

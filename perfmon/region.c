@@ -75,7 +75,7 @@ static __always_inline void account(struct perfmon_region_cpu *figures,
 		const struct task_struct *task = cpu->ctx->events[slot]->task;
 		struct perfmon_passages *passages = &figures->events[slot];
 
-		/* An event with pid= knows nothing of other tasks' passages. */
+		/* An event with pid= does not count other tasks, so skip their passages. */
 		if (unlikely(task) && task != current)
 			continue;
 		if (likely(valid & BIT(slot))) {
@@ -229,8 +229,8 @@ static int calibrate_here(void *data)
 
 /**
  * perfmon_calibrate() - find what each event counts in a passage that does nothing
- * @ctx: whose events get their overhead
- * @region: which is not on the list of @ctx; NULL makes the overheads unknown
+ * @ctx: the context whose events get their overhead
+ * @region: a region that is not on the list of @ctx; NULL makes the overheads unknown
  * @pass: goes through @region once
  */
 void perfmon_calibrate(struct perfmon_context *ctx, struct perfmon_region *region,

@@ -25,7 +25,7 @@ struct perfmon_region_cpu {
  * @missed: calls that its probe did not see, as of perfmon_functions_poll()
  * @since_tb: when it was made
  * @node: in its context's regions
- * @name: for the tables
+ * @name: its name in the tables
  */
 struct perfmon_region {
 	void *const *cpus;

@@ -34,7 +34,7 @@ static void deliver_queue(struct irq_work *work)
 	struct perfmon_sampler *sampler = container_of(work, struct perfmon_sampler, work);
 	unsigned int head = READ_ONCE(sampler->head);
 
-	/* Stop at this head, so that a storm of NMIs cannot keep us here.  They requeue us. */
+	/* Read head only once, so that NMIs cannot keep us here.  They queue the work again. */
 	barrier();
 	while (sampler->tail != head) {
 		sampler->deliver(sampler, &sampler->queue[sampler->tail % PERFMON_DEFERRED]);

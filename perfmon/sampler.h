@@ -12,7 +12,7 @@
 /**
  * struct perfmon_sampler - a sampling event on one CPU, in the linear map
  * @counter: its counter
- * @cpu: which holds @counter
+ * @cpu: the structure that holds @counter
  * @event: its event
  * @deliver: passes a sample on
  * @queue_work: irq_work_queue(), since bolted.c cannot call through a module stub

@@ -21,8 +21,8 @@
 /**
  * struct perfmon_name - an event that has the same name everywhere
  * @name: what users write
- * @type: for perf_event_attr
- * @config: likewise
+ * @type: the type in perf_event_attr
+ * @config: the config in perf_event_attr
  * @native: what a PMU's own list calls it, if not @name
  */
 struct perfmon_name {
@@ -47,12 +47,12 @@ struct perfmon_machine {
 
 /**
  * struct perfmon_spec - the meaning of a string
- * @type: for perf_event_attr
- * @config: likewise, with mask= applied
+ * @type: the type in perf_event_attr
+ * @config: the config in perf_event_attr, with mask= applied
  * @domains: where to count; never 0
- * @period: or 0
- * @freq: or 0
- * @pid: or 0
+ * @period: the value of period=, or 0
+ * @freq: the value of freq=, or 0
+ * @pid: the value of pid=, or 0
  * @why: after a failure, what is wrong with @bad
  * @bad: after a failure, the part of the string to blame
  */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * For lockprof_auto.h: guard() and its kin.  The kernel's guard classes were bound
+ * For lockprof_auto.h: guard() and scoped_guard().  The kernel's guard classes were bound
  * to the plain calls before those were redefined, so each gets a new constructor,
  * which as a macro knows its site, and a new destructor.  Their types stay.
  */
@@ -9,7 +9,7 @@
 
 #include <linux/err.h>
 
-/* Every lock guard's type is this, or its first word. */
+/* The type of every lock guard has this layout, or is only the pointer. */
 struct lockprof_guard {
 	void *lock;
 	unsigned long flags;

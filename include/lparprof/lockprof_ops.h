@@ -50,7 +50,7 @@ struct lockprof_lock {
 	u16 object_row[LOCKPROF_MODES];
 };
 
-/* A place in the source that takes a lock.  lockprof keeps no pointer to it either. */
+/* A place in the source that takes a lock.  lockprof keeps no pointer to it. */
 struct lockprof_site {
 	u32 cached;		/* name << 16 | row, for the first name taken here */
 	u32 line;
@@ -91,9 +91,9 @@ void lockprof_release_on_cpu(const void *lock, const struct lockprof_lock *prof)
 void lockprof_release_by_task(const void *lock);
 
 /*
- * A failed trylock is what tells a wait from a slow acquisition.  It is the same
- * attempt that each lock starts with, so it jumps no queue.  But lockdep checks
- * no ordering for a trylock: tell it what the caller meant.
+ * Each operation starts with a trylock, whose failure shows that the caller has to wait.
+ * The kernel's own fast path makes the same attempt, so this overtakes no waiter.  But
+ * lockdep checks no ordering for a trylock, so annotate it as the blocking call instead.
  */
 #ifdef CONFIG_DEBUG_LOCK_ALLOC
 #define __lockprof_annotate(acquire, lock, subclass) do {		\
@@ -131,7 +131,7 @@ void lockprof_release_by_task(const void *lock);
 	__err;									\
 })
 
-/* The same for a lock that may sleep; its trylock would not say so. */
+/* The same for a lock that may sleep.  Its trylock does not call might_sleep(), so we do. */
 #define __lockprof_take_sleeping(...) ({					\
 	if (lockprof_on())							\
 		might_sleep();							\
