@@ -119,6 +119,7 @@ test_nothing_happened_is_said_only_if_it_could_be_seen()
 		'^Nothing .* not see: no kprobes'
 	set_info enabled 0
 	expect_match disabled "$(lparprof rtas -i tables -- true)" '^Nothing .* is disabled'
+	expect_match report "$(lparprof -i tables -- true)" '^Nothing .* hcall_inst is disabled'
 }
 
 test_status_has_the_checks_the_sources_and_only_real_losses()

@@ -134,7 +134,7 @@ static struct sheet *new_sheet(const struct context *ctx, const struct sheet_spe
 {
 	struct value ns = longest_ns(ctx, table_rows(table_of(ctx, "counters")));
 
-	return sheet_new(ctx->page, columns, spec, is_known(ns) ? ns : elapsed_ns(ctx->capture));
+	return view_sheet_over(ctx, spec, is_known(ns) ? ns : elapsed_ns(ctx->capture));
 }
 
 static void note_troubles(const struct context *ctx)

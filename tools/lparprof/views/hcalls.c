@@ -276,20 +276,22 @@ static void add_row(const struct context *ctx, struct sheet *sheet,
 	}
 }
 
-static struct sheet *add_table(const struct context *ctx, const struct sheet_spec *spec)
+static struct sheet *add_table(const struct context *ctx, struct sheet_spec spec)
 {
 	const struct grouping *stored = stored_grouping(ctx->query);
-	struct sheet *sheet = sheet_new(ctx->page, call_columns, spec, span_ns(ctx, stored));
-	const struct table *table = table_of(ctx, stored->table);
 	bool is_merged = stored != chosen_grouping(ctx->query);
+	const struct table *table;
+	struct sheet *sheet;
 	struct value all_tb;
 
+	/* The calls that a full table has no row for are in "(other)", which no filter matches. */
+	spec.blind_if = pool_printf(ctx->pool, "source.hcall lost.opcodes lost.%s %s",
+				    stored->table, stored->detail ? "detail" : "");
+	sheet = view_sheet_over(ctx, &spec, span_ns(ctx, stored));
+	table = table_of(ctx, stored->table);
 	if (is_filtered(ctx->query))
 		table = chosen_rows(ctx, stored->table,
 				    is_merged ? "opcode" : table->header->spec->keys, is_in_scope);
-	/* The calls that a full table has no row for are in "(other)", which no filter matches. */
-	sheet->spec.blind_if = pool_printf(ctx->pool, "source.hcall lost.opcodes lost.%s %s",
-					   stored->table, stored->detail ? "detail" : "");
 	if (stored == &groupings[BY_TASK] && !ctx->snapshot->input && system_in_pid_namespace())
 		page_note(ctx->page, "pids are those of the host, not of this pid namespace");
 	all_tb = overhead_tb(table_rows(table));
@@ -312,7 +314,7 @@ static void add_histograms(const struct context *ctx)
 		.blind_if = "source.hcall detail lost.histograms lost.device_histograms",
 		.columns = stored == &groupings[BY_DEVICE] ? "device " HISTOGRAM : HISTOGRAM,
 	};
-	struct sheet *sheet = sheet_new(ctx->page, call_columns, &spec, span_ns(ctx, stored));
+	struct sheet *sheet = view_sheet_over(ctx, &spec, span_ns(ctx, stored));
 
 	for_each_row(row, table_of(ctx, stored->table)) {
 		struct value opcode = get(row, "opcode");
@@ -338,7 +340,7 @@ static void build(const struct context *ctx)
 	else if (ctx->query->own[CALL_HISTOGRAM])
 		add_histograms(ctx);
 	else
-		add_table(ctx, &chosen_grouping(ctx->query)->sheet);
+		add_table(ctx, chosen_grouping(ctx->query)->sheet);
 }
 
 static void report(const struct context *ctx)
@@ -347,7 +349,7 @@ static void report(const struct context *ctx)
 		.name = "failures", .sort = "calls", .heading = "UNSUCCESSFUL",
 		.columns = "name +opcode +rc result outcome calls calls_per_s share",
 	};
-	struct sheet *sheet = add_table(ctx, &groupings[BY_NAME].sheet);
+	struct sheet *sheet = add_table(ctx, groupings[BY_NAME].sheet);
 
 	sheet->limit = 2 * REPORT_ROWS;
 	sheet->spec.heading = "HCALL";
@@ -388,7 +390,7 @@ static void drill(const struct context *ctx, const struct sheet *opened)
 	struct value opcode = sheet_get(opened, 0, "opcode"), name = sheet_get(opened, 0, "name");
 	struct value span = to_ns(ctx->capture, info(ctx->capture, "attribution_elapsed_tb"));
 	struct value all_tb;
-	struct sheet *sheet = sheet_new(ctx->page, call_columns, &callers, span);
+	struct sheet *sheet = view_sheet_over(ctx, &callers, span);
 	struct rows rows;
 
 	if (!is_known(opcode))

@@ -156,7 +156,7 @@ static struct sheet *new_sheet(const struct context *ctx, const struct grouping 
 		spec.empty = as_real(span) > 0 ? "Nobody waited for a lock." :
 			     "The kernel's locks were not watched; that needs kernel=1.";
 	}
-	return sheet_new(ctx->page, columns, &spec, span);
+	return view_sheet_over(ctx, &spec, span);
 }
 
 static struct sheet *add_table(const struct context *ctx, const struct grouping *grouping)
@@ -196,7 +196,7 @@ static void build(const struct context *ctx)
 				       "elapsed_ns locks hold_ns blocks wait_ns preempted",
 	};
 
-	totals = sheet_new(ctx->page, columns, &spec, sheet->elapsed_ns);
+	totals = view_sheet_over(ctx, &spec, sheet->elapsed_ns);
 	sheet_add_row(totals);
 	put(totals, "elapsed_ns", sheet->elapsed_ns);
 	put(totals, "locks", total_of(sheet, table, "locks"));

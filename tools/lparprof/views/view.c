@@ -78,13 +78,6 @@ struct context view_context(const struct view *view, const struct query *query, 
 	return (struct context) { view, query, capture, page, page->snapshot, &page->pool };
 }
 
-/* A sheet of the view's columns, about the time for which its module has counted. */
-struct sheet *view_sheet(const struct context *ctx, const struct sheet_spec *spec)
-{
-	return sheet_new(ctx->page, ctx->view->columns, spec,
-			 ctx->capture ? elapsed_ns(ctx->capture) : unknown());
-}
-
 void note_shortfalls(struct page *page, const struct capture *capture)
 {
 	const char *name = capture->module->name, *lost = "";
@@ -107,13 +100,13 @@ void note_shortfalls(struct page *page, const struct capture *capture)
 }
 
 /* Why the module may have missed what a sheet is about, or NULL if it was able to see. */
-static const char *why_blind(const struct context *ctx, const struct sheet *sheet)
+static const char *why_blind(const struct context *ctx, const struct sheet_spec *spec)
 {
 	const char *module = ctx->capture->module->name;
 
 	if (as_real(info(ctx->capture, "enabled")) == 0)
 		return pool_printf(ctx->pool, "%s is disabled", module);
-	for_each_word(key, sheet->spec.blind_if) {
+	for_each_word(key, spec->blind_if) {
 		struct value value = info(ctx->capture, key);
 
 		if (starts_with(key, "source.") && is_known(value) && !is_text(value, "ok"))
@@ -127,16 +120,25 @@ static const char *why_blind(const struct context *ctx, const struct sheet *shee
 	return NULL;
 }
 
-/* An empty sheet says that nothing happened only if we would have seen it. */
-static void qualify_empty_sheets(const struct context *ctx)
+/*
+ * Adds a sheet of the view's columns, whose figures cover @span_ns.  If it stays empty, it
+ * says that nothing happened only if the module would have seen it.
+ */
+struct sheet *view_sheet_over(const struct context *ctx, const struct sheet_spec *spec,
+			      struct value span_ns)
 {
-	for (struct sheet *sheet = ctx->page->sheets; sheet; sheet = sheet->next) {
-		const char *why = !sheet->rows && sheet->spec.empty ? why_blind(ctx, sheet) : NULL;
+	struct sheet *sheet = sheet_new(ctx->page, ctx->view->columns, spec, span_ns);
+	const char *why = spec->empty ? why_blind(ctx, spec) : NULL;
 
-		if (why)
-			sheet->spec.empty =
-				pool_printf(ctx->pool, "Nothing is on record, but %s.", why);
-	}
+	if (why)
+		sheet->spec.empty = pool_printf(ctx->pool, "Nothing is on record, but %s.", why);
+	return sheet;
+}
+
+/* The same, over all the time for which the module has counted. */
+struct sheet *view_sheet(const struct context *ctx, const struct sheet_spec *spec)
+{
+	return view_sheet_over(ctx, spec, ctx->capture ? elapsed_ns(ctx->capture) : unknown());
 }
 
 /* A module that goes away in mid-interval leaves a page with nothing but that note. */
@@ -150,6 +152,5 @@ void view_build(const struct view *view, const struct query *query, struct page 
 	}
 	need_capture(page->snapshot, view->module);
 	view->build(&ctx);
-	qualify_empty_sheets(&ctx);
 	note_shortfalls(page, ctx.capture);
 }

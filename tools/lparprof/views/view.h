@@ -138,6 +138,8 @@ void view_prepare(const struct view *view, struct query *query, struct reader *r
 struct context view_context(const struct view *view, const struct query *query, struct page *page);
 void view_build(const struct view *view, const struct query *query, struct page *page);
 struct sheet *view_sheet(const struct context *ctx, const struct sheet_spec *spec);
+struct sheet *view_sheet_over(const struct context *ctx, const struct sheet_spec *spec,
+			      struct value span_ns);
 void note_shortfalls(struct page *page, const struct capture *capture);
 
 typedef bool (*row_filter)(const struct context *ctx, struct rows row);
