@@ -147,6 +147,14 @@ test_mainline_files_of_2048_cpus_need_few_descriptors()
 		'[2098170,6141000,null]'
 }
 
+test_mainline_files_are_exported_by_name()
+{
+	printf '%s\n' '8 10 5120' '61680 3 512' >cpu0
+	echo '8 7 5120' >cpu1
+	expect_eq series "$(lparprof export -i . | sed -n 's/^lparprof_hcall_calls_total//p')" \
+		$'{call="H_ENTER"} 17\n{call="0xf0f0"} 3'
+}
+
 test_mainline_files_without_purr_and_in_an_interval()
 {
 	echo '8 10 5120' >cpu0

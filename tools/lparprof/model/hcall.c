@@ -48,7 +48,7 @@ struct value hcall_name(struct pool *pool, const struct capture *capture, struct
 
 	if (hcall || !is_number(opcode))
 		return hcall ? string(hcall->name) : opcode;
-	name = get(find_rows(capture_table(capture, "calls"), opcode), "name");
+	name = get(find_rows(optional_table(capture, "calls"), opcode), "name");
 	return is_known(name) ? name : string(pool_printf(pool, "0x%llx", opcode.number));
 }
 

@@ -32,6 +32,7 @@ static void copy_cpu(FILE *percpu, const char *directory, const char *name, u64 
 	struct pool pool = {};
 	const char *path = pool_printf(&pool, "%s/%s", directory, name);
 	char *text = file_read_text(&pool, path);
+	const struct capture none = { HCALL_INST };
 	const struct table *table;
 
 	if (!text)
@@ -40,8 +41,9 @@ static void copy_cpu(FILE *percpu, const char *directory, const char *name, u64 
 	if (!table)
 		die(EX_DATAERR, "%s: %s", path, failure());
 	for_each_row(row, table)
-		fprintf(percpu, "%llu %s%s\n", cpu, table_line(row.header, row.cells),
-			row.header->width == 3 ? " -" : "");
+		fprintf(percpu, "%llu %s%s %s\n", cpu, table_line(row.header, row.cells),
+			row.header->width == 3 ? " -" : "",
+			as_text(hcall_name(&pool, &none, get(row, "opcode"))));
 	pool_free(&pool);
 }
 
@@ -99,7 +101,7 @@ static bool read_cpus(struct snapshot *snapshot, const char *directory, bool is_
 	if (!files)
 		return false;
 	percpu = must(open_memstream(&text, &size));
-	fputs("cpu opcode calls tb purr\n", percpu);
+	fputs("cpu opcode calls tb purr name\n", percpu);
 	while ((entry = readdir(files))) {
 		if (!starts_with(entry->d_name, "cpu") || !parse_u64(entry->d_name + 3, 10, &cpu))
 			continue;
