@@ -140,10 +140,13 @@ test_a_storm_of_dma_mappings()
 	record 'disk_work 100'
 	shown 'lparprof hcalls --by device *tce*'
 	has '^host[0-9]+ H_[A-Z_]*TCE[A-Z_]* [0-9]{3,} '
+	# The SCSI core maps the buffers, and is their origin if it is a module.
+	driver=ibmvscsi
+	[ ! -e /sys/module/scsi_mod/initstate ] || driver=scsi_mod
 	shown 'lparprof hcalls --by caller *tce*'
-	has '^H_[A-Z_]*TCE[A-Z_]* [^ ]+ (ibmvscsi|scsi_mod):[^ ]+ [0-9]+$'
+	has "^H_[A-Z_]*TCE[A-Z_]* [^ ]+ $driver:[^ ]+ [0-9]+\$"
 	shown 'lparprof hcalls --folded *'
-	has '^(ibmvscsi|scsi_mod);[^ ]*;H_[A-Z_]*TCE[A-Z_]* [0-9]+$'
+	has "^$driver;[^ ]*;H_[A-Z_]*TCE[A-Z_]* [0-9]+\$"
 }
 
 test_a_process_that_churns_the_hash_table()
@@ -153,12 +156,12 @@ test_a_process_that_churns_the_hash_table()
 	# No table in QEMU is small enough to fill, so H_PTEG_FULL is acted.
 	record "echo inject 8 25 -6 >/proc/hcall_load; exec $HERE/churn 3000"
 	shown 'lparprof hcalls --by task -c *'
-	has '^H_(BULK_)?REMOVE [0-9]+ churn '
+	has '^H_REMOVE [0-9]+ churn '
 	expect_ge 'its H_ENTER' "$(row_of '^H_ENTER [0-9]+ churn ' | cut -d' ' -f4)" 3000
 	shown 'lparprof hcalls --by syscall *'
-	has '^H_[A-Z_]+ (mmap|munmap|page fault) [0-9]{4,} '
+	has '^H_ENTER page fault [0-9]{4,} ' '^H_REMOVE munmap [0-9]{4,} '
 	shown 'lparprof hcalls --by rc -c enter *'
-	has '^H_ENTER -6 H_PTEG_FULL error 25 '
+	has '^H_ENTER -6 H_PTEG_FULL normal 25 '
 }
 
 test_a_stall_on_a_lock()
@@ -173,7 +176,7 @@ test_a_stall_on_a_lock()
 	load lock_load
 	shown 'lparprof locks --kernel *' \
 		'echo block plain.mutex_lock plain.mutex_lock 3 >/proc/lock_load'
-	has '^lock_load:visit_mutex_lock\+0x[0-9a-f]+ mutex write ([^ ]+ )?3 '
+	has '^lock_load:visit_mutex_lock\+0x[0-9a-f]+ mutex write [^ ]+ 3 '
 
 	shown 'lparprof save FILE [0-9]*' '{
 		echo adapters 2; echo use 1 7; echo take named.spin_lock_bh 20 0 2
@@ -300,9 +303,10 @@ test_pmu_events()
 	echo text >"$WORK/FILE"
 	shown 'lparprof events * --function *'
 	has '^text$' '^vfs_read instructions [0-9]'
-	# No cache misses in QEMU, so no samples either.
 	shown 'lparprof events * --sample *' 'cat /sys/module/perfmon/parameters/events'
-	has 'cache-misses:k:freq=997' '^(No samples|SYMBOL )'
+	has 'cache-misses:k:freq=997'
+	# QEMU has no cache misses, and so no samples.
+	! in_guest || has '^No samples'
 }
 
 run_tests

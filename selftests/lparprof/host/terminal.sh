@@ -116,7 +116,7 @@ test_top_shows_locks_and_events()
 	press Tab
 	see '\Alocks (.*\n)+the_mutex +write +- +12 '
 	press Tab
-	see '\Aevents (.*\n)+.*(instructions|cycles|cpu-clock)'
+	see '\Aevents (.*\n)+cycles +4258138183 '
 }
 
 # A tiny screen shows too little to wait for, so each size has a run that is seen to end.
