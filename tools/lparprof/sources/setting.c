@@ -363,7 +363,7 @@ static bool module_hold(struct reader *reader, const struct module *module, bool
 	return module_is_loaded(module);
 }
 
-void die_not_loaded(const struct module *module)
+static __noreturn void die_not_loaded(const struct module *module)
 {
 	/* Only a kernel with CONFIG_HCALL_STATS has such a directory without our module. */
 	if (file_exists(debugfs_root(), module->name))
