@@ -188,9 +188,11 @@ test_the_next_copy_takes_out_the_events_of_a_killed_one()
 test_a_function_is_not_called_idle_while_kprobes_are_off()
 {
 	need_kprobes
-	load perfmon
+	load perfmon events=cs functions=vfs_read
 	defer "echo 1 >$DEBUGFS/kprobes/enabled"
 	echo 0 >$DEBUGFS/kprobes/enabled
+	expect_error 69 'kprobes are switched off' lparprof events --function vfs_write -- true
+	# The function that was probed before stays in the list, and sees nothing.
 	expect_match output "$(lparprof events -e cs --function vfs_read -- cat /proc/stat)" \
 		'^Nothing is on record, but perfmon could not see: .*kprobes'
 }
