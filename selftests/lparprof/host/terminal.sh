@@ -148,7 +148,7 @@ test_top_fills_a_screen_that_has_grown()
 # With an interval of an hour, nothing else makes it draw again.
 test_top_misses_no_resize_on_its_way_to_sleep()
 {
-	gcc -D_GNU_SOURCE -shared -fPIC -o late_resize.so "$HERE/late_resize.c"
+	gcc -D_GNU_SOURCE -shared -fPIC -o late_resize.so "$HERE/late_resize.c" -ldl
 	export ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0
 	start 140 24 'stty cols 80; LD_PRELOAD=./late_resize.so lparprof top --input tables 3600'
 	see '^NAME .* P50 .* PURR$'
