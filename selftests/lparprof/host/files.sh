@@ -349,10 +349,10 @@ test_too_little_memory_is_called_that()
 	build_strict
 	sample tables
 	seq 300000 | sed 's/$/ 4 1 1 1 0 0 1 1 1/' >>tables/hcall_prof/percpu
-	"$STRICT/lparprof" save -i tables large.json
+	"$STRICT/lparprof" save -i tables big.json
 	for kib in 16000 26000 34000 42000 70000; do
 		expect_failure 71 '^lparprof: out of memory$' \
-			bash -c "ulimit -v $kib; exec '$STRICT/lparprof' hcalls -b cpu -i large.json"
+			bash -c "ulimit -v $kib; exec '$STRICT/lparprof' hcalls -b cpu -i big.json"
 	done
 }
 
