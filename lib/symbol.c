@@ -66,7 +66,7 @@ void lp_symbol_format(char *text, size_t size, unsigned long address, bool offse
 		 (int)strcspn(symbol, offset ? "/" : "+"), symbol);
 }
 
-/* The name that lp_address_retire() put in an address's place, or NULL. */
+/* The name that a retired address stands for, or NULL. */
 const char *lp_retired_name(u64 address)
 {
 	if (address >> 62 != 1)
@@ -96,23 +96,4 @@ bool lp_address_goes(u64 address, const struct module *mod, unsigned long state)
 {
 	return within_module_init(address, mod) ||
 	       (state == MODULE_STATE_GOING && within_module_core(address, mod));
-}
-
-/**
- * lp_address_retire() - keep the name of an address that is about to go
- * @names: where to keep the name
- * @address: a recorded address, which its writer may be comparing meanwhile
- * @mod: the module that a notifier was called for
- * @state: the notifier's state, for which lp_module_retires() is true
- */
-void lp_address_retire(struct lp_names *names, u64 *address,
-		       const struct module *mod, unsigned long state)
-{
-	u64 value = READ_ONCE(*address);
-
-	if (lp_address_goes(value, mod, state)) {
-		value = (u64)lp_address_name(names, value) & ~LP_ADDRESS_LIVE;
-		/* Without memory store 1, which prints as unknown.  0 would mean "no address". */
-		WRITE_ONCE(*address, value ?: 1);
-	}
 }

@@ -4,8 +4,8 @@
  * "module:symbol" in a module, "(unknown)" otherwise; never the address itself.
  *
  * A module's addresses lose their meaning when it goes, and may then fall into
- * another module.  So a module notifier passes every recorded address to
- * lp_address_retire(), which swaps it for its name.
+ * another module.  So a module notifier must name the recorded addresses for which
+ * lp_address_goes().  It may retire one: that is, store its name in its place.
  */
 #ifndef _LPARPROF_SYMBOL_H
 #define _LPARPROF_SYMBOL_H
@@ -34,7 +34,5 @@ const char *lp_retired_name(u64 address);
 const char *lp_address_name(struct lp_names *names, u64 address);
 bool lp_module_retires(unsigned long state);
 bool lp_address_goes(u64 address, const struct module *mod, unsigned long state);
-void lp_address_retire(struct lp_names *names, u64 *address,
-		       const struct module *mod, unsigned long state);
 
 #endif /* _LPARPROF_SYMBOL_H */

@@ -112,13 +112,15 @@ int lockprof_contention_show(struct seq_file *m)
 	return lp_sums_free(&by_address) | lp_sums_free(&by_name) | err;
 }
 
-/* Like lp_address_retire(), but for any address.  Without memory it stays as it is. */
-static bool retire(struct lp_names *names, u64 *address)
+/* Replace an address, which its CPU may be comparing, by its name.  False without memory. */
+static bool retire(struct lp_names *names, u64 *address, bool goes)
 {
 	const char *name = *address ? lp_address_name(names, *address) : NULL;
 
 	if (name)
 		WRITE_ONCE(*address, (u64)name & ~LP_ADDRESS_LIVE);
+	else if (goes)
+		WRITE_ONCE(*address, 1);	/* prints as unknown; 0 would mean "no address" */
 	return name || !*address;
 }
 
@@ -126,11 +128,13 @@ static bool retire(struct lp_names *names, u64 *address)
 static bool retire_row(struct wait_row *row, const struct module *mod, unsigned long state)
 {
 	u64 *site = &row->key[KEY_SITE], *lock = &row->key[KEY_LOCK];
+	bool site_goes = lp_address_goes(*site, mod, state);
+	bool lock_goes = lp_address_goes(*lock, mod, state), done;
 
-	lp_address_retire(&site_names, site, mod, state);
-	lp_address_retire(&lock_names, lock, mod, state);
-	return (lp_retired_name(*site) || lp_retired_name(*lock)) &&
-	       retire(&lock_names, lock) && retire(&site_names, site);
+	if (!site_goes && !lock_goes && !lp_retired_name(*site) && !lp_retired_name(*lock))
+		return false;
+	done = retire(&site_names, site, site_goes);
+	return retire(&lock_names, lock, lock_goes) && done;
 }
 
 /* Without memory the row stays where it is, and is still shown. */
