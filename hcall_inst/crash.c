@@ -16,6 +16,7 @@
 #include <asm/ppc-opcode.h>
 #include <asm/svm.h>
 
+#include "lib/bolt.h"
 #include "lib/helpers.h"
 #include "attach.h"
 #include "crash.h"
@@ -61,7 +62,7 @@ static bool untrace(void *function)
  * is the last resort, for a hypervisor that will not copy the page, and for a secure
  * guest, whose memory the hypervisor sees only encrypted.
  */
-static void on_crash(void)
+static noinline void stop_tracing(void)
 {
 	if (IS_ENABLED(CONFIG_JUMP_LABEL) && !is_secure_guest() && untrace(plpar_hcall) &&
 	    untrace(plpar_hcall9) && untrace(plpar_hcall_norets))
@@ -72,21 +73,44 @@ static void on_crash(void)
 	}
 }
 
+LP_BOLTED_SECTION(hcall_crash);
+extern const char hcall_crash_start[], hcall_crash_end[];
+
+/*
+ * A dump that the HMC asks for begins as an NMI, in which RHEL 8 and Linux 5.10 take any
+ * hash fault for an oops.  So this function is bolted, and hides the NMI while the rest of
+ * the handler, which may fault, runs.
+ */
+static notrace void __section(".hcall_crash.text") on_crash(void)
+{
+	int nmi = preempt_count() & NMI_MASK;
+
+	__preempt_count_sub(nmi);
+	stop_tracing();
+	__preempt_count_add(nmi);
+}
+
 int hcall_crash_init(void)
 {
 	scratch_page = (u32 *)__get_free_page(GFP_KERNEL | __GFP_NOWARN);
 	if (!scratch_page)
 		return lp_no_memory("the crash handler");
-	if (crash_shutdown_register(on_crash)) {
-		pr_err("the kernel has no room for our crash handler, without which kdump would hang\n");
-		free_page((unsigned long)scratch_page);
-		return -EBUSY;
+	if (!lp_bolt(hcall_crash_start, hcall_crash_end)) {
+		pr_err("cannot bolt the crash handler into the hash table\n");
+		goto free;
 	}
-	return 0;
+	if (!crash_shutdown_register(on_crash))
+		return 0;
+	pr_err("the kernel has no room for our crash handler, without which kdump would hang\n");
+	lp_unbolt(hcall_crash_start, hcall_crash_end);
+free:
+	free_page((unsigned long)scratch_page);
+	return -EBUSY;
 }
 
 void hcall_crash_exit(void)
 {
 	crash_shutdown_unregister(on_crash);
+	lp_unbolt(hcall_crash_start, hcall_crash_end);
 	free_page((unsigned long)scratch_page);
 }

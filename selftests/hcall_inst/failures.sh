@@ -21,11 +21,13 @@ start_refusing()
 # An entry that is evicted before it is found, a group with no free slot, and a busy slot.
 test_bolting_gets_over_a_busy_hash_table()
 {
-	start enable=0
+	start
+	start_refusing $READ 0
+	control enable 0
 	for refusal in "$READ 40" "$ENTER 7" "$REMOVE 3"; do
-		start_refusing "$refusal"
+		order refuse "$refusal"
 		control enable 1
-		expect_eq "bolted after $refusal" "$(bolted)" $((BOLTED + 1))
+		expect_eq "bolted after $refusal" "$(bolted)" "$BOLTED"
 		order relent
 		expect_eq "refusals left of $refusal" "$(result)" 0
 		order call $NULL 10
@@ -37,8 +39,8 @@ test_bolting_gets_over_a_busy_hash_table()
 test_a_busy_hypervisor_leaves_nothing_bolted()
 {
 	start enable=0
+	start_refusing $READ 0
 	for refusal in "$READ 40" "$REMOVE 3"; do
-		start_refusing $READ 0
 		control enable 1
 		order refuse "$refusal"
 		control enable 0
@@ -64,7 +66,9 @@ test_probes_that_cannot_be_bolted_are_not_attached()
 	expect_refused 'hcall_inst: cannot bolt' control enable 1
 	order call $NULL 10
 	expect_eq state "$(fact enabled) $(figure $NULL calls)" "0 "
+	expect_eq bolted "$(bolted)" "$BOLTED"
 	rmmod hcall_inst
+	BOLTED=$(bolted)
 	expect_refused 'hcall_inst: cannot bolt' load hcall_inst
 	[ ! -e "$KSELFTEST/modules/perfmon.ko" ] ||
 		expect_refused 'perfmon: cannot bolt' load perfmon

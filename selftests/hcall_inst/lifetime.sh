@@ -198,7 +198,9 @@ test_the_probes_are_bolted_only_while_attached()
 	load hcall_inst enable=0
 	tables=$(bolted)
 	control enable 1
-	expect_eq "while attached" "$(bolted)" $((tables + 1))
+	expect_ge "while attached" "$(bolted)" $((tables + 1))
+	control enable 0
+	expect_eq "when detached" "$(bolted)" "$tables"
 	rmmod hcall_inst
 	expect_eq "after unloading" "$(bolted)" "$before"
 }

@@ -127,6 +127,8 @@ serve()
 {
 	case $hypervisor:$1 in
 	*:verdict) echo "$2" >"$run/verdict" && return ;;
+	# A new kernel's terminal echoes the reply to the request that ended the old one.
+	*:served*) return ;;
 	*:keys) printf '%b' "$2" >"$run/console.in" ;;
 	kvm:monitor) echo "$2" >"$run/inner-monitor.in" ;;
 	qemu:monitor) echo "$2" >"$run/$monitor.in" ;;

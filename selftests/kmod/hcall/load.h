@@ -46,6 +46,7 @@ void powervm_exit(void);
 
 s64 do_steal(const s64 *arg);
 s64 do_bolted(const s64 *arg);
+s64 do_evict(const s64 *arg);
 s64 do_recode(const s64 *arg);
 s64 do_fragment(const s64 *arg);
 s64 do_squat(const s64 *arg);

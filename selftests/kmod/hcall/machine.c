@@ -10,6 +10,7 @@
 #include <asm/paca.h>
 #include <asm/plpar_wrappers.h>
 
+#include "lib/bolt.h"
 #include "load.h"
 #include "probe.h"
 
@@ -46,6 +47,17 @@ s64 do_bolted(const s64 *arg)
 	return bolted;
 }
 
+/* evict ADDRESS: take a module's page out of the hash table.  The address lacks its top bit. */
+s64 do_evict(const s64 *arg)
+{
+	const void *page = (const void *)((arg[0] | BIT(63)) & PAGE_MASK);
+
+	if (!lp_bolt(page, page + PAGE_SIZE))
+		return -EIO;
+	lp_unbolt(page, page + PAGE_SIZE);
+	return 0;
+}
+
 /* The instructions of plpar_hcall()'s traced path that "recode" changes, and what they were. */
 static u32 *push, *load, real_push, real_load;
 
@@ -79,16 +91,18 @@ s64 do_recode(const s64 *arg)
 	return 0;
 }
 
-/* fragment: leave no two free pages side by side, until this module goes. */
+/* fragment: leave no free block of 128 KiB, until this module goes. */
 s64 do_fragment(const s64 *arg)
 {
 	const gfp_t gfp = GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN;
+	const int order = get_order(SZ_128K);
 	struct page *page;
 
-	while ((page = alloc_pages(gfp, 1))) {
-		split_page(page, 1);
+	while ((page = alloc_pages(gfp, order))) {
+		split_page(page, order);
 		list_add(&page->lru, &pinned_pages);
-		__free_page(page + 1);
+		for (int i = 1; i < 1 << order; i++)
+			__free_page(page + i);
 		cond_resched();
 	}
 	return 0;

@@ -29,6 +29,7 @@ static const struct command commands[] = {
 	{ "relent", do_relent },
 	{ "steal", do_steal },
 	{ "bolted", do_bolted },
+	{ "evict", do_evict },
 	{ "powervm", do_powervm },
 	{ "recode", do_recode },
 	{ "fragment", do_fragment },

@@ -18,7 +18,7 @@ probe_last_functions()
 	for name in $LAST_FUNCTIONS; do
 		set_param perfmon functions "$(param perfmon functions),$name" 2>/dev/null || true
 	done
-	expect_match functions "$(param perfmon functions)" kexec_copy_flush.*_raw_spin_lock
+	expect_match functions "$(param perfmon functions)" default_machine_kexec.*_raw_spin_lock
 }
 
 # prepare -l|-p: load the next kernel, unless this is it.
@@ -29,7 +29,7 @@ prepare()
 	load_all
 	expect_exact "in the first kernel"
 	kexec "$1" /boot/vmlinux --initrd=/boot/initrd \
-		--append="$(sed 's/crashkernel=[^ ]*//' /proc/cmdline) lparprof.second $2" ||
+		--append="$(sed 's/crashkernel=[^ ]*//g' /proc/cmdline) lparprof.second $2" ||
 		fail "kexec cannot load the kernel"
 	probe_last_functions
 }
@@ -60,6 +60,19 @@ test_crash()
 	if prepare_for_crash; then
 		start_storm
 		echo c >/proc/sysrq-trigger
+		fail "no crash"
+	fi
+	expect_dump
+}
+
+# As the HMC asks for a dump.  A module that has been idle may have lost its hash entries.
+test_crash_by_system_reset()
+{
+	if prepare_for_crash; then
+		set_param hcall_inst enable 0
+		echo evict "$(symbol_argument hcall_inst hcall_crash_init)" >/proc/hcall_load
+		host monitor nmi
+		sleep 60
 		fail "no crash"
 	fi
 	expect_dump
