@@ -5,6 +5,7 @@
  * one more, but it also runs with the MMU off, where a kprobe is fatal.
  */
 #include <linux/sched/task_stack.h>
+#include <linux/slab.h>
 #include <linux/uaccess.h>
 #include <asm/rtas.h>
 
@@ -14,7 +15,7 @@
 #include "rtas.h"
 #include "rtas_probe.h"
 
-static const char *why_not;
+static int attach_err;
 
 static void on_input(void *unused, struct rtas_args *args, const char *name)
 {
@@ -36,9 +37,11 @@ static struct lp_probe tracepoints[] = {
 	{ .name = "rtas_input", .func = on_input },
 };
 
+enum { KERNEL_PROBE, USER_PROBE, REENTRANT_PROBE, PROBES };
+
 static bool uses_tracepoints;
-static struct lp_preemptible kernel_probe, reentrant_probe, user_probe;
-static u64 missed_before_reset;
+static struct lp_preemptible *probes;	/* NULL unless they are attached */
+static u64 missed_offset;		/* what earlier probes missed, less what was reset */
 static u32 suspend_token;
 
 static int on_kernel_entry(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -103,11 +106,28 @@ static int on_user_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
+/* Calls that the kprobes core did not show us, since the last reset. */
+u64 hcall_rtas_missed(void)
+{
+	u64 missed = missed_offset;
+
+	for (int i = 0; probes && i < PROBES; i++)
+		missed += lp_kretprobe_missed(&probes[i].ret);
+	return missed;
+}
+
+void hcall_rtas_clear_missed(void)
+{
+	missed_offset -= hcall_rtas_missed();
+}
+
 static void detach_kretprobes(void)
 {
-	lp_preemptible_detach(&user_probe);
-	lp_preemptible_detach(&reentrant_probe);
-	lp_preemptible_detach(&kernel_probe);
+	for (int i = 0; probes && i < PROBES; i++)
+		lp_preemptible_detach(&probes[i]);
+	missed_offset = hcall_rtas_missed();
+	kfree(probes);
+	probes = NULL;
 }
 
 static int attach_kretprobes(void)
@@ -128,28 +148,19 @@ static int attach_kretprobes(void)
 	struct kretprobe reentrant = kernel;
 	int err;
 
+	probes = kcalloc(PROBES, sizeof(*probes), GFP_KERNEL | __GFP_NOWARN);
+	if (!probes)
+		return -ENOMEM;
 	suspend_token = rtas_token("ibm,suspend-me");
-	err = lp_preemptible_attach(&kernel_probe, &kernel) ?:
-	      lp_preemptible_attach(&user_probe, &user);
+	err = lp_preemptible_attach(&probes[KERNEL_PROBE], &kernel) ?:
+	      lp_preemptible_attach(&probes[USER_PROBE], &user);
 	/* From Linux 5.8 to 5.19, the XICS driver has a way into firmware of its own. */
 	reentrant.kp.symbol_name = "rtas_call_reentrant";
-	if (!err && lp_preemptible_attach(&reentrant_probe, &reentrant) == -ENOMEM)
+	if (!err && lp_preemptible_attach(&probes[REENTRANT_PROBE], &reentrant) == -ENOMEM)
 		err = -ENOMEM;
 	if (err)
 		detach_kretprobes();
 	return err;
-}
-
-/* Calls that the kprobes core did not show us, since the last reset. */
-u64 hcall_rtas_missed(void)
-{
-	return lp_kretprobe_missed(&kernel_probe.ret) + lp_kretprobe_missed(&user_probe.ret) +
-	       lp_kretprobe_missed(&reentrant_probe.ret) - missed_before_reset;
-}
-
-void hcall_rtas_clear_missed(void)
-{
-	missed_before_reset += hcall_rtas_missed();
 }
 
 /* A kernel that cannot show RTAS calls is no error; a lack of memory is. */
@@ -166,8 +177,7 @@ int hcall_rtas_attach(void)
 		return lp_no_memory("the RTAS probes");
 
 	uses_tracepoints &= !err;
-	why_not = err ? "this kernel has no RTAS tracepoints and allows no kprobe in their place" :
-			NULL;
+	attach_err = err;
 	return 0;
 }
 
@@ -180,5 +190,9 @@ void hcall_rtas_detach(void)
 
 const char *hcall_rtas_why_not(void)
 {
-	return why_not;
+	if (attach_err == -EBUSY)
+		return LP_FTRACE_IS_OFF;
+	if (attach_err)
+		return "this kernel has no RTAS tracepoints and allows no kprobe in their place";
+	return probes ? lp_kretprobe_why_not(&probes[KERNEL_PROBE].ret) : NULL;
 }

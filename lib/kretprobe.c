@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/fs.h>
+#include <linux/slab.h>
 #include <linux/uaccess.h>
 #include <asm/ppc-opcode.h>
 
@@ -15,7 +16,7 @@ struct trap_call {
 	bool ran;
 };
 
-static struct kprobe trap;
+static struct kprobe *trap;
 static unsigned int trap_users;
 
 static noinline notrace void lp_trap(struct trap_call *call)
@@ -33,26 +34,36 @@ static notrace int on_trap(struct kprobe *unused, struct pt_regs *regs)
 	return 0;
 }
 
+static int register_trap(void)
+{
+	int err;
+
+	trap = kzalloc(sizeof(*trap), GFP_KERNEL | __GFP_NOWARN);
+	if (!trap)
+		return -ENOMEM;
+	trap->addr = (kprobe_opcode_t *)ppc_function_entry(lp_trap);
+	trap->pre_handler = on_trap;
+	err = register_kprobe(trap);
+	if (err)
+		kfree(trap);
+	return err;
+}
+
 /* Hold the kprobe that the next three functions need.  Return: 0 or an errno. */
 int lp_kprobes_get(void)
 {
-	int err = IS_ENABLED(CONFIG_KRETPROBES) ? 0 : -EOPNOTSUPP;
+	int err = !IS_ENABLED(CONFIG_KRETPROBES) ? -EOPNOTSUPP : trap_users ? 0 : register_trap();
 
-	if (!err && !trap_users) {
-		trap = (struct kprobe){
-			.addr = (kprobe_opcode_t *)ppc_function_entry(lp_trap),
-			.pre_handler = on_trap,
-		};
-		err = register_kprobe(&trap);
-	}
 	trap_users += !err;
 	return err;
 }
 
 void lp_kprobes_put(void)
 {
-	if (IS_ENABLED(CONFIG_KRETPROBES) && !--trap_users)
-		unregister_kprobe(&trap);
+	if (IS_ENABLED(CONFIG_KRETPROBES) && !--trap_users) {
+		unregister_kprobe(trap);
+		kfree(trap);
+	}
 }
 
 /*
@@ -200,4 +211,13 @@ const char *lp_kretprobe_why_not(const struct lp_kretprobe *ret)
 	    !get_kernel_nofault(site, (u32 *)ret->probe.kp.addr) && site == PPC_RAW_NOP())
 		return LP_FTRACE_IS_OFF;
 	return why;
+}
+
+/* What the kprobes core has allocated for the calls in progress. */
+size_t lp_kretprobe_bytes(const struct lp_kretprobe *ret)
+{
+	if (!ret->attached)
+		return 0;
+	return lp_kretprobe_pool_bytes(ret->probe.maxactive,
+				       sizeof(struct kretprobe_instance) + ret->probe.data_size);
 }

@@ -3,6 +3,9 @@
  * A kretprobe that can be attached and detached again and again, keeps count of the
  * calls that it missed, and can tell when the kernel has switched it off.  The module's
  * lock protects all of this.
+ *
+ * Get every kprobe from kmalloc().  The core walks over it to find other kprobes, also
+ * where a hash fault on module memory would be fatal.
  */
 #ifndef _LPARPROF_KRETPROBE_H
 #define _LPARPROF_KRETPROBE_H
@@ -48,5 +51,6 @@ int lp_kretprobe_attach(struct lp_kretprobe *ret, const struct kretprobe *settin
 void lp_kretprobe_detach(struct lp_kretprobe *ret);
 u64 lp_kretprobe_missed(struct lp_kretprobe *ret);
 const char *lp_kretprobe_why_not(const struct lp_kretprobe *ret);
+size_t lp_kretprobe_bytes(const struct lp_kretprobe *ret);
 
 #endif /* _LPARPROF_KRETPROBE_H */

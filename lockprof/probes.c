@@ -3,11 +3,14 @@
  * Chooses where kernel=1 sees each kind of wait, and tells "info" what it found.
  *
  * The contention tracepoints are cheapest, but came only in Linux 5.19.  They miss an
- * rwlock's reader in an interrupt, and spinlocks and rwlocks that are not queued.  Whether
- * they miss queued spinlocks is tried out: powerpc's own had no tracepoints at first, and
- * the generic one before it leaves out a dedicated LPAR's first waiter.  What they miss
- * is seen by kretprobes on slow paths, or by kprobes in the loops of locks that have none.
+ * rwlock's reader in an interrupt, and spinlocks and rwlocks that are not queued.  The rest
+ * is tried out.  RHEL 9.2 has the tracepoints and never calls them, powerpc's own queued
+ * spinlock had none at first, and the generic one before it leaves out a dedicated LPAR's
+ * first waiter.  What they miss is seen by kretprobes on slow paths, or by kprobes in the
+ * loops of locks that have none.
  */
+#include <linux/semaphore.h>
+
 #include "lib/helpers.h"
 #include "lib/info.h"
 #include "lib/kretprobe.h"
@@ -42,7 +45,7 @@ static struct {
 	int err;
 } sources[WAIT_KINDS];
 
-static bool spinlocks_traced __read_mostly;
+static bool spinlocks_traced __read_mostly, others_traced;
 static bool was_attached, holds_kprobes;
 static u64 missed_before_reset;
 
@@ -69,26 +72,37 @@ static struct lp_probe tracepoints[] = {
 	{ .name = "contention_begin", .func = on_begin },
 };
 
-static notrace void on_trial(void *trial_lock, void *lock, unsigned int flags)
+struct trial_locks {
+	arch_spinlock_t spinlock;
+	struct semaphore semaphore;
+};
+
+static notrace void on_trial(void *data, void *lock, unsigned int flags)
 {
-	if (lock == trial_lock)
+	struct trial_locks *locks = data;
+
+	if (lock == &locks->spinlock)
 		spinlocks_traced = true;
+	else if (lock == &locks->semaphore)
+		others_traced = true;
 }
 
-/* Go through the slow path with a lock of our own, and see whether that is traced. */
-static int try_spinlock_tracing(void)
+/* Go through two slow paths with locks of our own, and see whether that is traced. */
+static int try_tracing(void)
 {
-	arch_spinlock_t lock = __ARCH_SPIN_LOCK_UNLOCKED;
-	struct lp_probe trial = { .func = on_trial, .data = &lock, .tp = tracepoints[1].tp };
+	struct trial_locks locks = { .spinlock = __ARCH_SPIN_LOCK_UNLOCKED };
+	struct lp_probe trial = { .func = on_trial, .data = &locks, .tp = tracepoints[1].tp };
 	int err = lp_probes_attach(&trial, 1);
 
 	if (err)
 		return err;
 	preempt_disable();
-	queued_spin_lock_slowpath(&lock);
+	queued_spin_lock_slowpath(&locks.spinlock);
 	preempt_enable();
+	sema_init(&locks.semaphore, 0);
+	err = down_timeout(&locks.semaphore, 0);
 	lp_probes_detach(&trial, 1);
-	return 0;
+	return err == -ETIME ? 0 : err;
 }
 
 static bool has_tracepoints(void)
@@ -106,7 +120,7 @@ static enum method method_for(enum wait_kind kind)
 {
 	if (kind < MUTEXES && !IS_ENABLED(CONFIG_PPC_QUEUED_SPINLOCKS))
 		return BY_SPIN_LOOPS;
-	if (kind == SPINLOCKS ? spinlocks_traced : kind != INTERRUPT_READERS && has_tracepoints())
+	if (kind == SPINLOCKS ? spinlocks_traced : kind != INTERRUPT_READERS && others_traced)
 		return BY_TRACEPOINTS;
 	/* These wait in the middle of a function, where no kretprobe can see it. */
 	return kind == OTHER_LOCKS ? BY_NOTHING : BY_SLOW_PATHS;
@@ -136,7 +150,7 @@ static int attach_kprobes(enum wait_kind kind, enum method method)
 
 static int attach_tracepoints(void)
 {
-	int err = spinlocks_traced ? 0 : try_spinlock_tracing();
+	int err = was_attached ? 0 : try_tracing();
 
 	err = err ?: lp_probes_attach(tracepoints, ARRAY_SIZE(tracepoints));
 	if (err)
@@ -202,6 +216,8 @@ static const char *why_not(enum wait_kind kind)
 		return "waits for per-CPU rwsems and rt-mutexes need the contention tracepoints";
 	if (sources[kind].err == -ENOEXEC)
 		return "they are not queued, and lockprof does not recognise their code";
+	if (sources[kind].err == -EBUSY)
+		return LP_FTRACE_IS_OFF;
 	if (sources[kind].err)
 		return "this kernel has no tracepoint for them and allows no kprobe";
 	if (sources[kind].method == BY_SPIN_LOOPS && holds_kprobes)

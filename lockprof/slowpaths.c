@@ -88,8 +88,9 @@ static const struct {
 	{ SEMAPHORES, "__down_timeout", on_semaphore },
 };
 
-/* Under lp_mutex. */
-static struct lp_preemptible probes[ARRAY_SIZE(paths)];
+/* Under lp_mutex.  There is a probe for each path while any is attached. */
+static struct lp_preemptible *probes;
+static u64 missed_before;
 
 static int attach(size_t i)
 {
@@ -100,7 +101,7 @@ static int attach(size_t i)
 		.handler = on_return,
 		.data_size = sizeof(void *),
 		/* A CPU can spin in a task, a softirq, an interrupt and an NMI at once. */
-		.maxactive = sleeps ? MAX_SLEEPERS : 4 * num_possible_cpus(),
+		.maxactive = sleeps ? MAX_SLEEPERS : 4 * num_present_cpus(),
 	};
 
 	return sleeps ? lp_preemptible_attach(&probes[i], &settings) :
@@ -112,6 +113,9 @@ int lockprof_slowpaths_attach(enum wait_kind kind)
 {
 	int err = 0;
 
+	probes = probes ?: kcalloc(ARRAY_SIZE(paths), sizeof(*probes), GFP_KERNEL | __GFP_NOWARN);
+	if (!probes)
+		return -ENOMEM;
 	for (size_t i = 0; i < ARRAY_SIZE(paths) && err != -ENOMEM; i++)
 		if (paths[i].kind == kind)
 			err = attach(i) ?: err;
@@ -120,8 +124,11 @@ int lockprof_slowpaths_attach(enum wait_kind kind)
 
 void lockprof_slowpaths_detach(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
+	for (size_t i = 0; probes && i < ARRAY_SIZE(paths); i++)
 		lp_preemptible_detach(&probes[i]);
+	missed_before = lockprof_slowpaths_missed();
+	kfree(probes);
+	probes = NULL;
 }
 
 /* Why the probes that are attached for a kind see nothing at the moment, or NULL. */
@@ -129,7 +136,7 @@ const char *lockprof_slowpaths_why_not(enum wait_kind kind)
 {
 	const char *why = NULL;
 
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
+	for (size_t i = 0; probes && i < ARRAY_SIZE(paths); i++)
 		if (paths[i].kind == kind)
 			why = why ?: lp_kretprobe_why_not(&probes[i].ret);
 	return why;
@@ -137,19 +144,18 @@ const char *lockprof_slowpaths_why_not(enum wait_kind kind)
 
 u64 lockprof_slowpaths_missed(void)
 {
-	u64 missed = 0;
+	u64 missed = missed_before;
 
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
+	for (size_t i = 0; probes && i < ARRAY_SIZE(paths); i++)
 		missed += lp_kretprobe_missed(&probes[i].ret);
 	return missed;
 }
 
-/* What the kprobes core has allocated for the calls in progress. */
 size_t lockprof_slowpaths_bytes(void)
 {
-	size_t calls = 0;
+	size_t bytes = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
-		calls += probes[i].ret.attached ? probes[i].ret.probe.maxactive : 0;
-	return calls * kmalloc_size_roundup(sizeof(struct kretprobe_instance) + sizeof(void *));
+	for (size_t i = 0; probes && i < ARRAY_SIZE(paths); i++)
+		bytes += lp_kretprobe_bytes(&probes[i].ret);
+	return bytes;
 }

@@ -21,6 +21,7 @@
  * the reservation for ever.
  */
 #include <linux/kallsyms.h>
+#include <linux/slab.h>
 #include <linux/spinlock.h>
 #include <asm/disassemble.h>
 #include <asm/ppc-opcode.h>
@@ -62,8 +63,10 @@ static const struct {
 	  { _raw_write_lock, _raw_write_lock_bh, _raw_write_lock_irq, _raw_write_lock_irqsave } },
 };
 
-/* Under lp_mutex. */
-static struct spinloop loops[ARRAY_SIZE(families) * FORMS];
+#define LOOPS (ARRAY_SIZE(families) * FORMS)
+
+/* Under lp_mutex.  There is a loop for each function while any is attached. */
+static struct spinloop *loops;
 static u64 missed_before;
 
 /*
@@ -168,7 +171,6 @@ static int attach(struct spinloop *loop, void *function, unsigned int flags)
 	char symbol[KSYM_SYMBOL_LEN];
 	int err;
 
-	missed_before += loop->end.nmissed;
 	*loop = (struct spinloop) {
 		.begin = { .pre_handler = on_loop, .post_handler = stay_a_trap },
 		.end = { .pre_handler = on_acquired, .post_handler = stay_a_trap },
@@ -192,7 +194,10 @@ int lockprof_spinloops_attach(bool rwlocks)
 
 	if (!IS_ENABLED(CONFIG_KPROBES) || IS_ENABLED(CONFIG_PPC_QUEUED_SPINLOCKS))
 		return -EOPNOTSUPP;
-	for (size_t i = 0; i < ARRAY_SIZE(loops) && err != -ENOMEM; i++) {
+	loops = loops ?: kcalloc(LOOPS, sizeof(*loops), GFP_KERNEL | __GFP_NOWARN);
+	if (!loops)
+		return -ENOMEM;
+	for (size_t i = 0; i < LOOPS && err != -ENOMEM; i++) {
 		unsigned int flags = families[i / FORMS].flags;
 		void *function = families[i / FORMS].functions[i % FORMS];
 
@@ -205,18 +210,20 @@ int lockprof_spinloops_attach(bool rwlocks)
 /* In two batches, since each waits for an RCU grace period. */
 void lockprof_spinloops_detach(void)
 {
-	struct kprobe *begins[ARRAY_SIZE(loops)], *ends[ARRAY_SIZE(loops)];
+	struct kprobe *begins[LOOPS], *ends[LOOPS];
 	int count = 0;
 
-	for (struct spinloop *loop = loops; loop < loops + ARRAY_SIZE(loops); loop++) {
+	for (struct spinloop *loop = loops; loops && loop < loops + LOOPS; loop++) {
 		if (!loop->attached)
 			continue;
-		loop->attached = false;
 		begins[count] = &loop->begin;
 		ends[count++] = &loop->end;
 	}
 	unregister_kprobes(begins, count);
 	unregister_kprobes(ends, count);
+	missed_before = lockprof_spinloops_missed();
+	kfree(loops);
+	loops = NULL;
 }
 
 /* Waits that came while another kprobe was running on their CPU, ever. */
@@ -224,7 +231,7 @@ u64 lockprof_spinloops_missed(void)
 {
 	u64 missed = missed_before;
 
-	for (size_t i = 0; i < ARRAY_SIZE(loops); i++)
+	for (size_t i = 0; loops && i < LOOPS; i++)
 		missed += READ_ONCE(loops[i].end.nmissed);
 	return missed;
 }

@@ -237,13 +237,11 @@ void perfmon_functions_calibrate(void)
 
 size_t perfmon_functions_bytes(void)
 {
-	const size_t call = sizeof(struct kretprobe_instance) + sizeof(struct perfmon_mark);
 	struct function *function;
 	size_t bytes = 0;
 
 	list_for_each_entry(function, &functions, node)
-		if (kretprobe_of(function)->attached)
-			bytes += kretprobe_of(function)->probe.maxactive * call;
+		bytes += lp_kretprobe_bytes(kretprobe_of(function));
 	return bytes;
 }
 

@@ -5,6 +5,7 @@
  * - A kernel function must have an ftrace site.  The kernel leaves the site out of code that
  *   cannot take a probe, and turns ftrace off on a CPU that is in real mode, is going offline
  *   or is starting the kdump kernel.  A trap or an optimized kprobe would fire regardless.
+ *   RHEL 8 forgets to do so in a machine check, so those few functions are refused by name.
  * - On the hash MMU, the guard in bolted.c turns away calls in which we must not fault.
  *   A function that every hash fault calls would lose its calls that way, so it is refused.
  * - A probe needs about 1 KiB of stack, so a call that is short of stack is turned away.
@@ -131,10 +132,20 @@ static int ask_kprobe_events(const char *name)
 	return err == -ENOMEM ? err : 0;
 }
 
+/* What a machine check runs before it turns the MMU on.  RHEL 8 leaves ftrace on for it. */
+static const char *const machine_check_functions[] = {
+	"machine_check_early", "hv_nmi_check_nonrecoverable", "pseries_machine_check_realmode",
+	"fwnmi_get_errinfo", "mce_handle_error", "get_pseries_errorlog", "mce_handle_err_realmode",
+	"flush_and_reload_slb",
+};
+
 static const char *why_unsafe(struct kprobe *kprobe)
 {
 	unsigned long address = (unsigned long)kprobe->addr;
 
+	for (size_t i = 0; i < ARRAY_SIZE(machine_check_functions); i++)
+		if (str_has_prefix(kprobe->symbol_name, machine_check_functions[i]))
+			return "it runs in a machine check with the MMU off";
 	if (kprobe_ftrace(kprobe))
 		return NULL;
 	if (IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))

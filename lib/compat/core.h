@@ -142,6 +142,36 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define get_kretprobe(instance) READ_ONCE((instance)->rp)
 #endif
 
+/* RHEL 8 gives -EINVAL for a function that it cannot find.  A plain kprobe tells them apart. */
+static inline int lp_register_kretprobe(struct kretprobe *probe)
+{
+	struct kprobe plain = {
+		.symbol_name = probe->kp.symbol_name, .flags = KPROBE_FLAG_DISABLED,
+	};
+	int err = register_kretprobe(probe), plain_err;
+
+	if (err != -EINVAL)
+		return err;
+	plain_err = register_kprobe(&plain);
+	if (!plain_err)
+		unregister_kprobe(&plain);
+	return plain_err == -ENOENT ? -ENOENT : err;
+}
+
+#define register_kretprobe lp_register_kretprobe
+
+/* A kretprobe's memory.  Since Linux 6.7 each possible CPU has a ring for all the calls. */
+static inline size_t lp_kretprobe_pool_bytes(size_t calls, size_t call_bytes)
+{
+#ifdef LP_HAVE_OBJPOOL
+	size_t cpus = num_possible_cpus(), ring = roundup_pow_of_two(calls) * sizeof(void *);
+
+	return cpus * PAGE_ALIGN(sizeof(struct objpool_slot) + ring + calls / cpus * call_bytes);
+#else
+	return calls * kmalloc_size_roundup(call_bytes);
+#endif
+}
+
 /* In RHEL 8 a module cannot create a trace event. */
 #ifndef LP_HAVE_DYNEVENT_CMD
 struct dynevent_cmd {};

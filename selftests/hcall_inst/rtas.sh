@@ -146,4 +146,16 @@ test_a_stuck_call_is_seen_then_remembered()
 	expect_ge "its time" "$(rtas max_tb)" $(($(fact tb_hz) * 3 / 2))
 }
 
+test_kprobes_that_are_switched_off_are_reported()
+{
+	! has_tracepoint rtas_input || skip "this kernel's RTAS calls are seen without kprobes"
+	in_guest || skip "switches off everybody's kprobes"
+	start
+	defer "echo 1 >$DEBUGFS/kprobes/enabled"
+	echo 0 >"$DEBUGFS/kprobes/enabled"
+	expect_match off "$(fact source.rtas)" kprobes/enabled
+	echo 1 >"$DEBUGFS/kprobes/enabled"
+	expect_eq on "$(fact source.rtas)" ok
+}
+
 run_tests

@@ -122,6 +122,18 @@ test_a_fight_for_a_spinlock_has_one_wait_for_each_taker()
 	expect_between waited "$(sum $CONTENTION wait_tb "$@")" 1 "$(sum $LOCKS wait_tb)"
 }
 
+# RHEL 9.2 has the tracepoints, but nothing calls them.
+traces_contention()
+(
+	has_tracepoint contention_begin || exit
+	trace=/sys/kernel/tracing/instances/trial
+	mkdir $trace
+	trap 'rmdir $trace' EXIT
+	echo 1 >$trace/events/lock/contention_begin/enable
+	run semaphore 1
+	grep -q contention_begin $trace/trace
+)
+
 test_every_kind_of_lock_has_a_source()
 {
 	need_kprobes
@@ -129,7 +141,7 @@ test_every_kind_of_lock_has_a_source()
 	for kind in contention spinlocks rwlocks interrupt_readers mutexes rwsems semaphores; do
 		expect_eq $kind "$(info lockprof source.$kind)" ok
 	done
-	if has_tracepoint contention_begin; then
+	if traces_contention; then
 		expect_eq others "$(info lockprof source.other_locks)" ok
 		expect_match mutexes "$(info lockprof check.mutexes)" tracepoints
 	else
@@ -216,8 +228,8 @@ test_no_site_is_locking_code_and_none_is_ours()
 # ftrace is the independent observer: it logs one end for each wait.
 test_counts_agree_with_the_tracepoint()
 {
-	has_tracepoint contention_end || skip "this kernel has no contention tracepoints"
 	start kernel=1
+	traces_contention || skip "this kernel does not trace contention"
 	trace=/sys/kernel/tracing/instances/lockprof
 	mkdir $trace
 	defer "rmdir $trace"
