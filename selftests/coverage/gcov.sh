@@ -16,7 +16,7 @@ GCOV_MAKE=(CONFIG_GCOV_KERNEL=y 'GCOV_PROFILE=$(if $(findstring selftests/kmod/,
 # Rows "checksum bytes file", for the sources of the modules.
 source_sums()
 {
-	(cd "$TOP" && cksum {hcall_inst,lockprof,perfmon,lib}/*.[ch] include/*.h include/lparprof/*.h)
+	(cd "$TOP" && cksum {hcall_inst,lockprof,perfmon,lib}/*.[ch] include/{,lparprof/}*.h)
 }
 
 # gcov_rows BUILD FILE...: rows "file checksum line executed".

@@ -101,7 +101,7 @@ test_lint_checks_a_file_again_when_it_changes()
 {
 	local lint=("$TOP/tools/scripts/lint.sh" style "$PWD/file.sh")
 
-	printf '#!/bin/sh\n# SPDX-License-Identifier: GPL-2.0-only\n' >file.sh
+	{ echo '#!/bin/sh' && sed -n 2p "$TOP/.ci/run"; } >file.sh
 	"${lint[@]}"
 	# shellcheck disable=SC2016 # the finding
 	echo 'echo $1' >>file.sh

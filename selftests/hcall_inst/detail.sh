@@ -209,7 +209,7 @@ test_steal_and_dispatches()
 	expect_match source "$(fact source.steal)" does.040not.040count
 	order_on 0 steal 0 777 0
 	control enable 1
-	expect_eq "from before" "$(cells hcall_prof/cpus steal_tb cpu=0) $(fact source.steal)" "0 ok"
+	expect_eq earlier "$(cells hcall_prof/cpus steal_tb cpu=0) $(fact source.steal)" "0 ok"
 	for round in 1 2 3 4 5; do
 		order_on 0 steal 0 1000 1000000000
 		expect_eq steal_tb "$(cells hcall_prof/cpus steal_tb cpu=0)" $((round * 1000))

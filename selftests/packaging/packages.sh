@@ -73,7 +73,8 @@ expect_dkms_builds()
 	mkdir tree bin
 	ln -s "$(command -v "${CROSS}strip")" bin/strip
 	# This release is not installed here, so DKMS finds no sign-file and makes no key.
-	output=$(env -u CACHE "PATH=$PWD/bin:$PATH" ARCH=powerpc "CROSS_COMPILE=$CROSS" KCFLAGS=-g0 \
+	output=$(env -u CACHE "PATH=$PWD/bin:$PATH" ARCH=powerpc "CROSS_COMPILE=$CROSS" \
+		KCFLAGS=-g0 \
 		"$dkms/usr/sbin/dkms" build "lparprof/$VERSION" -k 6.12.0.test/ppc64le \
 		--kernelsourcedir "$kernel/build" --sourcetree "$PWD/usr/src" \
 		--dkmstree "$PWD/tree" 2>&1) ||

@@ -139,7 +139,7 @@ test_install_dkms()
 	only "$MODULE"
 	staged install-dkms
 	grep -qx "PACKAGE_VERSION=\"$VERSION\"" "$sources/dkms.conf"
-	expect_eq "settings that DKMS has deprecated" "$(grep ^CLEAN "$sources/dkms.conf" || true)" ''
+	expect_eq "deprecated settings" "$(grep ^CLEAN "$sources/dkms.conf" || true)" ''
 	[ ! -e stage/lib/modules ] || fail 'modules were installed'
 	"$sources/tools/scripts/modules.sh" "$KERNEL/build" build --version
 	cmp build/generated/lparprof/config.h stage/usr/local/include/lparprof/lparprof/config.h

@@ -8,12 +8,13 @@
 # shellcheck source=selftests/perfmon/common.sh
 . ../common.sh
 
+# The long loops are long enough that the timer interrupts in them add well under 1%.
 test_known_loop_as_a_count()
 {
 	start_user enable=1
 	must add_all instructions,PM_RUN_INST_CMPL
 	must start
-	expect_near "local reads" "$(ask count 1000000)" 1000000
+	expect_near "local reads" "$(ask count 10000000)" 10000000
 	set_param perfmon reset 1
 	set_param perfmon_load run "loop 3 100000000"
 	must stop
@@ -27,9 +28,9 @@ test_known_loop_as_a_region()
 	start_user
 	must add instructions
 	must start
-	must nest 1000000
-	expect_near inner "$(region inner count)" 1000000
-	expect_near outer "$(region outer count)" 2000000
+	must nest 10000000
+	expect_near inner "$(region inner count)" 10000000
+	expect_near outer "$(region outer count)" 20000000
 	set_param perfmon reset 1
 	must nest 1000
 	expect_near "a short one, less the overhead" \
