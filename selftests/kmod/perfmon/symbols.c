@@ -17,11 +17,12 @@ asm(".pushsection .text\n"
 	"2: blr\n"
 	EX_TABLE(1b, 2b)
 	"\n.endm\n"
-	".Lfind_symbols: mflr 0; bcl 20,31,3f; 3: mflr 3; addi 3,3,16; mtlr 0; blr\n"
+	"before_symbols: blr; blr\n"
 	".rept " __stringify(SYMBOLS) "\n"
 	"faulting_symbol\n"
 	".endr\n"
 	".popsection");
+extern const u64 before_symbols[];
 
 static int run(const char *text, const struct kernel_param *kp)
 {
@@ -33,8 +34,9 @@ static int run(const char *text, const struct kernel_param *kp)
 	for (int i = first; i < first + BATCH; i++) {
 		if (!user_access_begin(unmapped, 1))
 			return -EFAULT;
-		asm volatile("bl .Lfind_symbols; add 3,3,%1; mtctr 3; mr 3,%0; bctrl"
-			     : : "r" (unmapped), "r" (8L * i) : "r0", "r3", "ctr", "lr");
+		asm volatile("mtctr %1; mr 3,%0; bctrl"
+			     : : "r" (unmapped), "r" (&before_symbols[1 + i])
+			     : "r0", "r3", "ctr", "lr");
 		user_access_end();
 	}
 	return 0;

@@ -88,8 +88,8 @@ test_start_and_stop_from_probes()
 	start
 	outside="echo loop 1 50000000 >$RUN"
 	script check "$outside; echo masked 3 10000000 >$RUN; $outside" \
-		mode=gate perfmon_event=instructions
-	expect_about instructions "$(said gated)" 30000000 1
+		mode=window perfmon_event=instructions
+	expect_about instructions "$(said in_window)" 30000000 1
 }
 
 test_per_call_example()
