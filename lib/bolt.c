@@ -26,14 +26,11 @@ static size_t page_bytes(int psize)
 
 /*
  * Without H_R_XLATE, PowerVM gives a page number that means nothing in this partition.
- * An entry is taken for the page's only if its number agrees with the page tables.
- *
  * Return: 0, -ENOENT, or -EIO if the hypervisor has not shown every slot.
  */
 static int find_entry(struct entry *entry, const void *page, int psize)
 {
 	unsigned long address = (unsigned long)page;
-	unsigned long physical = PFN_PHYS(vmalloc_to_pfn(page)) + offset_in_page(page);
 	int ssize = mmu_kernel_ssize, err = -ENOENT;
 	unsigned long vpn = hpt_vpn(address, get_kernel_vsid(address, ssize), ssize);
 	unsigned long hash = hpt_hash(vpn, mmu_psize_defs[psize].shift, ssize);
@@ -47,22 +44,26 @@ static int find_entry(struct entry *entry, const void *page, int psize)
 		if (plpar_pte_read(H_R_XLATE, entry->index, &entry->v, &entry->r) != H_SUCCESS)
 			err = -EIO;
 		else if (entry->v & HPTE_V_VALID && HPTE_V_COMPARE(entry->v, avpn) &&
-			 !!(entry->v & HPTE_V_SECONDARY) == secondary &&
-			 ALIGN_DOWN(entry->r & HPTE_R_RPN, page_bytes(psize)) == physical)
+			 !!(entry->v & HPTE_V_SECONDARY) == secondary)
 			return 0;
 	}
 	return err;
 }
 
-/* Return: 0 once @entry holds what was removed, -ENOENT, or -EIO. */
-static int remove_entry(struct entry *entry, const void *page, int psize)
+/* An entry is copied only if its page number agrees with the page tables. */
+static bool maps(const struct entry *entry, const void *page, int psize)
 {
-	int err = find_entry(entry, page, psize);
-	unsigned long v, r;
+	return ALIGN_DOWN(entry->r & HPTE_R_RPN, page_bytes(psize)) ==
+	       PFN_PHYS(vmalloc_to_pfn(page)) + offset_in_page(page);
+}
 
-	if (!err && plpar_pte_remove(H_AVPN, entry->index, entry->v & ~0x7fUL, &v, &r) != H_SUCCESS)
-		err = -EIO;
-	return err;
+/* Return: 0 or -EIO. */
+static int remove_entry(const struct entry *entry)
+{
+	unsigned long v, r;
+	long rc = plpar_pte_remove(H_AVPN, entry->index, entry->v & ~0x7fUL, &v, &r);
+
+	return rc == H_SUCCESS ? 0 : -EIO;
 }
 
 static bool enter_bolted(const struct entry *entry, bool evict)
@@ -95,7 +96,8 @@ static bool bolt_page(const void *page)
 	for (int attempt = 0; attempt < ATTEMPTS && !bolted; attempt++) {
 		preempt_disable();
 		READ_ONCE(*(const char *)page);
-		bolted = !remove_entry(&entry, page, mmu_vmalloc_psize) &&
+		bolted = !find_entry(&entry, page, mmu_vmalloc_psize) &&
+			 maps(&entry, page, mmu_vmalloc_psize) && !remove_entry(&entry) &&
 			 (enter_bolted(&entry, false) || enter_bolted(&entry, true));
 		preempt_enable();
 		cond_resched();
@@ -111,7 +113,7 @@ static void unbolt_pages(const void *start, const void *end, int psize)
 
 		for (int attempt = 0; attempt < ATTEMPTS && err == -EIO; attempt++) {
 			preempt_disable();
-			err = remove_entry(&entry, page, psize);
+			err = find_entry(&entry, page, psize) ?: remove_entry(&entry);
 			preempt_enable();
 			cond_resched();
 		}

@@ -52,10 +52,12 @@ test_a_busy_hypervisor_leaves_nothing_bolted()
 
 test_an_entry_for_another_page_is_not_bolted()
 {
-	start enable=0
+	load hcall_load
 	start_refusing $READ 0
+	load hcall_inst enable=0
 	order strict 2
 	expect_refused 'hcall_inst: cannot bolt' control enable 1
+	rmmod hcall_inst
 	expect_eq bolted "$(bolted)" "$BOLTED"
 }
 

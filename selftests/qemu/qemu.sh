@@ -52,6 +52,8 @@ partition()
 	local caps=cap-cfpc=broken,cap-sbbc=broken,cap-ibs=broken,cap-ccf-assist=off
 	local cmdline="console=hvc0 loglevel=6 panic=-1 panic_on_warn=1 oops=panic"
 
+	# A stuck CPU's complaints would keep the guest from ever falling silent.
+	cmdline+=" softlockup_panic=1"
 	# With addresses that vary, QEMU would translate each program anew.
 	cmdline+=" mitigations=off cryptomgr.notests norandmaps"
 	printf '%s\n' -M "pseries,x-vof=on,$caps$1" -cpu "$2" -smp "$3" -m "$4" \
