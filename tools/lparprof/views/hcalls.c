@@ -347,7 +347,7 @@ static void report(const struct context *ctx)
 {
 	static const struct sheet_spec failures = {
 		.name = "failures", .sort = "calls", .heading = "UNSUCCESSFUL",
-		.columns = "name +opcode +rc result outcome calls calls_per_s share",
+		.columns = "name +opcode rc result outcome calls calls_per_s share",
 	};
 	struct sheet *sheet = add_table(ctx, groupings[BY_NAME].sheet);
 
