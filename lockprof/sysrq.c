@@ -116,7 +116,7 @@ static int move_to(char key)
 	if (key == registered_key)
 		return 0;
 	if (key && (!IS_ENABLED(CONFIG_MAGIC_SYSRQ) || register_sysrq_key(key, &operation))) {
-		pr_err("sysrq: the key '%c' is taken, or this kernel has no SysRq\n", key);
+		pr_err("sysrq: the key '%c' is taken, or this kernel has no such key\n", key);
 		return -EBUSY;
 	}
 	if (registered_key)
@@ -161,7 +161,7 @@ const struct kernel_param_ops lockprof_sysrq_ops = { .set = set_key, .get = get_
 void lockprof_sysrq_info(struct seq_file *m)
 {
 	lp_info_source(m, "source.sysrq", registered_key == wanted_key ? NULL :
-		       "the key is taken, or this kernel has no SysRq");
+		       "the key is taken, or this kernel has no such key");
 }
 
 int lockprof_sysrq_init(void)

@@ -54,7 +54,7 @@ need_kprobes()
 kernel_function()
 {
 	for _name; do
-		! grep -q " T $_name\$" /proc/kallsyms || break
+		! grep -q " [tT] $_name\$" /proc/kallsyms || break
 	done
 	echo "$_name"
 }
@@ -63,7 +63,7 @@ kernel_function()
 # signed numbers; nothing if the kernel does not list it.
 symbol_argument()
 {
-	sed -n "s/^c\(.*\) . $2\t.$1.\$/0x4\1/p" /proc/kallsyms
+	sed -n "/ $2\t.$1.\$/{ s/ .*//; s/^c/0x4/; s/^d/0x5/; p; }" /proc/kallsyms
 }
 
 # Sets _cpus to the numbers of the online CPUs, from a list such as "0-3,8".

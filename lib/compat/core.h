@@ -197,6 +197,17 @@ static inline void lp_tracepoint_unregfunc(struct tracepoint *tp)
 #endif
 }
 
+/*
+ * Before Linux 5.10 capital letters are no SysRq keys, but registering one seems to work.
+ * Then it works twice.
+ */
+static inline int lp_register_sysrq_key(int key, const struct sysrq_key_op *op)
+{
+	return register_sysrq_key(key, op) ?: register_sysrq_key(key, op) ? 0 : -EINVAL;
+}
+
+#define register_sysrq_key lp_register_sysrq_key
+
 /* The argument of a SysRq handler. */
 #ifdef LP_HAVE_SYSRQ_U8
 #define lp_sysrq_key_t u8

@@ -52,7 +52,8 @@ test_a_busy_hypervisor_leaves_nothing_bolted()
 
 test_an_entry_for_another_page_is_not_bolted()
 {
-	load hcall_load
+	start
+	rmmod hcall_inst
 	start_refusing $READ 0
 	load hcall_inst enable=0
 	order strict 2

@@ -270,17 +270,29 @@ test_sums_pass_64_bits()
 test_the_sysrq_key_can_be_moved()
 {
 	allow_sysrq
-	start sysrq=L
+	start sysrq=a
 	run take named.down_read 7
-	press L ' 7 +- +0 .* rwsem read the_rwsem'
+	press a ' 7 +- +0 .* rwsem read the_rwsem'
 	expect_refused "sysrq: the key 'b' is taken" set_param lockprof sysrq b
-	expect_eq unchanged "$(param lockprof sysrq)" L
-	set_param lockprof sysrq Y
-	press L 'HELP.*show-lockprof\(Y\)'
+	expect_eq unchanged "$(param lockprof sysrq)" a
+	set_param lockprof sysrq y
+	press a 'HELP.*show-lockprof\(y\)'
 	set_param lockprof sysrq off
 	expect_eq sysrq "$(param lockprof sysrq)" off
-	press Y HELP
+	press y HELP
 	! has_logged show-lockprof || fail "the key is still there"
+}
+
+test_a_capital_letter_is_a_key_since_linux_5_10()
+{
+	allow_sysrq
+	start
+	if uname -r | grep -q '^4'; then
+		expect_refused "no such key" set_param lockprof sysrq L
+	else
+		set_param lockprof sysrq L
+		press Y 'HELP.*show-lockprof\(L\)'
+	fi
 }
 
 test_a_key_that_is_taken_stops_the_load()

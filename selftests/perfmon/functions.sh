@@ -54,14 +54,15 @@ test_a_probed_task_is_moved_about()
 {
 	need_kprobes
 	need_two_cpus
-	start events=instructions functions=read_zero
+	name=$(kernel_function read_zero read_iter_zero)
+	start events=instructions "functions=$name"
 	dd if=/dev/zero of=/dev/null bs=1 count=20000 2>/dev/null &
 	reader=$! last=$(last_cpu) cpu=0
 	while taskset -pc $((cpu = last - cpu)) $reader >/dev/null 2>&1; do
 		:
 	done
 	wait $reader
-	expect_eq passages "$(seen_calls read_zero)" 20000
+	expect_eq passages "$(seen_calls "$name")" 20000
 	! preempts ||
 		expect_eq "optimized kprobes" "$(sed '/OPTIMIZED/!d' "$DEBUGFS/kprobes/list")" ""
 }
@@ -173,8 +174,8 @@ test_a_function_inside_hcall_tracing()
 {
 	need_kprobes
 	has_tracepoint hcall_entry || skip "this kernel cannot trace hcalls"
-	name=__traceiter_hcall_entry
-	start events=instructions functions=$name
+	name=$(kernel_function __traceiter_hcall_entry trace_event_raw_event_hcall_entry)
+	start events=instructions "functions=$name"
 	load hcall_inst
 	switch=$TRACING/events/powerpc/hcall_entry/enable
 	defer "echo $(cat $switch) >$switch"
@@ -182,9 +183,9 @@ test_a_function_inside_hcall_tracing()
 	work hcalls 1 2000
 	memory_work 3
 	if is_radix; then
-		expect_ge calls "$(region $name calls)" 2000
+		expect_ge calls "$(region "$name" calls)" 2000
 	else
-		expect_eq calls "$(region $name calls)" 0
+		expect_eq calls "$(region "$name" calls)" 0
 		expect_ge missed "$(info perfmon lost.function_missed)" 2000
 	fi
 }
