@@ -74,7 +74,6 @@ static noinline void stop_tracing(void)
 }
 
 LP_BOLTED_SECTION(hcall_crash);
-extern const char hcall_crash_start[], hcall_crash_end[];
 
 /*
  * A dump that the HMC asks for begins as an NMI, in which RHEL 8 and Linux 5.10 take any

@@ -99,7 +99,8 @@ static int try_tracing(void)
 	preempt_disable();
 	queued_spin_lock_slowpath(&locks.spinlock);
 	preempt_enable();
-	sema_init(&locks.semaphore, 0);
+	sema_init(&locks.semaphore, 1);
+	down(&locks.semaphore);
 	err = down_timeout(&locks.semaphore, 0);
 	lp_probes_detach(&trial, 1);
 	return err == -ETIME ? 0 : err;

@@ -6,6 +6,8 @@
 #include <linux/module.h>
 #include <linux/uaccess.h>
 
+#include "symbols.h"
+
 #define SYMBOLS	5000
 #define BATCH	125
 
@@ -22,7 +24,6 @@ asm(".pushsection .text\n"
 	"faulting_symbol\n"
 	".endr\n"
 	".popsection");
-extern const u64 before_symbols[];
 
 static int run(const char *text, const struct kernel_param *kp)
 {
