@@ -6,10 +6,8 @@
 # shellcheck source=selftests/lockprof/common.sh
 . ./common.sh
 
-has_lock_names()
-{
-	grep -q ' [dD] init_task$' /proc/kallsyms
-}
+# 1 if the kernel has the names of variables.
+LOCK_NAMES=$(grep -c -m 1 ' [dD] init_task$' /proc/kallsyms)
 
 # expect_waits HOLDER WAITER TYPE MODE
 expect_waits()
@@ -23,7 +21,7 @@ expect_waits()
 	expect_between "$1" "$(cells $CONTENTION wait_tb "$2" "$3" "$4")" $least "$measured"
 	expect_between "$1 max" "$(cells $CONTENTION max_wait_tb "$2" "$3" "$4")" $((least / 3)) \
 		"$measured"
-	if has_lock_names; then
+	if [ "$LOCK_NAMES" = 1 ]; then
 		expect_eq "$1 lock" "$(cells $CONTENTION lock "$2" "$3" "$4")" \
 			"lock_load:the_${2#*=}"
 	else

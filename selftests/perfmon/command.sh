@@ -41,7 +41,7 @@ test_function()
 
 finds_the_loop()
 {
-	table -e cpu-clock:freq=200 --sample -- sh -c "${LOOP%% 1000000*} 30000000 >${LOOP#*>}"
+	table -e cpu-clock:freq=200 --sample -- sh -c "${LOOP%% 1000000*} 1000000000 >${LOOP#*>}"
 	[ -n "$(cells "$WORK/table" samples symbol=perfmon_load:perfmon_load_loop)" ]
 }
 

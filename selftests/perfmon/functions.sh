@@ -125,7 +125,7 @@ test_bad_functions_are_refused()
 	expect_refused 'does not allow' set_param perfmon functions kprobe_handler
 	expect_refused 'given twice' set_param perfmon functions perfmon_load_loop,perfmon_load_loop
 	expect_refused "other tasks" set_param perfmon functions __switch_to
-	expect_refused "machine check" set_param perfmon functions get_pseries_errorlog
+	expect_refused "machine check" set_param perfmon functions pseries_machine_check_realmode
 	expect_refused "not a symbol" set_param perfmon functions vfs_read+4
 	expect_refused "longer than" set_param perfmon functions "$(printf %0200d 0)"
 	expect_refused "more than $(info perfmon limit.functions)" set_param perfmon functions \

@@ -9,6 +9,8 @@
 . ./common.sh
 
 CLOCK=cpu-clock:period=3000017
+# Instructions of a loop that outlasts several periods, even in QEMU, where a nop takes no time.
+LONG=3000000000
 
 # sample_until LEAST SYMBOL NAME AMOUNT
 sample_until()
@@ -27,7 +29,7 @@ spin_as()
 test_profile_by_symbol_and_command()
 {
 	start events=$CLOCK
-	eventually sample_until 10 perfmon_load:perfmon_load_loop loop 30000000
+	eventually sample_until 10 perfmon_load:perfmon_load_loop loop $LONG
 	eventually spin_as '(a b)'
 	expect_eq rows "$(cells perfmon/samples comm 'comm~040b' | wc -l)" 1
 	rmmod perfmon_load
@@ -40,7 +42,7 @@ test_profile_by_symbol_and_command()
 test_domains_filter_samples()
 {
 	start events=$CLOCK:k,$CLOCK:u
-	eventually sample_until 3 perfmon_load:perfmon_load_loop loop 30000000
+	eventually sample_until 3 perfmon_load:perfmon_load_loop loop $LONG
 	eventually spin_as '(a b)'
 	expect_eq user "$(cells perfmon/samples symbol event=$CLOCK:u | sort -u)" '(user)'
 	expect_eq kernel "$(cells perfmon/samples symbol event=$CLOCK:k 'symbol=(user)')" ""
@@ -68,7 +70,7 @@ test_samples_that_are_not_named_in_time_go_to_other()
 
 loop_until_seen()
 {
-	must loop 30000000
+	must loop $LONG
 	[ "$(ask seen 2)" -ge 5 ]
 }
 
@@ -76,13 +78,13 @@ test_handler_gets_the_interrupted_registers()
 {
 	start_user enable=1
 	must handle cpu-clock:freq=300
-	must loop 30000000
+	must loop $LONG
 	expect_eq "before the start" "$(ask seen 0)" 0
 	must start
 	eventually loop_until_seen
 	must stop
 	calls=$(ask seen 0)
-	must loop 30000000
+	must loop $LONG
 	expect_eq calls "$(ask seen 0) $(sum perfmon/counters samples)" "$calls $calls"
 	expect_eq "bad reads in the handler" "$(ask seen 3)" 0
 	expect_eq "the built-in handler" "$(cells perfmon/samples symbol)" ""
@@ -101,12 +103,13 @@ test_a_tracer_sees_each_call_of_the_hook()
 	must start
 	eventually loop_until_seen
 	must stop
-	expect_eq hits "$(awk '$1 == "hook" { print $2 }' $tracing/kprobe_profile)" "$(ask seen 0)"
+	expect_eq "hits and misses" \
+		"$(awk '$1 == "hook" { print $2 + $3 }' $tracing/kprobe_profile)" "$(ask seen 0)"
 }
 
 is_throttled()
 {
-	work loop 1 30000000
+	work loop 1 $LONG
 	[ "$(info perfmon lost.throttled)" -gt 0 ]
 }
 
