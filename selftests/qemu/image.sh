@@ -170,14 +170,16 @@ copy_drivers()
 
 make_product()
 {
-	local dir=$1 kernel=$2 release from
+	local dir=$1 kernel=$2 release from flags=-g0
 	local tools=$CACHE/build/tools-guest
 
 	release=$(cat "$kernel/release")
 	from=$(sysroot base "${BASE_PACKAGES[@]}")
 	say BUILD "modules and command for $release"
+	# The headers of a user's own kernel may warn under our compiler, which is not theirs.
+	[[ $kernel != "$PKG"/kernel/* ]] || flags+=' -Werror'
 	: >"$dir/log"
-	logged "$dir/log" env SELFTESTS=y "MAKEFLAGS=-j$(nproc)" KCFLAGS=-g0 ARCH=powerpc \
+	logged "$dir/log" env SELFTESTS=y "MAKEFLAGS=-j$(nproc)" "KCFLAGS=$flags" ARCH=powerpc \
 		"CROSS_COMPILE=$CROSS" "$TOP/tools/scripts/modules.sh" "$kernel/build" "$dir" \
 		${GCOV:+"${GCOV_MAKE[@]}"} modules
 	[ -z "${GCOV:-}" ] || source_sums >"$dir/sums"
