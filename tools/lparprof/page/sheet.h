@@ -86,6 +86,7 @@ struct sheet {
 	/* Indexes of @columns: those for text, and those for JSON and CSV. */
 	size_t shown[SHEET_COLUMNS], shown_count;
 	size_t data[SHEET_COLUMNS], data_count;
+	bool is_blind;			/* one of spec.blind_if holds */
 	bool is_chosen;			/* by --output, so none is to be dropped */
 	struct sheet *next;
 };

@@ -173,7 +173,7 @@ static struct value total_of(const struct sheet *sheet, const struct table *tabl
 			     const char *column)
 {
 	struct value sum = number(0);
-	bool any = !sheet->rows;
+	bool any = !sheet->rows && !sheet->is_blind;
 
 	for_each_row(row, table) {
 		if (is_known(get(row, column))) {

@@ -9,7 +9,7 @@ bool is_by(const struct query *query, const char *grouping)
 	return query->by && !strcasecmp(query->by, grouping);
 }
 
-/* Everything is within an option that was not given. */
+/* If --cpu or --pid was not given, every value matches. */
 static bool is_within(const struct ranges *ranges, struct value value)
 {
 	for (size_t i = 0; is_number(value) && i < ranges->count; i++)
@@ -130,6 +130,7 @@ struct sheet *view_sheet_over(const struct context *ctx, const struct sheet_spec
 	struct sheet *sheet = sheet_new(ctx->page, ctx->view->columns, spec, span_ns);
 	const char *why = spec->empty ? why_blind(ctx, spec) : NULL;
 
+	sheet->is_blind = why;
 	if (why)
 		sheet->spec.empty = pool_printf(ctx->pool, "Nothing is on record, but %s.", why);
 	return sheet;
