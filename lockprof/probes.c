@@ -228,21 +228,24 @@ static const char *why_not(enum wait_kind kind)
 
 static void put_check(struct seq_file *m, const char *key, enum wait_kind kind)
 {
-	lp_info_text(m, key, method_texts[sources[kind].err ? BY_NOTHING : sources[kind].method]);
+	enum method method = sources[kind].err ? BY_NOTHING : sources[kind].method;
+
+	lp_info_text(m, key, was_attached ? method_texts[method] :
+		     "not known until kernel=1 has been tried");
 }
 
 void lockprof_probes_info(struct seq_file *m)
 {
 	lp_info_source(m, "source.contention", why_no_waits());
 	lp_info_u64(m, "lost.kprobes", missed() - missed_before_reset);
-	/* The rest is not known until kernel=1 has been tried. */
+	put_check(m, "check.spinlocks", SPINLOCKS);
+	put_check(m, "check.rwlocks", RWLOCKS);
+	put_check(m, "check.mutexes", MUTEXES);
+	/* The command notes each missing source, which would only puzzle a user of named locks. */
 	if (!was_attached)
 		return;
 	for (int kind = 0; kind < WAIT_KINDS; kind++)
 		lp_info_source(m, source_keys[kind], why_not(kind));
 	lp_info_source(m, "source.lock_names", IS_ENABLED(CONFIG_KALLSYMS_ALL) ? NULL :
 		       "this kernel has no symbols for its data (CONFIG_KALLSYMS_ALL)");
-	put_check(m, "check.spinlocks", SPINLOCKS);
-	put_check(m, "check.rwlocks", RWLOCKS);
-	put_check(m, "check.mutexes", MUTEXES);
 }
