@@ -66,6 +66,8 @@ static char *from_utf16(struct pool *pool, const char *path, char *from, size_t 
 	size_t room = *size * 2, left = *size;
 	char *text = pool_alloc(pool, room + 1, 1), *to = text;
 
+	if (converter == (iconv_t)-1)
+		die(EX_OSERR, "%s: the C library cannot convert UTF-16: %m", path);
 	if (iconv(converter, &from, &left, &to, &room) == (size_t)-1)
 		die(EX_DATAERR, "%s: broken UTF-16 at byte %zu: %m", path, *size - left);
 	iconv_close(converter);

@@ -3,6 +3,7 @@
  * The parts that a snapshot file and the output of --json have in common.
  */
 #include <json.h>
+#include <math.h>
 
 #include "base/text.h"
 #include "model/snapshot.h"
@@ -12,15 +13,15 @@
 bool parse_time(const char *text, u64 *ns)
 {
 	struct tm utc = {};
-	const char *rest = strptime(text, TIME_FORMAT, &utc);
-	u64 fraction = 0, unit = NSEC_PER_SEC;
+	char *rest = strptime(text, TIME_FORMAT, &utc);
+	double fraction;
 
 	if (!rest || utc.tm_year < 70 || utc.tm_year > 500)
 		return false;
-	if (*rest == '.')
-		for (rest++; *rest >= '0' && *rest <= '9'; rest++)
-			fraction += (*rest - '0') * (unit /= 10);
-	*ns = timegm(&utc) * NSEC_PER_SEC + fraction;
+	fraction = *rest == '.' ? strtod(rest, &rest) : 0;
+	if (fraction > 1)
+		return false;
+	*ns = timegm(&utc) * NSEC_PER_SEC + llround(fraction * NSEC_PER_SEC);
 	return !strcmp(rest, "Z") || !strcmp(rest, "+00:00");
 }
 
