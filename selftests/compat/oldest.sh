@@ -42,11 +42,11 @@ test_cc_option_still_accepts_flags()
 	grep -q -- -DACCEPTED build/hcall_inst/lib/.bolt.o.cmd
 }
 
-# outside DIR FLAGS: somebody else's module, compiled as this kernel compiles its own.
+# outside DIR FLAGS [SOURCE]: somebody else's module, compiled as this kernel compiles its own.
 outside()
 {
 	mkdir "$1"
-	cp "$TOP/selftests/packaging/outside.c" "$1/"
+	cp "${3:-$TOP/selftests/packaging/outside.c}" "$1/outside.c"
 	echo 'obj-m := outside.o' >"$1/Kbuild"
 	env -u MAKEFLAGS make -s -C "$kernel/build" "M=$PWD/$1" ARCH=powerpc \
 		"CROSS_COMPILE=$CROSS" "KBUILD_EXTRA_SYMBOLS=$product/Module.symvers" \
@@ -61,6 +61,9 @@ test_outside_module_needs_only_the_installed_headers()
 	outside off "-I$TOP/selftests/kmod/perfmon/unconfigured -include lockprof_auto.h"
 	outside rebuilt "-I$product/generated -include lockprof_auto.h"
 	outside named "-I$product/generated"
+	sed -n '/^## An example/,/^```$/p' "$TOP/docs/perfmon.md" | sed '1,/^```c/d; $d' >example.c
+	diff example.c "$TOP/selftests/kmod/perfmon/example.c"
+	outside manual "-I$product/generated" example.c
 	"$TOP/selftests/qemu/boot.sh" --kernel "$kernel_name" --file named/outside.ko --run \
 		'modprobe -a lockprof perfmon && insmod /files/outside.ko &&
 		 cd /sys/kernel/debug && cat lockprof/locks perfmon/counters' >tables

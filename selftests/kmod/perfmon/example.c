@@ -18,7 +18,7 @@ static int __init example_init(void)
 	struct perfmon_region *wipe;
 	struct perfmon_mark mark;
 	u64 count;
-	int err;
+	int err, i;
 
 	ctx = perfmon_create_context("example");
 	if (IS_ERR(ctx))
@@ -29,7 +29,7 @@ static int __init example_init(void)
 	err = PTR_ERR_OR_ZERO(instructions) ?: PTR_ERR_OR_ZERO(clock) ?: PTR_ERR_OR_ZERO(wipe);
 	err = err ?: perfmon_start(ctx);
 
-	for (int i = 0; !err && i < 100; i++) {
+	for (i = 0; !err && i < 100; i++) {
 		perfmon_region_begin(wipe, &mark);
 		memzero_explicit(page, sizeof(page));
 		perfmon_region_end(wipe, &mark);
