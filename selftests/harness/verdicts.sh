@@ -109,6 +109,26 @@ test_lint_checks_a_file_again_when_it_changes()
 	expect_failure 1 'not ok . shellcheck' "${lint[@]}"
 }
 
+# object PATH DEFINES [USES]
+object()
+{
+	mkdir -p "${1%/*}"
+	echo "extern int ${3:-$2}[]; int $2[1]; int *use_$2 = ${3:-$2};" | gcc -c -xc -o "$1" -
+}
+
+test_lint_finds_a_use_against_the_layers_and_a_circle()
+{
+	local layers=("$TOP/tools/scripts/layers.sh" folders .)
+
+	object low/a.o a
+	object high/b.o b a
+	"${layers[@]}" low high
+	expect_failure 1 'high/b.o uses a of low/a.o, which is in a higher' "${layers[@]}" high low
+	object high/c.o c d
+	object high/d.o d c
+	expect_failure 1 'loop' "${layers[@]}" low high
+}
+
 # report_of ROW: the coverage report, had a guest left just that row for a line of a file.
 report_of()
 {

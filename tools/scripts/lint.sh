@@ -4,7 +4,7 @@
 # lint.sh style [FILE...]   checkpatch, kernel-doc and shellcheck; all files by default
 # lint.sh modules KERNEL    the modules with W=1 and sparse against that kernel, and
 #                           their layers
-# lint.sh command           the command's layers
+# lint.sh command           the command with sparse, and its layers
 #
 # Prints TAP.  Several of these programs exit with 0 when they object, so any
 # output is a failure.  What has passed is not checked again until it changes.
@@ -107,13 +107,15 @@ modules()
 	done
 }
 
-command_layers()
+the_command()
 {
 	local build=$CACHE/build/lint-command
 
-	host_packages gcc libc6-dev make pkgconf lib{json-c,ncurses,kmod,pfm4}-dev
+	host_packages gcc libc6-dev make pkgconf sparse lib{json-c,ncurses,kmod,pfm4}-dev
 	mkdir -p "$build"
-	logged "$build/log" env -u MAKEFLAGS make -C tools/lparprof "O=$build" CFLAGS=-O0
+	logged "$build/log" env -u MAKEFLAGS make -C tools/lparprof "O=$build" CFLAGS=-O0 LIVE=y
+	silent "sparse on the command" env -u MAKEFLAGS make -sC tools/lparprof LIVE=y sparse ||
+		true
 	# shellcheck disable=SC2046 # a word for each folder
 	silent "the layers of the command" tools/scripts/layers.sh folders "$build" \
 		$(sed -n 's/^LAYERS := //p' tools/lparprof/Makefile) || true
@@ -123,7 +125,7 @@ cd "$TOP"
 case ${1:-} in
 style) style "${@:2}" ;;
 modules) modules "$2" ;;
-command) command_layers ;;
+command) the_command ;;
 *) die "usage: lint.sh style [FILE...] | modules KERNEL | command" ;;
 esac
 echo "1..$number"

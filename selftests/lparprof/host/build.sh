@@ -1,15 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The command's build, lint, installation, man page and completion.
+# The command's build, installation, man page and completion.
 
 # shellcheck source=selftests/lparprof/host/lib.sh
 . "$(dirname "$0")/lib.sh"
-
-test_sparse_is_silent()
-{
-	expect_eq sparse "$(make -sC "$SOURCE" LIVE=y sparse 2>&1)" ''
-}
 
 test_strict_warnings_are_silent_with_hardening()
 {
@@ -96,5 +91,5 @@ test_completion()
 	expect_eq numbers "$(completions 'lparprof hcalls --top ')" ''
 }
 
-use_tool sparse groff-base bash-completion binutils
+use_tool groff-base bash-completion binutils
 run_tests
