@@ -158,7 +158,7 @@ test_real_devices_and_their_drivers()
 		"$(figure 288 calls)"
 	expect_ge "ping sent them" "$(sum hcall_prof/syscalls calls opcode=288 syscall=sendto)" 29
 	expect_ge "DMA mappings, by the generic caller's driver" \
-		"$(sum hcall_prof/callers calls 'caller~^tce_' 'origin~^(ibmvscsi|scsi_mod):')" 30
+		"$(sum hcall_prof/callers calls 'caller~^tce_' 'origin~^ibmvscsi:')" 30
 	expect_eq "no driver behind the kernel's own interrupt work" \
 		"$(sum hcall_prof/callers calls opcode=116 'origin~:')" 0
 	is_radix ||

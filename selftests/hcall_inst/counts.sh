@@ -165,16 +165,17 @@ test_spinlock_storm_on_all_cpus()
 }
 
 # A waiter on a shared processor gives its time to a holder that is not running.  Older
-# kernels trace that call, so our probes run inside the spinlock code.
+# kernels trace that call, so our probes run inside the spinlock code.  On the others the
+# load makes the traced call itself.
 test_a_storm_that_confers_does_not_hang()
 {
-	! grep -q ' plpar_hcall_norets_notrace$' /proc/kallsyms || skip "H_CONFER is not traced"
 	need_two_cpus
+	confer=$(grep -c -m 1 ' plpar_hcall_norets_notrace$' /proc/kallsyms || true)
 	start detail=2
 	rounds=0
 	until [ "$(sum hcall_prof/calls calls name=H_CONFER)" -ge 100 ]; do
 		expect_le "rounds without H_CONFER" $((rounds += 1)) 20
-		order_everywhere spin $NULL 1500
+		order_everywhere spin $NULL 1500 "$confer"
 	done
 	expect_eq calls "$(figure $NULL calls)" $((rounds * 1500 * $(cpu_count)))
 	expect_eq lost "$(sum hcall_prof/info value 'key~^lost[.](nesting|clock)')" 0

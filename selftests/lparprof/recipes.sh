@@ -168,7 +168,6 @@ test_a_stall_on_a_lock()
 {
 	in_guest || skip 'only QEMU is sure to take the CPU that is offered'
 	[ "$(last_cpu)" != 0 ] || skip 'needs two CPUs'
-	in_guest || skip 'replaces the VPAs'
 	! under_kvm || skip 'acts PowerVM, and KVM would still be named in the device tree'
 	load hcall_load
 	echo powervm >/proc/hcall_load

@@ -77,7 +77,8 @@ test_errors_name_the_cause()
 	start
 	complains "unknown event 'cyclez'; did you mean 'cycles'" -e cyclez
 	complains 'perfmon: event "cycles:q": unknown modifier "q"' -e cycles:q
-	complains 'no such function|no kprobes' --function nowhere
+	has_kprobes && why='no such function' || why='no kprobes'
+	complains "$why" --function nowhere
 }
 
 run_tests

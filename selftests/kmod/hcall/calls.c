@@ -81,14 +81,20 @@ s64 do_interrupted(const s64 *arg)
 	return done;
 }
 
-/* spin OPCODE COUNT: each call under one spinlock, for all CPUs to fight over. */
+/*
+ * spin OPCODE COUNT [CONFER]: each call under one spinlock, for all CPUs to fight over.
+ * With CONFER, a waiter makes the traced H_CONFER that the spinlocks of older kernels make.
+ */
 s64 do_spin(const s64 *arg)
 {
 	static DEFINE_SPINLOCK(contended);
 	s64 done;
 
 	for (done = 0; done < arg[1] && keep_going(); done++) {
-		spin_lock_irq(&contended);
+		local_irq_disable();
+		while (arg[2] && spin_is_locked(&contended))
+			plpar_hcall_norets(H_CONFER, -1, 0);
+		spin_lock(&contended);
 		plpar_hcall_norets(arg[0], SAME_SPRG0);
 		udelay(5);
 		spin_unlock_irq(&contended);

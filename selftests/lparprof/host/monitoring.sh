@@ -87,8 +87,8 @@ test_alerts_fire_when_they_should()
 test_systemd_accepts_the_units()
 {
 	build_sanitized install "PREFIX=$PWD/usr"
-	expect_eq complaints "$(systemd-analyze verify --man=no usr/lib/systemd/system/* 2>&1 |
-		grep lparprof || true)" ''
+	systemd-analyze verify --man=no usr/lib/systemd/system/* >verdict 2>&1
+	expect_eq complaints "$(grep lparprof verdict || true)" ''
 	expect_match command "$(cat usr/lib/systemd/system/*.service)" \
 		"^ExecStart=$PWD/usr/bin/lparprof "
 }

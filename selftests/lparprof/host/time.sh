@@ -61,7 +61,8 @@ test_old_slow_calls_and_old_losses_are_not_new()
 		'info s/^lost.nesting 0/lost.nesting 3/' -- '[.slowest[].name]' rtas \
 		--slowest)" '["ibm,nmi"]'
 	expect_match 'a new loss' "$(jq .notes query.json)" 'nesting 3'
-	! lparprof rtas -i tables -- true | grep nesting || fail 'an old loss is shown'
+	lparprof rtas -i tables -- true >later
+	! grep nesting later || fail 'an old loss is shown'
 }
 
 test_a_new_record_is_not_passed_off_as_the_slowest_call()

@@ -69,7 +69,6 @@ test_crash()
 test_crash_by_system_reset()
 {
 	if prepare_for_crash; then
-		set_param hcall_inst enable 0
 		echo evict "$(symbol_argument hcall_inst hcall_crash_init)" >/proc/hcall_load
 		host monitor nmi
 		sleep 60
