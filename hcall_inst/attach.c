@@ -14,7 +14,7 @@
 /* No hypervisor implements this opcode, so a call has no effect. */
 #define H_UNASSIGNED 0
 
-/* The probes record nothing until both are attached, so their order is free. */
+/* The probes record nothing until both are attached, so either can be attached first. */
 static struct lp_probe probes[] = {
 	{ .name = "hcall_exit" },
 	{ .name = "hcall_entry" },

@@ -84,7 +84,7 @@ struct lp_area hcall_syscalls_devices = {
 static void apply_running(struct hcall_cpu *state)
 {
 	WRITE_ONCE(state->paused, !is_running);
-	/* An NMI can make an hcall at any point.  Once it sees the pause, it opens no gate. */
+	/* Pause first, or an NMI's hcall could reopen the fast path of a slot that we closed. */
 	barrier();
 	if (!is_running)
 		close_gates(state);

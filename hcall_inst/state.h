@@ -51,8 +51,8 @@ struct hcall_start {
  *   ~opcode	a call is in flight, and exit finds it in "start"
  *   closed	take the slow path, which keeps calls on a stack of frames
  *
- * A call on the slow path closes its home's gate until it ends.  So what nests
- * in it goes the slow way too, and every exit finds its own start.
+ * A call on the slow path closes its home's gate until it ends.  Nested calls that
+ * map to this slot then take the slow path too, and every exit finds its own start.
  */
 struct hcall_slot {
 	u64 gate;

@@ -49,7 +49,7 @@ static int apply_enable(unsigned int value)
 	return 0;
 }
 
-/* Each module describes this one itself. */
+/* Each module has its own MODULE_PARM_DESC(enable). */
 LP_PARAM(enable, 0644, .value = 1, .max = 1, .apply = apply_enable);
 
 static int apply_reset(unsigned int value)
@@ -82,7 +82,7 @@ void lp_life_end(void)
 	unregister_module_notifier(&module_notifier);
 }
 
-/* The step of loading that comes once all that the module needs for counting is there. */
+/* Register the notifiers and start counting.  Call this after the module's other set-up. */
 int lp_life_begin(void)
 {
 	int err;

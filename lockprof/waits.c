@@ -54,7 +54,7 @@ static __always_inline struct sleepers *my_sleepers(void)
 	return &lockprof_waits_shared->sleepers[hash_ptr(current, SLEEPER_BITS)];
 }
 
-/* The way of this task's wait for a lock within @size bytes below @lock, or -1. */
+/* The index in @set of this task's wait for a lock of @size bytes that contains @lock, or -1. */
 static __always_inline int find_sleeper(const struct sleepers *set, const void *lock, size_t size)
 {
 	for (int way = 0; way < SLEEPER_WAYS; way++)

@@ -92,7 +92,7 @@ static __always_inline bool admit(struct perfmon_probe *probe, const struct pt_r
 {
 	if (likely(may_fault(probe, regs->gpr[1])))
 		return true;
-	if (READ_ONCE(probe->trier) == current && !in_nmi())
+	if (READ_ONCE(probe->faulter) == current && !in_nmi())
 		probe->hit = true;
 	else
 		atomic_long_inc(&probe->ret.ret.declined);

@@ -91,7 +91,7 @@ static void destroy(struct perfmon_context *ctx)
 	list_del_rcu(&ctx->node);
 	perfmon_events_remove(ctx, ~0UL);
 
-	/* After the stop, a CPU can only be in the middle of its csd, which RCU waits for. */
+	/* A CPU may still be in the IPI callback, with interrupts off, so RCU waits for it. */
 	irq_work_sync(&ctx->announce);
 	perfmon_stop(ctx);
 	synchronize_rcu();

@@ -64,7 +64,7 @@ static int check_name(const char *name)
 		if (!isascii(*c) || !(isalnum(*c) || strchr("_.:", *c)))
 			return perfmon_fail(-EINVAL, "function \"%*pE\": not a symbol's name",
 					    (int)strlen(name), name);
-	/* The switch is counted before these are entered, so a region would not notice it. */
+	/* A region notices a switch by nvcsw and nivcsw, which grow before these are called. */
 	if (!strcmp(name, "__switch_to") || !strcmp(name, "_switch"))
 		return perfmon_fail(-EINVAL, "function \"%s\": other tasks run inside it", name);
 	return 0;

@@ -181,9 +181,9 @@ static int try_hash_fault(struct perfmon_probe *probe)
 	if (!untouched)
 		return -ENOMEM;
 	local_irq_disable();
-	WRITE_ONCE(probe->trier, current);
+	WRITE_ONCE(probe->faulter, current);
 	WRITE_ONCE(*untouched, 0);
-	WRITE_ONCE(probe->trier, NULL);
+	WRITE_ONCE(probe->faulter, NULL);
 	local_irq_enable();
 	vfree(untouched);
 	return probe->hit ? -EDEADLK : 0;
@@ -214,7 +214,7 @@ int perfmon_probe_attach(struct perfmon_probe *probe)
 	int err = lp_preemptible_register(&probe->ret, &settings);
 	const char *why = NULL;
 
-	/* The region that is always measured is our own, for calibration. */
+	/* Only perfmon's own calibration function has ->always set, and it needs no checks. */
 	if (!err && !probe->region->always)
 		why = why_unsafe(&probe->ret.ret.probe.kp);
 	if (!err && !why)

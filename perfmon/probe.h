@@ -10,8 +10,8 @@
  * @ret: the kretprobe
  * @region: which has the function's name
  * @checked: it has been attached before, and passed the checks that are made only once
- * @trier: the task that is causing a hash fault to see whether that calls the function
- * @hit: it did
+ * @faulter: the task that is causing a hash fault to see whether that calls the function
+ * @hit: the function was called during that fault
  * @hcall_text: the start and end of the kernel's hcall functions, for the guard
  * @kprobe_handler: what the guard in bolted.c passes a call on to
  * @ftrace_handler: likewise
@@ -20,7 +20,7 @@ struct perfmon_probe {
 	struct lp_preemptible ret;
 	struct perfmon_region *region;
 	bool checked;
-	struct task_struct *trier;
+	struct task_struct *faulter;
 	bool hit;
 	unsigned long hcall_text[2];
 	kprobe_pre_handler_t kprobe_handler;

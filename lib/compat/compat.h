@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Every difference between the kernels that we build for.  This is included ahead of
- * every source file, so that the rest can be written for the newest kernel.  A name
- * starts with lp_ only where that kernel has none.  "features" explains LP_HAVE_*.
+ * The differences between the headers of the kernels that we build for.  This is included
+ * ahead of every source file, so that the rest can be written for the newest kernel.  A
+ * name starts with lp_ only where that kernel has none.  "features" explains LP_HAVE_*.
  */
 #ifndef _LPARPROF_COMPAT_H
 #define _LPARPROF_COMPAT_H

@@ -198,8 +198,8 @@ static inline void lp_tracepoint_unregfunc(struct tracepoint *tp)
 }
 
 /*
- * Before Linux 5.10 capital letters are no SysRq keys, but registering one seems to work.
- * Then it works twice.
+ * Before Linux 5.10, register_sysrq_key() returns 0 for a capital letter and registers nothing.
+ * A real key is busy on a second call, so a second success means that there is no such key.
  */
 static inline int lp_register_sysrq_key(int key, const struct sysrq_key_op *op)
 {

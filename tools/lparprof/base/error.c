@@ -12,7 +12,7 @@ static char failure_message[MESSAGE_SIZE];
 
 void (*before_dying)(void);
 
-/* The last failure() may be an argument, to put a place in front of it. */
+/* An argument may be failure() itself, so the message is formatted in a separate buffer. */
 bool fail(const char *format, ...)
 {
 	char message[MESSAGE_SIZE];

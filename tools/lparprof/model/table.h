@@ -6,7 +6,7 @@
 
 #define TABLE_COLUMNS	64
 
-/* Files of debugfs claim to have no size, and some programs believe it. */
+/* Files of debugfs report a size of 0, so tar and scp copy them as empty. */
 #define EMPTY_COPY	"tar and scp copy nothing from debugfs, but 'cp -r' does"
 
 /**

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A view turns a snapshot into a page.  To add one, write its file and name it in
- * list.h; cpus.c is a short example.  It then has intervals, commands,
- * --input, every format, and a place in report, top, save, diff and export.
+ * list.h; cpus.c is a short example.  It then has intervals, commands, --input,
+ * every format, top, save and diff.  Its optional callbacks add it to report and export.
  */
 #ifndef LPARPROF_VIEW_H
 #define LPARPROF_VIEW_H
@@ -65,7 +65,7 @@ struct query {
 	const char *own[12];
 };
 
-/* What a view answers, from which figures, and on which page.  The last two are the page's. */
+/* The argument of a view's callbacks.  @snapshot and @pool are shortcuts to those of @page. */
 struct context {
 	const struct view *view;
 	const struct query *query;
