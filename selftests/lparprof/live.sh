@@ -193,8 +193,14 @@ test_a_function_is_not_called_idle_while_kprobes_are_off()
 	echo 0 >$DEBUGFS/kprobes/enabled
 	expect_error 69 'kprobes are switched off' lparprof events --function vfs_write -- true
 	# The function that was probed before stays in the list, and sees nothing.
-	expect_match output "$(lparprof events -e cs --function vfs_read -- cat /proc/stat)" \
-		'^Nothing is on record, but perfmon could not see: .*kprobes'
+	output=$(lparprof events -e cs --function vfs_read -- cat /proc/uptime)
+	if preempts; then
+		# There our own ftrace callback still runs, and counts the calls as lost.
+		expect_match output "$output" '^vfs_read +cs +0( +-){4} +[1-9]'
+	else
+		expect_match output "$output" \
+			'^Nothing is on record, but perfmon could not see: .*kprobes'
+	fi
 }
 
 test_a_pid_namespace_is_named_as_the_obstacle()

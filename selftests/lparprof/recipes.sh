@@ -301,7 +301,7 @@ test_pmu_events()
 	has 'interval of' '^cycles [0-9]' '^instructions [0-9]'
 	echo text >"$WORK/FILE"
 	shown 'lparprof events * --function *'
-	has '^text$' '^do_filp_open instructions [0-9]'
+	has '^text$' '^path_openat instructions [0-9]'
 	shown 'lparprof events * --sample *' 'cat /sys/module/perfmon/parameters/events'
 	has 'cache-misses:k:freq=997'
 	# QEMU has no cache misses, and so no samples.

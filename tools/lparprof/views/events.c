@@ -311,10 +311,10 @@ static const struct flag flags[] = {
 const struct view events_view = {
 	.name = "events",
 	.summary = "PMU events: counts, ratios, functions and samples",
-	.examples = "lparprof events -e cycles,instructions 1           IPC, every second\n"
-		    "lparprof events --function vfs_read -- cat file    the cost of one call\n"
-		    "lparprof events -e cache-misses:k --sample 10      where the kernel misses\n"
-		    "lparprof events --list                             what this PMU can count",
+	.examples = "lparprof events -e cycles,instructions 1            IPC, every second\n"
+		    "lparprof events --function path_openat -- cat file  the cost of one call\n"
+		    "lparprof events -e cache-misses:k --sample 10       where the kernel misses\n"
+		    "lparprof events --list                              what this PMU can count",
 	.module = PERFMON,
 	.table = "counters",
 	.columns = columns,
