@@ -20,29 +20,34 @@ test_known_load_on_one_cpu()
 	expect_between purr "$(figure $NULL purr)" 1 "$(fact elapsed_tb)"
 }
 
+# Under our KVM an hcall takes milliseconds.
+MANY=5000
+! under_kvm || MANY=500
+
 test_known_load_on_all_cpus_at_each_level()
 {
 	start
 	for level in 0 1 2; do
 		control detail $level
-		order_everywhere call $NULL 5000
+		order_everywhere call $NULL $MANY
 	done
-	expect_eq calls "$(figure $NULL calls)" $((15000 * $(cpu_count)))
-	expect_eq "in detail" "$(figure $NULL detailed_calls)" $((10000 * $(cpu_count)))
-	expect_eq "on each CPU" "$(cells hcall_prof/percpu calls opcode=$NULL | sort -u)" 15000
+	expect_eq calls "$(figure $NULL calls)" $((3 * MANY * $(cpu_count)))
+	expect_eq "in detail" "$(figure $NULL detailed_calls)" $((2 * MANY * $(cpu_count)))
+	expect_eq "on each CPU" "$(cells hcall_prof/percpu calls opcode=$NULL | sort -u)" \
+		$((3 * MANY))
 }
 
 test_no_call_is_lost_while_the_level_changes()
 {
 	start
-	order_everywhere call $NULL 60000 &
+	order_everywhere call $NULL $((12 * MANY)) &
 	while kill -0 $! 2>/dev/null; do
 		for level in 2 0 1; do
 			control detail $level
 		done
 	done
 	wait $!
-	expect_eq calls "$(figure $NULL calls)" $((60000 * $(cpu_count)))
+	expect_eq calls "$(figure $NULL calls)" $((12 * MANY * $(cpu_count)))
 }
 
 test_interrupts_make_the_same_call()

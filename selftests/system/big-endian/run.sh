@@ -37,7 +37,7 @@ boot()
 	insmod perfmon.ko events=instructions,cpu-clock:period=1000000 functions=perfmon_load_loop
 	write /proc/hcall_load call 36 300
 	write /proc/lock_load take named.spin_lock 200
-	write /sys/module/perfmon_load/parameters/run loop 10 1000000
+	write /sys/module/perfmon_load/parameters/run loop 10 1000000000
 	$(printf 'show /debug/%s\n' hcall_prof/{calls,callers} lockprof/locks)
 	$(printf 'show /debug/%s\n' perfmon/{regions,samples})
 	$(printf 'rmmod %s\n' perfmon lock_load lockprof hcall_inst)
