@@ -205,6 +205,15 @@ test_the_probes_are_bolted_only_while_attached()
 	expect_eq "after unloading" "$(bolted)" "$before"
 }
 
+# The kernel may free or compact a block between the two steps, so this can take some tries.
+load_into_fragments()
+{
+	[ ! -d /sys/module/hcall_inst ] || rmmod hcall_inst
+	order fragment
+	load hcall_inst detail=2
+	[ "$(grep -c hcall_inst /proc/vmallocinfo)" -ge "$(cpu_count)" ]
+}
+
 # Tables that the linear map has no room for come from vmalloc, and must not fault either.
 test_tables_in_fragmented_memory_are_bolted()
 {
@@ -212,9 +221,7 @@ test_tables_in_fragmented_memory_are_bolted()
 	load hcall_load
 	is_radix || order strict 1
 	is_radix || before=$(bolted)
-	order fragment
-	load hcall_inst detail=2
-	grep -q hcall_inst /proc/vmallocinfo || fail "no table came from vmalloc"
+	eventually load_into_fragments || fail "no table came from vmalloc"
 	is_radix || expect_ge bolted "$(bolted)" $((before + 1 + 4 * $(cpu_count)))
 	order_everywhere call $NULL 1000
 	memory_work 3

@@ -129,12 +129,12 @@ test_parameters_start_nothing_after_the_exit()
 	load lockprof
 	begin_unloading lockprof
 	expect_refused 'lockprof: enable: .* shutting down' set_param lockprof enable 1
-	for write in kernel=1 reset=1 sysrq=L; do
+	for write in kernel=1 reset=1 sysrq=a; do
 		set_param lockprof "${write%=*}" "${write#*=}"
 	done
 	finish_unloading
 	! grep -Es 'slowpath|_raw_|__down' "$DEBUGFS/kprobes/list" || fail "a kprobe was left"
-	load lockprof sysrq=L
+	load lockprof sysrq=a
 }
 
 test_bad_limits_are_refused()

@@ -174,7 +174,7 @@ test_a_function_inside_hcall_tracing()
 {
 	need_kprobes
 	has_tracepoint hcall_entry || skip "this kernel cannot trace hcalls"
-	name=$(kernel_function __traceiter_hcall_entry trace_event_raw_event_hcall_entry)
+	name=$(kernel_function __traceiter_hcall_entry __trace_hcall_entry)
 	start events=instructions "functions=$name"
 	load hcall_inst
 	switch=$TRACING/events/powerpc/hcall_entry/enable
