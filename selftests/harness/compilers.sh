@@ -40,8 +40,8 @@ test_the_modules()
 	output=$(env -u MAKEFLAGS KCFLAGS=-g0 ARCH=powerpc "CROSS_COMPILE=$CROSS" \
 		"$TOP/tools/scripts/modules.sh" "$KERNEL/build" build -s "-j$(nproc)" "CC=$GCC" \
 		W=1 modules 2>&1) || fail "$output"
-	# kbuild remarks on a compiler that is not the kernel's own.
-	expect_eq warnings "$(grep -Ev 'compiler differs|kernel was built by|You are using' \
+	# kbuild remarks on a compiler or a pahole that is not the kernel's own.
+	expect_eq warnings "$(grep -Ev ' differs from the one|kernel was built|You are using' \
 		<<<"$output" || true)" ''
 	expect_compiled_by build/hcall_inst/hcall_inst.o
 }

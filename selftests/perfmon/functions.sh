@@ -182,7 +182,8 @@ test_a_function_inside_hcall_tracing()
 	echo 1 >$switch
 	work hcalls 1 2000
 	memory_work 3
-	if is_radix; then
+	# RHEL 8's function is entered before the tracing begins, where a fault is still harmless.
+	if is_radix || [ "$name" = __trace_hcall_entry ]; then
 		expect_ge calls "$(region "$name" calls)" 2000
 	else
 		expect_eq calls "$(region "$name" calls)" 0

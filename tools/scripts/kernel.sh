@@ -127,8 +127,9 @@ debian_config()
 		tar -xOf "$dir/linux_$version.debian.tar.xz" "debian/config/$fragment"
 	done
 	# Debian signs its modules with a key that we lack, and BTF would need pahole.
+	# Its compiler could not zero the stack, which ours would do by default.
 	printf 'CONFIG_%s\n' MODULE_SIG_ALL=n 'MODULE_SIG_KEY=""' 'SYSTEM_TRUSTED_KEYS=""' \
-		DEBUG_INFO=n
+		DEBUG_INFO=n INIT_STACK_NONE=y
 }
 
 # modpost finds the checksums in a linked kernel too, but not which exports are GPL-only.
