@@ -59,17 +59,20 @@ s64 do_age(const s64 *arg)
 	return 0;
 }
 
+/* gcc 7 cannot be told to unroll a loop. */
+#define WAIT_1		(down_timeout(&empty, 0) == -ETIME && --left)
+#define WAIT_5		(WAIT_1 && WAIT_1 && WAIT_1 && WAIT_1 && WAIT_1)
+#define WAIT_25		(WAIT_5 && WAIT_5 && WAIT_5 && WAIT_5 && WAIT_5)
+#define WAIT_125	(WAIT_25 && WAIT_25 && WAIT_25 && WAIT_25 && WAIT_25)
+#define WAIT_500	(WAIT_125 && WAIT_125 && WAIT_125 && WAIT_125)
+
 /* many_sites COUNT: one wait for a semaphore at each of that many places, up to 1,500. */
 s64 do_many_sites(const s64 *arg)
 {
 	static struct semaphore empty = __SEMAPHORE_INITIALIZER(empty, 0);
 	s64 left = arg[0];
 
-#pragma GCC unroll 1500
-	for (int i = 0; i < 1500; i++)
-		if (down_timeout(&empty, 0) != -ETIME || !--left)
-			break;
-	return left ? -EINVAL : 0;
+	return (WAIT_500 && WAIT_500 && WAIT_500) || left ? -EINVAL : 0;
 }
 
 /* dedicated 1|0: have the kernel lock as it does on processors of its own.  QEMU's are shared. */

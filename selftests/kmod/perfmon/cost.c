@@ -30,7 +30,7 @@
 	((TIME_TB(statement) - TIME_TB(barrier())) * (PSEC_PER_SEC / TURNS) / ppc_tb_freq)
 
 /* For probes.  The caller is bound to a CPU. */
-static noinline __attribute__((__noipa__)) void perfmon_cost_function(void)
+static __probed void perfmon_cost_function(void)
 {
 	barrier();
 }

@@ -20,9 +20,6 @@
 
 #include "loop.h"
 
-/* Neither inlined nor cloned, so that a probe on the name sees every call. */
-#define __probed __attribute__((__noipa__))
-
 static __probed void perfmon_load_loop(long instructions)
 {
 	known_loop(instructions);
