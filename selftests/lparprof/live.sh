@@ -56,6 +56,7 @@ test_a_cpu_goes_offline_in_mid_interval()
 test_steal_is_that_of_the_hypervisor()
 {
 	in_guest || skip 'changes the VPA'
+	! under_kvm || skip 'KVM overwrites the figure; the job kvm checks its real one'
 	start
 	expect_eq steal "$(ask steal_ns cpus --cpu 0 -- \
 		sh -c 'echo steal 0 51200000 0 >/proc/hcall_load')" 100000000
