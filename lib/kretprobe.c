@@ -96,10 +96,14 @@ const char *lp_kprobes_why_not(void)
  * handler masked PMU interrupts and one came, the kernel has marked it pending and cleared
  * MSR[EE].  Setting that bit again would deliver it as an NMI while it is still marked
  * pending, at which interrupt_nmi_exit_prepare() warns.
+ *
+ * If the probed code has interrupts enabled, the kernel replays the pending one on the way
+ * back to it, and the bit must stay set.
  */
 static __always_inline void keep_hard_disabled(struct pt_regs *regs)
 {
-	if (unlikely(READ_ONCE(local_paca->irq_happened) & PACA_IRQ_PMI))
+	if (unlikely(READ_ONCE(local_paca->irq_happened) & PACA_IRQ_PMI) &&
+	    regs->softe & IRQS_DISABLED)
 		regs->msr &= ~MSR_EE;
 }
 
