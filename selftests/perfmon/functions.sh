@@ -235,6 +235,9 @@ test_kprobes_are_switched_off_with_no_function()
 
 test_ftrace_is_switched_off()
 {
+	in_guest || skip "changes a setting of the whole machine"
+	sysctl -qw kernel.ftrace_enabled=0 2>/dev/null || skip "this kernel's ftrace stays on"
+	sysctl -qw kernel.ftrace_enabled=1
 	switched_off /proc/sys/kernel/ftrace_enabled kernel.ftrace_enabled
 }
 

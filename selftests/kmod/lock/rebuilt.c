@@ -181,7 +181,7 @@ s64 do_pile(const s64 *arg)
 /* collide COUNT: hold that many mutexes at once, whose addresses have the same 8-bit hash. */
 s64 do_collide(const s64 *arg)
 {
-	static struct mutex pool[4096];	/* enough for a dozen with one hash */
+	static struct mutex pool[16384];	/* enough for a dozen with one hash */
 	struct mutex *held[12];
 	static struct lock_class_key classes[ARRAY_SIZE(held)];
 	s64 count = 0;
