@@ -20,7 +20,7 @@ static void check_health(struct perfmon_counter *counter)
 		counter->failed = true;
 		break;
 	case PERF_EVENT_STATE_EXIT:
-		/* This overwrites an error state, which then shows only as more time off the PMU. */
+		/* This overwrites an error state, which then shows only as time off the PMU. */
 		if (!counter->exited && perfmon_off_ns(perf) != counter->off_ns)
 			counter->failed = true;
 		counter->exited = true;

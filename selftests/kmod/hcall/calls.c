@@ -92,7 +92,7 @@ s64 do_spin(const s64 *arg)
 
 	for (done = 0; done < arg[1] && keep_going(); done++) {
 		local_irq_disable();
-		while (arg[2] && spin_is_locked(&contended))
+		while (arg[2] && arch_spin_is_locked(&contended.rlock.raw_lock))
 			plpar_hcall_norets(H_CONFER, -1, 0);
 		spin_lock(&contended);
 		plpar_hcall_norets(arg[0], SAME_SPRG0);

@@ -30,7 +30,7 @@
 	((TIME_TB(statement) - TIME_TB(barrier())) * (PSEC_PER_SEC / TURNS) / ppc_tb_freq)
 
 /* For probes.  The caller is bound to a CPU. */
-static __probed void perfmon_cost_function(void)
+static noinline __noclone __no_icf void perfmon_cost_function(void)
 {
 	barrier();
 }

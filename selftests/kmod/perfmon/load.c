@@ -20,33 +20,33 @@
 
 #include "loop.h"
 
-static __probed void perfmon_load_loop(long instructions)
+static noinline __noclone __no_icf void perfmon_load_loop(long instructions)
 {
 	known_loop(instructions);
 }
 
-static __probed void perfmon_load_masked(long instructions)
+static noinline __noclone __no_icf void perfmon_load_masked(long instructions)
 {
 	local_irq_disable();
 	known_loop(instructions);
 	local_irq_enable();
 }
 
-static __probed void perfmon_load_outer(long instructions)
+static noinline __noclone __no_icf void perfmon_load_outer(long instructions)
 {
 	perfmon_load_loop(instructions);
 	perfmon_load_loop(instructions);
 	barrier();
 }
 
-static __probed void perfmon_load_recurse(long levels)
+static noinline __noclone __no_icf void perfmon_load_recurse(long levels)
 {
 	if (levels > 1)
 		perfmon_load_recurse(min(levels, 100L) - 1);
 	known_loop(100000);
 }
 
-static __probed void descend(long instructions)
+static noinline __noclone __no_icf void descend(long instructions)
 {
 	if ((unsigned long)__builtin_frame_address(0) % THREAD_SIZE >= THREAD_SIZE / 4)
 		descend(instructions);
@@ -62,24 +62,24 @@ static void perfmon_load_deep(long instructions)
 	local_irq_enable();
 }
 
-static __probed void perfmon_load_sleep(long ms)
+static noinline __noclone __no_icf void perfmon_load_sleep(long ms)
 {
 	msleep_interruptible(ms);
 }
 
-static __probed void perfmon_load_migrate(long cpu)
+static noinline __noclone __no_icf void perfmon_load_migrate(long cpu)
 {
 	if (cpu >= 0 && cpu < nr_cpu_ids)
 		set_cpus_allowed_ptr(current, cpumask_of(cpu));
 }
 
-static __probed void perfmon_load_hcalls(long calls)
+static noinline __noclone __no_icf void perfmon_load_hcalls(long calls)
 {
 	while (calls-- > 0)
 		plpar_hcall_norets(H_SET_SPRG0, mfspr(SPRN_SPRG0));
 }
 
-static __probed void perfmon_load_wide(long passes)
+static noinline __noclone __no_icf void perfmon_load_wide(long passes)
 {
 	asm volatile("mtctr %0\n1: .rept 4096\nisync\n.endr\nbdnz 1b"
 		     : : "r" (max(passes, 1L)) : "ctr");

@@ -5,8 +5,8 @@
 #include <linux/compiler.h>
 #include <linux/sched/signal.h>
 
-/* Not inlined, cloned or merged, so that a probe on the name sees every call. */
-#define __probed noinline __attribute__((__noclone__, __no_icf__))
+/* A probe sees every call only of a function that is not inlined, cloned or merged. */
+#define __no_icf __attribute__((__no_icf__))
 
 /* Execute this many instructions, a multiple of 100 and not 0. */
 static __always_inline void known_loop(unsigned long instructions)

@@ -109,7 +109,7 @@ test_a_kernel_that_could_not_be_seen_is_no_zero()
 	machine
 	sed -i '2,$d' a/lockprof/contention
 	expect_eq "nobody waited" "$(totals .blocks,.wait_ns -k)" '[0,0]'
-	echo 'source.mutexes kprobes\040are\040off' >>a/lockprof/info
+	printf '%s\n' 'source.mutexes kprobes\040are\040off' >>a/lockprof/info
 	expect_match text "$(lparprof locks --input a -k)" 'could not see: kprobes are off'
 	expect_eq total "$(totals .blocks,.wait_ns -k)" '[null,null]'
 }
