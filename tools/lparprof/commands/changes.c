@@ -516,13 +516,13 @@ static void add_lengths(struct comparison *all)
 	struct sheet *sheet = all->sheets[SUMMARY];
 	struct pair pair = { NULL, "elapsed", .seconds = { NAN, NAN } };
 	size_t size = sheet->width * sizeof(*sheet->cells);
-	struct value row[SHEET_COLUMNS];
+	struct cell row[SHEET_COLUMNS];
 
 	for (int side = A; side < SIDES; side++)
 		pair.of[side][TIME] = as_real(all->elapsed_ns[side]);
 	add_row(sheet, &pair);
-	memcpy(row, sheet_cell(sheet, sheet->rows - 1, 0), size);
-	memmove(sheet_cell(sheet, 1, 0), sheet->cells, (sheet->rows - 1) * size);
+	memcpy(row, sheet_row(sheet, sheet->rows - 1), size);
+	memmove(sheet_row(sheet, 1), sheet->cells, (sheet->rows - 1) * size);
 	memcpy(sheet->cells, row, size);
 }
 

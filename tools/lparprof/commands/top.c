@@ -26,10 +26,11 @@ static void open_row(struct top *top)
 	top->opened->rows = 1;
 	top->opened->cells = pool_alloc(pool, sheet->width, sizeof(*sheet->cells));
 	for (size_t i = 0; i < sheet->width; i++) {
-		struct value cell = *sheet_cell(sheet, top->selected, i);
+		struct value cell = sheet_cell(sheet, top->selected, i);
 
-		top->opened->cells[i] = cell.kind == VALUE_TEXT ?
-				       string(pool_printf(pool, "%s", cell.text)) : cell;
+		if (cell.kind == VALUE_TEXT)
+			cell = string(pool_printf(pool, "%s", cell.text));
+		top->opened->cells[i] = cell_of(pool, cell);
 	}
 	top->scroll = 0;
 	top->settings = settings_mark();

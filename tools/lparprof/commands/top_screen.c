@@ -159,7 +159,7 @@ static bool has_text(const struct sheet *sheet, size_t row, const char *wanted)
 
 	for (size_t i = 0; i < sheet->width; i++) {
 		const struct column *column = sheet->columns[i];
-		struct value cell = *sheet_cell(sheet, row, i);
+		struct value cell = sheet_cell(sheet, row, i);
 
 		if (!column_is_name(column) || !is_known(cell))
 			continue;
@@ -178,7 +178,7 @@ static void apply_search(struct sheet *sheet, const char *wanted)
 
 	for (size_t row = 0; row < sheet->rows; row++)
 		if (has_text(sheet, row, wanted))
-			memmove(sheet_cell(sheet, kept++, 0), sheet_cell(sheet, row, 0),
+			memmove(sheet_row(sheet, kept++), sheet_row(sheet, row),
 				sheet->width * sizeof(*sheet->cells));
 	if (sheet->rows)
 		sheet->spec.empty = "No row has that text; Esc shows all.";

@@ -24,7 +24,7 @@ struct value cell(struct line of, const char *key)
 {
 	const struct column *const *column = column_of(of, key);
 
-	return column ? *sheet_cell(of.sheet, of.row, column - of.sheet->columns) : unknown();
+	return column ? sheet_cell(of.sheet, of.row, column - of.sheet->columns) : unknown();
 }
 
 double figure(struct line line, const char *key)

@@ -114,7 +114,7 @@ static bool has_gone(struct rows row, const struct table *later)
 
 	for (size_t i = 0; i < row.header->width; i++)
 		if (row.header->roles[i] == ROLE_SUM &&
-		    value_compare(get(now, row.header->names[i]), row.cells[i]) < 0)
+		    value_compare(get(now, row.header->names[i]), cell_value(row.cells[i])) < 0)
 			return true;
 	return false;
 }
@@ -134,7 +134,7 @@ static void subtract_locks(struct pool *pool, struct capture *change, const stru
 	then = table_copy(pool, then);
 	for_each_row(row, then)
 		if (!isnan(as_real(get(row, "index"))) && has_gone(row, now))
-			set_cell(row, "index", string("(gone)"));
+			set_cell(pool, row, "index", string("(gone)"));
 	capture_replace(change, table_subtract(pool, now, table_group(pool, then, LOCK_KEYS)));
 }
 

@@ -195,12 +195,12 @@ static struct table *subtract_info(struct pool *pool, const struct capture *afte
 
 		/* A source that was missing at the start has missed a part of the interval. */
 		if (starts_with(key, "source.") && is_text(new, "ok") && is_known(old))
-			set_cell(row, "value", string(pool_printf(pool, "%s", as_text(old))));
+			set_cell(pool, row, "value", string(pool_printf(pool, "%s", as_text(old))));
 		if (!info_is_sum(key) ||
 		    (ends_with(key, "elapsed_tb") && !span_continues(after, before, key)))
 			continue;
 		if (is_number(new) && is_number(old) && whole(new) >= whole(old))
-			set_cell(row, "value", number(whole(new) - whole(old)));
+			set_cell(pool, row, "value", number(whole(new) - whole(old)));
 	}
 	return change;
 }

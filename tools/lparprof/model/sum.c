@@ -33,10 +33,11 @@ static struct table *join_info(struct pool *pool, const struct capture *old,
 									    unknown();
 
 		if (is_sum)
-			set_cell(row, "value", plus_known(then, info(new, key)));
+			set_cell(pool, row, "value", plus_known(then, info(new, key)));
 		/* A source that was missing for a while has missed a part of the span. */
 		else if (is_known(then) && is_text(get(row, "value"), "ok"))
-			set_cell(row, "value", string(pool_printf(pool, "%s", as_text(then))));
+			set_cell(pool, row, "value",
+				 string(pool_printf(pool, "%s", as_text(then))));
 	}
 	return sum;
 }

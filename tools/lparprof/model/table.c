@@ -23,15 +23,15 @@ struct value get(struct rows row, const char *column)
 	if (!any_row(row))
 		return unknown();
 	i = column_index(row.header, column);
-	return i < row.header->width ? row.cells[i] : unknown();
+	return i < row.header->width ? cell_value(row.cells[i]) : unknown();
 }
 
-void set_cell(struct rows row, const char *column, struct value value)
+void set_cell(struct pool *pool, struct rows row, const char *column, struct value value)
 {
 	size_t i = column_index(row.header, column);
 
 	assert(i < row.header->width);
-	row.cells[i] = value;
+	row.cells[i] = cell_of(pool, value);
 }
 
 /* Unknown if any part is. */
@@ -44,30 +44,29 @@ struct value sum_of(struct rows rows, const char *column)
 	return sum;
 }
 
-static int compare_rows(const void *a, const void *b, void *context)
+/* By the keys of @table. */
+int table_compare_rows(const struct table *table, const struct cell *a, const struct cell *b)
 {
-	const struct value *left = a, *right = b;
-	const struct table *table = context;
 	int order = 0;
 
 	for (size_t i = 0; !order && i < table->key_count; i++)
-		order = value_compare(left[table->keys[i]], right[table->keys[i]]);
+		order = cell_compare(a[table->keys[i]], b[table->keys[i]]);
 	return order;
 }
 
 /* The first row that is not below @keys, or with @bias -1 the first above them. */
-static struct value *bound(const struct table *table, const struct value *keys, size_t count,
-			   int bias)
+static struct cell *bound(const struct table *table, const struct value *keys, size_t count,
+			  int bias)
 {
 	size_t low = 0, high = table->rows, width = table->header->width;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
+		const struct cell *row = table->cells + middle * width;
 		int order = 0;
 
 		for (size_t i = 0; !order && i < count; i++)
-			order = value_compare(table->cells[middle * width + table->keys[i]],
-					      keys[i]);
+			order = value_compare(cell_value(row[table->keys[i]]), keys[i]);
 		if ((order ?: bias) < 0)
 			low = middle + 1;
 		else
@@ -95,44 +94,60 @@ struct rows table_find_same(const struct table *table, struct rows row)
 	return table_find(table, keys, table->key_count);
 }
 
-static struct value merge_cells(enum role role, struct value a, struct value b)
+static struct value merge_values(enum role role, struct value a, struct value b)
 {
-	int order = value_compare(a, b);
-
 	if (role == ROLE_SUM)
 		return plus(a, b);
 	if (role == ROLE_LABEL || role == ROLE_TEXT)
-		return order ? unknown() : a;
+		return value_compare(a, b) ? unknown() : a;
 	if (!is_known(a) || !is_known(b))
 		return unknown();
-	return (order > 0) == (role == ROLE_MAXIMUM) ? a : b;
+	return (value_compare(a, b) > 0) == (role == ROLE_MAXIMUM) ? a : b;
 }
 
-static void merge_equal_rows(struct table *table)
+/* Appends one row that stands for all @count of @rows. */
+static void append_merged(struct pool *pool, struct table *table, const struct cell **rows,
+			  size_t count)
 {
 	const struct table_header *header = table->header;
-	struct value *last = NULL;
-	size_t rows = 0;
+	struct cell *cells = table_append(table, *rows);
+	struct value merged[TABLE_COLUMNS];
 
-	for_each_row(row, table) {
-		if (last && !compare_rows(last, row.cells, table)) {
-			for (size_t i = 0; i < header->width; i++)
-				last[i] = merge_cells(header->roles[i], last[i], row.cells[i]);
-		} else {
-			last = table->cells + rows++ * header->width;
-			memmove(last, row.cells, header->width * sizeof(*last));
-		}
+	if (count == 1)
+		return;
+	for (size_t i = 0; i < header->width; i++)
+		merged[i] = cell_value(cells[i]);
+	while (--count) {
+		rows++;
+		for (size_t i = 0; i < header->width; i++)
+			merged[i] = merge_values(header->roles[i], merged[i],
+						 cell_value((*rows)[i]));
 	}
-	table->rows = rows;
+	for (size_t i = 0; i < header->width; i++)
+		cells[i] = cell_of(pool, merged[i]);
 }
 
-static bool is_sorted(struct table *table)
+static int compare_rows_at(const void *a, const void *b, void *table)
 {
-	for_each_row(row, table)
-		if (any_row(rest_of(row)) &&
-		    compare_rows(row.cells, rest_of(row).cells, table) >= 0)
-			return false;
-	return true;
+	return table_compare_rows(table, *(const struct cell **)a, *(const struct cell **)b);
+}
+
+enum order { UNSORTED, SORTED, SORTED_AND_DISTINCT };
+
+static enum order order_of(const struct table *table)
+{
+	enum order found = SORTED_AND_DISTINCT;
+
+	for_each_row(row, table) {
+		int order = any_row(rest_of(row)) ?
+			    table_compare_rows(table, row.cells, rest_of(row).cells) : -1;
+
+		if (order > 0)
+			return UNSORTED;
+		if (!order)
+			found = SORTED;
+	}
+	return found;
 }
 
 /* A table with no rows, and room for those of @table. */
@@ -146,7 +161,7 @@ struct table *table_like(struct pool *pool, const struct table *table)
 	return copy;
 }
 
-struct value *table_append(struct table *table, const struct value *cells)
+struct cell *table_append(struct table *table, const struct cell *cells)
 {
 	size_t width = table->header->width;
 
@@ -163,6 +178,36 @@ struct table *table_copy(struct pool *pool, const struct table *table)
 	return copy;
 }
 
+/* Copies the header, texts and boxes into @pool, so that the table outlasts their sources. */
+void table_detach(struct pool *pool, struct table *table)
+{
+	struct cell *end = table->cells + table->rows * table->header->width;
+	struct table_header *header;
+	size_t size = sizeof(*header);
+	char *to;
+
+	for (size_t i = 0; i < table->header->width; i++)
+		size += strlen(table->header->names[i]) + 1;
+	for (struct cell *cell = table->cells; cell != end; cell++)
+		size += cell_points(*cell) ? strlen(as_text(cell_value(*cell))) + 1 : 0;
+	header = memcpy(pool_adopt(pool, malloc(size)), table->header, sizeof(*header));
+	to = (char *)(header + 1);
+	for (size_t i = 0; i < header->width; i++) {
+		header->names[i] = to;
+		to = stpcpy(to, table->header->names[i]) + 1;
+	}
+	for (struct cell *cell = table->cells; cell != end; cell++) {
+		struct value value;
+
+		if (!cell_points(*cell))
+			continue;
+		value = cell_value(*cell);
+		*cell = cell_of(pool, value.kind == VALUE_TEXT ? string(to) : value);
+		to = stpcpy(to, as_text(value)) + 1;
+	}
+	table->header = header;
+}
+
 /**
  * table_group() - one row for each value of some columns
  * @pool: owns the result, which may share its cells with @table
@@ -177,6 +222,8 @@ struct table *table_copy(struct pool *pool, const struct table *table)
 struct table *table_group(struct pool *pool, const struct table *table, const char *keys)
 {
 	struct table *groups = pool_alloc(pool, 1, sizeof(*groups));
+	const struct cell **rows;
+	enum order order;
 
 	*groups = *table;
 	groups->key_count = 0;
@@ -187,33 +234,43 @@ struct table *table_group(struct pool *pool, const struct table *table, const ch
 		if (i < table->header->width)
 			groups->keys[groups->key_count++] = i;
 	}
-	if (is_sorted(groups))
+	order = order_of(groups);
+	if (order == SORTED_AND_DISTINCT)
 		return groups;
 
-	groups = table_copy(pool, groups);
-	qsort_r(groups->cells, groups->rows, table->header->width * sizeof(*groups->cells),
-		compare_rows, groups);
-	merge_equal_rows(groups);
+	rows = must(reallocarray(NULL, table->rows, sizeof(*rows)));
+	for (size_t i = 0; i < table->rows; i++)
+		rows[i] = table->cells + i * table->header->width;
+	if (order == UNSORTED)
+		qsort_r(rows, table->rows, sizeof(*rows), compare_rows_at, groups);
+	groups = table_like(pool, groups);
+	for (size_t first = 0, next = 1; first < table->rows; first = next++) {
+		while (next < table->rows && !table_compare_rows(groups, rows[first], rows[next]))
+			next++;
+		append_merged(pool, groups, rows + first, next - first);
+	}
+	free(rows);
 	return groups;
 }
 
 /* Returns whether anything happened in the row. */
-static bool subtract_row(const struct table_header *header, struct value *cells, struct rows before)
+static bool subtract_row(struct pool *pool, const struct table_header *header, struct cell *cells,
+			 struct rows before)
 {
 	bool active = false;
 
 	for (size_t i = 0; i < header->width; i++) {
-		struct value old = get(before, header->names[i]), *cell = &cells[i];
+		struct value old = get(before, header->names[i]), new = cell_value(cells[i]);
 		enum role role = header->roles[i];
 
-		if (role == ROLE_SUM && is_number(*cell)) {
+		if (role == ROLE_SUM && is_number(new)) {
 			/* A counter that was unknown before is taken to have started at 0. */
-			active |= whole(*cell) != whole(old);
-			*cell = whole(*cell) < whole(old) ? unknown() :
-							    number(whole(*cell) - whole(old));
+			active |= whole(new) != whole(old);
+			cells[i] = cell_of(pool, whole(new) < whole(old) ? unknown() :
+						 number(whole(new) - whole(old)));
 		} else if ((role == ROLE_MAXIMUM || role == ROLE_MINIMUM) &&
-			   !value_compare(*cell, old)) {
-			*cell = unknown();
+			   !value_compare(new, old)) {
+			cells[i] = (struct cell) {};
 		}
 	}
 	return active;
@@ -230,13 +287,13 @@ struct table *table_subtract(struct pool *pool, const struct table *after,
 	struct table *change = table_like(pool, after);
 
 	for_each_row(row, after) {
-		struct value *cells = table_append(change, row.cells);
+		struct cell *cells = table_append(change, row.cells);
 		struct rows old = table_find_same(before, row);
 
 		if (header->spec->kind == TABLE_RECORDS)
 			change->rows -= any_row(old);
 		else if (header->spec->kind == TABLE_COUNTERS)
-			change->rows -= !subtract_row(header, cells, old);
+			change->rows -= !subtract_row(pool, header, cells, old);
 	}
 	return change;
 }

@@ -2,7 +2,7 @@
 #ifndef LPARPROF_TABLE_H
 #define LPARPROF_TABLE_H
 
-#include "model/value.h"
+#include "model/cell.h"
 
 #define TABLE_COLUMNS	64
 
@@ -51,14 +51,14 @@ struct table {
 	size_t key_count;
 	size_t keys[TABLE_COLUMNS];
 	size_t rows;
-	struct value *cells;
+	struct cell *cells;
 };
 
 /* Rows from @cells up to @end; as one row, the first of them. */
 struct rows {
 	const struct table_header *header;
-	struct value *cells;
-	const struct value *end;
+	struct cell *cells;
+	const struct cell *end;
 };
 
 static inline struct rows table_rows(const struct table *table)
@@ -90,11 +90,11 @@ struct value get(struct rows row, const char *column);
 struct value sum_of(struct rows rows, const char *column);
 
 /* The row must have the column, and must come from table_copy(). */
-void set_cell(struct rows row, const char *column, struct value value);
+void set_cell(struct pool *pool, struct rows row, const char *column, struct value value);
 
 struct table *table_parse(struct pool *pool, const struct table_spec *spec, char *columns,
 			  char *text);
-const char *table_line(const struct table_header *header, const struct value *cells);
+const char *table_line(const struct table_header *header, const struct cell *cells);
 char *put_value(char *to, struct value value);
 
 /* The rows whose first @count keys are @keys.  @table may be NULL, and then has none. */
@@ -107,9 +107,11 @@ struct rows table_find(const struct table *table, const struct value *keys, size
 /* The row of @table that has the same keys as @row, which may be from another table. */
 struct rows table_find_same(const struct table *table, struct rows row);
 
+int table_compare_rows(const struct table *table, const struct cell *a, const struct cell *b);
 struct table *table_like(struct pool *pool, const struct table *table);
-struct value *table_append(struct table *table, const struct value *cells);
+struct cell *table_append(struct table *table, const struct cell *cells);
 struct table *table_copy(struct pool *pool, const struct table *table);
+void table_detach(struct pool *pool, struct table *table);
 struct table *table_group(struct pool *pool, const struct table *table, const char *keys);
 struct table *table_subtract(struct pool *pool, const struct table *after,
 			     const struct table *before);

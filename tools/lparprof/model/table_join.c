@@ -26,47 +26,19 @@ struct table *table_fold(struct pool *pool, const struct table *table)
 
 	folded->keys[folded->key_count++] = column_index(table->header, "cpu");
 	for_each_row(row, folded) {
-		set_cell(row, "cpu", string(ALL_CPUS));
+		set_cell(pool, row, "cpu", string(ALL_CPUS));
 		if (column_index(row.header, "online") < row.header->width)
-			set_cell(row, "online", sum_of(table_rows(table), "online"));
+			set_cell(pool, row, "online", sum_of(table_rows(table), "online"));
 	}
 	return folded;
-}
-
-/* Copies the table's header and texts into @pool, so that it outlasts those it was made from. */
-static void own_texts(struct pool *pool, struct table *table)
-{
-	struct value *end = table->cells + table->rows * table->header->width;
-	struct table_header *header;
-	size_t size = sizeof(*header);
-	char *to;
-
-	for (size_t i = 0; i < table->header->width; i++)
-		size += strlen(table->header->names[i]) + 1;
-	for (struct value *cell = table->cells; cell != end; cell++)
-		size += cell->kind == VALUE_TEXT ? strlen(cell->text) + 1 : 0;
-	header = memcpy(pool_adopt(pool, malloc(size)), table->header, sizeof(*header));
-	to = (char *)(header + 1);
-	for (size_t i = 0; i < header->width; i++) {
-		header->names[i] = to;
-		to = stpcpy(to, table->header->names[i]) + 1;
-	}
-	for (struct value *cell = table->cells; cell != end; cell++) {
-		if (cell->kind == VALUE_TEXT) {
-			size_t bytes = strlen(cell->text) + 1;
-
-			cell->text = memcpy(to, cell->text, bytes);
-			to += bytes;
-		}
-	}
-	table->header = header;
 }
 
 /*
  * An interval's extreme is known only if it is a new record.  So in unbroken time, one that
  * is known also beats those that are not.  Across a reset or a gap it need not.
  */
-static struct value join_cells(enum role role, struct value old, struct value new, bool is_unbroken)
+static struct value join_values(enum role role, struct value old, struct value new,
+				bool is_unbroken)
 {
 	if (role == ROLE_SUM)
 		return plus(old, new);
@@ -77,22 +49,13 @@ static struct value join_cells(enum role role, struct value old, struct value ne
 	return (value_compare(old, new) > 0) == (role == ROLE_MAXIMUM) ? old : new;
 }
 
-static int compare_keys(const struct table *table, const struct value *a, const struct value *b)
-{
-	int order = 0;
-
-	for (size_t i = 0; !order && i < table->key_count; i++)
-		order = value_compare(a[table->keys[i]], b[table->keys[i]]);
-	return order;
-}
-
 /* Merges rows of @earlier, whose columns may be those of an older module, with @later's. */
-static void merge(struct table *sum, const struct table *earlier, const struct table *later,
-		  bool is_unbroken)
+static void merge(struct pool *pool, struct table *sum, const struct table *earlier,
+		  const struct table *later, bool is_unbroken)
 {
 	const struct table_header *header = later->header;
 	struct rows new = table_rows(later);
-	struct value old[TABLE_COLUMNS];
+	struct cell old[TABLE_COLUMNS], none = {};
 	size_t from[TABLE_COLUMNS];
 
 	for (size_t i = 0; earlier && i < header->width; i++)
@@ -103,12 +66,13 @@ static void merge(struct table *sum, const struct table *earlier, const struct t
 		int order = 1;
 
 		for (size_t i = 0; i < header->width; i++)
-			old[i] = from[i] < row.header->width ? row.cells[from[i]] : unknown();
-		for (; any_row(new) && (order = compare_keys(later, new.cells, old)) < 0;
+			old[i] = from[i] < row.header->width ? row.cells[from[i]] : none;
+		for (; any_row(new) && (order = table_compare_rows(later, new.cells, old)) < 0;
 		     new = rest_of(new))
 			table_append(sum, new.cells);
 		for (size_t i = 0; !order && i < header->width; i++)
-			old[i] = join_cells(header->roles[i], old[i], new.cells[i], is_unbroken);
+			old[i] = cell_of(pool, join_values(header->roles[i], cell_value(old[i]),
+							   cell_value(new.cells[i]), is_unbroken));
 		if (!order)
 			new = rest_of(new);
 		table_append(sum, old);
@@ -140,7 +104,7 @@ struct table *table_join(struct pool *pool, const struct table *earlier, const s
 	sum->cells = pool_adopt(pool, reallocarray(NULL, later->rows + 1 +
 						   (earlier ? earlier->rows : 0),
 						   later->header->width * sizeof(*sum->cells)));
-	merge(sum, earlier, later, is_unbroken);
-	own_texts(pool, sum);
+	merge(pool, sum, earlier, later, is_unbroken);
+	table_detach(pool, sum);
 	return sum;
 }

@@ -96,16 +96,21 @@ static bool check_header(struct table_header *header, bool is_key[TABLE_COLUMNS]
 	return true;
 }
 
-static bool parse_row(struct table *table, const char **fields, size_t count, const bool *is_key)
+static bool parse_row(struct pool *pool, struct table *table, const char **fields, size_t count,
+		      const bool *is_key)
 {
 	const struct table_header *header = table->header;
-	struct value *cells = table->cells + table->rows * header->width;
+	struct cell *cells = table->cells + table->rows * header->width;
 
 	if (count != header->width)
 		return fail("%zu fields, where the table has %zu", count, header->width);
-	for (size_t i = 0; i < count; i++)
-		if (!parse_cell(&cells[i], fields[i], header->roles[i], is_key[i]))
+	for (size_t i = 0; i < count; i++) {
+		struct value value;
+
+		if (!parse_cell(&value, fields[i], header->roles[i], is_key[i]))
 			return fail("column '%.40s': %s", header->names[i], failure());
+		cells[i] = cell_of(pool, value);
+	}
 	table->rows++;
 	return true;
 }
@@ -146,7 +151,7 @@ struct table *table_parse(struct pool *pool, const struct table_spec *spec, char
 		size_t count = split_line(&text, fields);
 
 		line++;
-		good = !count || parse_row(&table, fields, count, is_key);
+		good = !count || parse_row(pool, &table, fields, count, is_key);
 	}
 	if (good)
 		return table_group(pool, &table, spec->keys);
@@ -167,13 +172,13 @@ char *put_value(char *to, struct value value)
 }
 
 /* The line of a row, or with no @cells that of the header.  It lasts until the next call. */
-const char *table_line(const struct table_header *header, const struct value *cells)
+const char *table_line(const struct table_header *header, const struct cell *cells)
 {
 	static char line[TABLE_COLUMNS * (FIELD_LIMIT + 1)];
 	char *end = line;
 
 	for (size_t i = 0; i < header->width; i++)
 		end = put_value(stpcpy(end, i ? " " : ""),
-				cells ? cells[i] : string(header->names[i]));
+				cells ? cell_value(cells[i]) : string(header->names[i]));
 	return line;
 }

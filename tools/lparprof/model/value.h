@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A cell of a table.  "Not known" is a value of its own, and spreads through
+ * What a cell holds.  "Not known" is a value of its own, and spreads through
  * arithmetic, so that it never turns into a zero.
  */
 #ifndef LPARPROF_VALUE_H
@@ -11,8 +11,8 @@
 #include "base/base.h"
 
 /*
- * A number has 96 bits.  The cycles of 2,048 CPUs pass 2^64 within a month, and tables
- * have millions of cells, so the upper bits go where the padding would be.  Keys, such as
+ * A number has 96 bits.  The cycles of 2,048 CPUs pass 2^64 within a month, and a value
+ * is to fit two registers, so the upper bits go where the padding would be.  Keys, such as
  * opcodes, fit into @number alone; for a sum use whole().
  */
 struct value {

@@ -46,7 +46,7 @@ static void print_rows(FILE *out, const struct sheet *sheet, const char *start)
 			if (i)
 				putc(',', out);
 			print_csv_value(out, sheet->columns[sheet->data[i]]->type,
-					*sheet_cell(sheet, row, sheet->data[i]));
+					sheet_cell(sheet, row, sheet->data[i]));
 		}
 		putc('\n', out);
 	}
@@ -59,7 +59,7 @@ static void print_cells(FILE *out, const struct sheet *sheet, const char *start)
 			const struct column *column = sheet->columns[sheet->data[i]];
 
 			fprintf(out, "%s%s,%zu,%s,", start, sheet->spec.name, row + 1, column->key);
-			print_csv_value(out, column->type, *sheet_cell(sheet, row, sheet->data[i]));
+			print_csv_value(out, column->type, sheet_cell(sheet, row, sheet->data[i]));
 			putc('\n', out);
 		}
 	}

@@ -47,7 +47,7 @@ static void print_row(FILE *out, const struct sheet *sheet, size_t row)
 	const char *meaning = row_meaning(sheet, row);
 
 	for (size_t i = 0; i < sheet->data_count; i++) {
-		struct value value = *sheet_cell(sheet, row, sheet->data[i]);
+		struct value value = sheet_cell(sheet, row, sheet->data[i]);
 		enum column_type type = sheet->columns[sheet->data[i]]->type;
 
 		fputs(i ? "," : "", out);

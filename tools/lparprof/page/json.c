@@ -27,7 +27,7 @@ static void print_json_row(FILE *out, const struct sheet *sheet, size_t row)
 		fputs(i ? ",\"" : "\"", out);
 		fputs(column->key, out);
 		fputs("\":", out);
-		print_json_value(out, column->type, *sheet_cell(sheet, row, sheet->data[i]));
+		print_json_value(out, column->type, sheet_cell(sheet, row, sheet->data[i]));
 	}
 	putc('}', out);
 }

@@ -15,7 +15,7 @@ static char *format_cell(char text[TEXT_SIZE], const struct sheet *sheet, size_t
 
 	if (row == LAYOUT_HEADINGS)
 		return format_value(text, COLUMN_TEXT, string(heading));
-	return format_value(text, sheet->columns[i]->type, *sheet_cell(sheet, row, i));
+	return format_value(text, sheet->columns[i]->type, sheet_cell(sheet, row, i));
 }
 
 static const struct column *column_at(const struct layout *layout, size_t i)

@@ -3,10 +3,12 @@
  * Filling, sorting and choosing from sheets.
  */
 #include <assert.h>
+#include <float.h>
 
 #include "page/sheet.h"
 
 struct order {
+	const struct sheet *sheet;
 	size_t count;
 	struct {
 		size_t column;
@@ -23,8 +25,10 @@ void page_init(struct page *page, const char *view, const struct snapshot *snaps
 
 void page_free(struct page *page)
 {
-	for (struct sheet *sheet = page->sheets; sheet; sheet = sheet->next)
+	for (struct sheet *sheet = page->sheets; sheet; sheet = sheet->next) {
 		free(sheet->cells);
+		pool_free(&sheet->boxes);
+	}
 	free(page->notes);
 	pool_free(&page->pool);
 	*page = (struct page) {};
@@ -118,12 +122,17 @@ size_t sheet_column(const struct sheet *sheet, const char *key)
 	return i;
 }
 
-void put(struct sheet *sheet, const char *key, struct value value)
+void sheet_set(struct sheet *sheet, size_t row, const char *key, struct value value)
 {
 	size_t i = sheet_column(sheet, key);
 
 	if (i < sheet->width)
-		*sheet_cell(sheet, sheet->rows - 1, i) = value;
+		sheet_row(sheet, row)[i] = cell_of(&sheet->boxes, value);
+}
+
+void put(struct sheet *sheet, const char *key, struct value value)
+{
+	sheet_set(sheet, sheet->rows - 1, key, value);
 }
 
 void put_from(struct sheet *sheet, struct rows row, const char *keys)
@@ -136,7 +145,7 @@ struct value sheet_get(const struct sheet *sheet, size_t row, const char *key)
 {
 	size_t i = sheet_column(sheet, key);
 
-	return i < sheet->width ? *sheet_cell(sheet, row, i) : unknown();
+	return i < sheet->width ? sheet_cell(sheet, row, i) : unknown();
 }
 
 /* As sheet_get(), for code that works on the sheets of any view: @key need not be the view's. */
@@ -144,7 +153,7 @@ struct value sheet_find(const struct sheet *sheet, size_t row, const char *key)
 {
 	for (size_t i = 0; i < sheet->width; i++)
 		if (!strcmp(sheet->columns[i]->key, key))
-			return *sheet_cell(sheet, row, i);
+			return sheet_cell(sheet, row, i);
 	return unknown();
 }
 
@@ -180,14 +189,28 @@ bool column_is_name(const struct column *column)
 	       column->type == COLUMN_HEX;
 }
 
-/* Unknown values sort last, whether the order rises or falls. */
-static int compare_rows(const void *a, const void *b, void *context)
-{
-	const struct value *left = a, *right = b;
-	const struct order *order = context;
+/* Stands for a row while it is sorted.  Rows need to be looked at only if their ranks are equal. */
+struct ticket {
+	float rank;
+	uint32_t row;
+};
 
+/* The value's place in the order of compare_rows(), as far as a float can tell it. */
+static float rank_of(struct value value, int sign)
+{
+	if (!is_known(value))
+		return INFINITY;
+	if (value.kind == VALUE_TEXT)
+		return sign * FLT_MAX;
+	return sign * MAX(MIN(as_real(value), FLT_MAX), -FLT_MAX);
+}
+
+/* Unknown values sort last, whether the order rises or falls. */
+static int compare_rows(const struct order *order, size_t a, size_t b)
+{
 	for (size_t i = 0; i < order->count; i++) {
-		struct value x = left[order->by[i].column], y = right[order->by[i].column];
+		struct value x = sheet_cell(order->sheet, a, order->by[i].column);
+		struct value y = sheet_cell(order->sheet, b, order->by[i].column);
 		int result = is_known(y) - is_known(x) ?: order->by[i].sign * value_compare(x, y);
 
 		if (result)
@@ -196,10 +219,48 @@ static int compare_rows(const void *a, const void *b, void *context)
 	return 0;
 }
 
+static int compare_tickets(const void *a, const void *b, void *order)
+{
+	const struct ticket *left = a, *right = b;
+
+	return (left->rank > right->rank) - (left->rank < right->rank) ?:
+	       compare_rows(order, left->row, right->row);
+}
+
+static void sort_rows(struct sheet *sheet, struct order *order)
+{
+	struct ticket *tickets = must(reallocarray(NULL, sheet->rows, sizeof(*tickets)));
+	size_t size = sheet->width * sizeof(*sheet->cells);
+
+	for (size_t row = 0; row < sheet->rows; row++)
+		tickets[row] = (struct ticket) {
+			rank_of(sheet_cell(sheet, row, order->by->column), order->by->sign), row,
+		};
+	qsort_r(tickets, sheet->rows, sizeof(*tickets), compare_tickets, order);
+	/* Move the rows in place, one cycle of the permutation at a time. */
+	for (size_t first = 0; first < sheet->rows; first++) {
+		struct cell kept[SHEET_COLUMNS];
+		size_t to = first;
+
+		if (tickets[first].row == first)
+			continue;
+		memcpy(kept, sheet_row(sheet, first), size);
+		do {
+			size_t from = tickets[to].row;
+
+			memcpy(sheet_row(sheet, to), from == first ? kept : sheet_row(sheet, from),
+			       size);
+			tickets[to].row = to;
+			to = from;
+		} while (to != first);
+	}
+	free(tickets);
+}
+
 /* Rows that are equal in the columns @names are ordered by all columns, from the left. */
 void sheet_sort(struct sheet *sheet, const char *names)
 {
-	struct order order = {};
+	struct order order = { sheet };
 	char name[WORD_SIZE];
 
 	for (; order.count < SHEET_COLUMNS && next_word(&names, name); order.count++) {
@@ -216,8 +277,7 @@ void sheet_sort(struct sheet *sheet, const char *names)
 		order.by[order.count].column = i;
 		order.by[order.count++].sign = 1;
 	}
-	qsort_r(sheet->cells, sheet->rows, sheet->width * sizeof(*sheet->cells), compare_rows,
-		&order);
+	sort_rows(sheet, &order);
 }
 
 void sheet_hide_absent(struct sheet *sheet)
@@ -229,7 +289,7 @@ void sheet_hide_absent(struct sheet *sheet)
 		bool stays = !sheet->columns[column]->is_optional;
 
 		for (size_t row = 0; !stays && row < sheet->rows; row++)
-			stays = is_known(*sheet_cell(sheet, row, column));
+			stays = is_known(sheet_cell(sheet, row, column));
 		if (stays)
 			sheet->shown[kept++] = column;
 	}

@@ -82,7 +82,8 @@ struct sheet {
 	const struct column *all;
 	const struct column *columns[SHEET_COLUMNS];
 	size_t width;
-	struct value *cells;
+	struct cell *cells;
+	struct pool boxes;		/* of the cells */
 	size_t rows;
 	size_t limit;			/* rows to show at most */
 	struct value elapsed_ns;	/* the time that the figures cover */
@@ -130,10 +131,18 @@ void put(struct sheet *sheet, const char *key, struct value value);
 /* Fill the columns of @keys from those of @row that have the same names. */
 void put_from(struct sheet *sheet, struct rows row, const char *keys);
 
-static inline struct value *sheet_cell(const struct sheet *sheet, size_t row, size_t column)
+static inline struct cell *sheet_row(const struct sheet *sheet, size_t row)
 {
-	return &sheet->cells[row * sheet->width + column];
+	return sheet->cells + row * sheet->width;
 }
+
+static inline struct value sheet_cell(const struct sheet *sheet, size_t row, size_t column)
+{
+	return cell_value(sheet_row(sheet, row)[column]);
+}
+
+/* As put(), for any row. */
+void sheet_set(struct sheet *sheet, size_t row, const char *key, struct value value);
 
 struct value sheet_get(const struct sheet *sheet, size_t row, const char *key);
 struct value sheet_find(const struct sheet *sheet, size_t row, const char *key);

@@ -97,7 +97,7 @@ static void print_arguments(FILE *out, const struct sheet *sheet, size_t row)
 	fputs(",\"args\":{", out);
 	for (size_t i = 0; i < sheet->data_count; i++) {
 		const struct column *column = sheet->columns[sheet->data[i]];
-		struct value value = *sheet_cell(sheet, row, sheet->data[i]);
+		struct value value = sheet_cell(sheet, row, sheet->data[i]);
 
 		if (!is_known(value))
 			continue;

@@ -15,7 +15,7 @@ struct snapshot *key_of(const struct snapshot *interval)
 	for_each_capture(capture, key) {
 		for_each_row(row, capture->info)
 			if (info_is_sum(as_text(get(row, "key"))) && is_number(get(row, "value")))
-				set_cell(row, "value", number(0));
+				set_cell(&key->pool, row, "value", number(0));
 		for (size_t i = 0; i < MODULE_TABLES; i++) {
 			struct table *table = capture->tables[i];
 
@@ -42,7 +42,7 @@ static bool has_same_cells(const struct table *a, const struct table *b)
 	if (!a || !b || a->rows != b->rows || !has_same_columns(a, b))
 		return false;
 	for (size_t i = 0; i < a->rows * a->header->width; i++)
-		if (value_compare(a->cells[i], b->cells[i]))
+		if (cell_compare(a->cells[i], b->cells[i]))
 			return false;
 	return true;
 }

@@ -200,8 +200,8 @@ static struct table *with_time(struct pool *pool, const struct capture *capture,
 		struct rows old = { table->header, table->cells + row * width };
 
 		memcpy(wider->cells + row * header->width, old.cells, width * sizeof(*old.cells));
-		wider->cells[row * header->width + width] = time_at(capture, get(old, "start_tb"),
-								    now);
+		wider->cells[row * header->width + width] =
+			cell_of(pool, time_at(capture, get(old, "start_tb"), now));
 	}
 	return wider;
 }

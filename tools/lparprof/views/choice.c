@@ -239,13 +239,13 @@ const struct table *choose_rows(const struct context *ctx, const struct table *a
 	const struct table_header *header = chosen->header;
 
 	for_each_row(row, all) {
-		struct value *cells = chosen->cells + chosen->rows * header->width;
+		struct cell *cells = chosen->cells + chosen->rows * header->width;
 
 		if (keep && !keep(ctx, row))
 			continue;
 		memcpy(cells, row.cells, row.header->width * sizeof(*cells));
 		for (size_t i = row.header->width; i < header->width; i++)
-			cells[i] = place_of(ctx, row, header->names[i]);
+			cells[i] = cell_of(ctx->pool, place_of(ctx, row, header->names[i]));
 		chosen->rows++;
 	}
 	return table_group(ctx->pool, chosen, keys);

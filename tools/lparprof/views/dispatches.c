@@ -46,7 +46,7 @@ static const struct table *by_place(const struct context *ctx, const char *place
 		if (is_chosen_cpu(ctx, row))
 			table_append(chosen, row.cells);
 	for_each_row(row, chosen)
-		set_cell(row, "cpu", !place ? unknown() :
+		set_cell(ctx->pool, row, "cpu", !place ? unknown() :
 			 get(find_rows(table_of(ctx, "cpus"), get(row, "cpu")), place));
 	return table_group(ctx->pool, chosen, "cpu reason resumed_by");
 }

@@ -93,7 +93,7 @@ static void hide_shares_of_all(struct sheet *sheet)
 	size_t column = sheet_column(sheet, "counted_share"), kept = 0;
 
 	for (size_t row = 0; row < sheet->rows; row++)
-		if (as_real(*sheet_cell(sheet, row, column)) < 1)
+		if (as_real(sheet_cell(sheet, row, column)) < 1)
 			return;
 	for (size_t i = 0; i < sheet->shown_count; i++)
 		if (sheet->shown[i] != column)

@@ -103,10 +103,9 @@ void note_if_apart(struct page *page, const struct sheet *sheet, struct quotient
 			  "only as steady as the load");
 }
 
-static void add_ratio(struct page *page, const struct related *rows, size_t row, bool if_apart)
+static void add_ratio(struct page *page, struct sheet *sheet, const struct related *rows,
+		      size_t row, bool if_apart)
 {
-	const struct sheet *sheet = rows->sheet;
-
 	for (size_t i = 0; i < ARRAY_SIZE(usual); i++) {
 		struct pool scopes = {};
 		struct quotient quotient = divide(&scopes, rows, row, &usual[i].ratio);
@@ -115,9 +114,8 @@ static void add_ratio(struct page *page, const struct related *rows, size_t row,
 		if (!is_known(quotient.value) ||
 		    (quotient.togetherness == AT_OTHER_TIMES && !if_apart))
 			continue;
-		*sheet_cell(sheet, row, sheet_column(sheet, "ratio")) = quotient.value;
-		*sheet_cell(sheet, row, sheet_column(sheet, "ratio_name")) =
-			string(usual[i].ratio.meaning);
+		sheet_set(sheet, row, "ratio", quotient.value);
+		sheet_set(sheet, row, "ratio_name", string(usual[i].ratio.meaning));
 		note_if_apart(page, sheet, quotient);
 		return;
 	}
@@ -131,7 +129,7 @@ void add_ratios(const struct context *ctx, struct sheet *sheet, const char *rate
 {
 	for (struct related rows = { sheet, rate }; next_related(&rows);)
 		for (size_t row = rows.first; row < rows.end; row++)
-			add_ratio(ctx->page, &rows, row, !ctx->query->own[EVENT_METRICS]);
+			add_ratio(ctx->page, sheet, &rows, row, !ctx->query->own[EVENT_METRICS]);
 }
 
 /* Whether two event strings have a ratio for which they are to be counted together. */
