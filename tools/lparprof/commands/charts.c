@@ -162,13 +162,6 @@ static void add_step(struct timeline *timeline, const struct snapshot *step)
 	timeline_end_step(timeline, (struct period) { step->start_ns, step->time_ns });
 }
 
-static const struct table *cpus_of(const struct snapshot *snapshot)
-{
-	const struct capture *capture = snapshot_capture(snapshot, HCALL_INST);
-
-	return capture ? optional_table(capture, "cpus") : NULL;
-}
-
 static void add_cpus(struct timeline *timeline, const struct snapshot *step)
 {
 	struct period period = { step->start_ns, step->time_ns };

@@ -84,6 +84,14 @@ bool is_overhead(const struct capture *capture, struct rows row)
 	return !rtas_is_away(name);
 }
 
+/* The table "cpus" of hcall_inst, or NULL. */
+const struct table *cpus_of(const struct snapshot *snapshot)
+{
+	const struct capture *capture = snapshot_capture(snapshot, HCALL_INST);
+
+	return capture ? optional_table(capture, "cpus") : NULL;
+}
+
 bool sees_rtas(const struct capture *capture)
 {
 	return is_text(info(capture, "source.rtas"), "ok");

@@ -20,6 +20,7 @@ struct value hcall_name(struct pool *pool, const struct capture *capture, struct
 struct value overhead_tb(struct rows rows);
 bool rtas_is_away(struct value name);
 bool is_overhead(const struct capture *capture, struct rows row);
+const struct table *cpus_of(const struct snapshot *snapshot);
 bool sees_rtas(const struct capture *capture);
 struct value device_name(struct pool *pool, const struct capture *capture, struct rows row);
 

@@ -4,6 +4,7 @@
  */
 #include "base/text.h"
 #include "base/when.h"
+#include "model/hcall.h"
 #include "sources/recorder.h"
 
 /* A block ends at a multiple of this, so a day is read from 288 summaries. */
@@ -263,8 +264,7 @@ static void fold_cpus(struct snapshot *interval)
 /* Whether some CPU has suddenly lost much more time, which the sum of all would hide. */
 static bool has_spike(struct recorder *recorder, const struct snapshot *interval)
 {
-	const struct capture *capture = snapshot_capture(interval, HCALL_INST);
-	const struct table *cpus = capture ? optional_table(capture, "cpus") : NULL;
+	const struct table *cpus = cpus_of(interval);
 	double before = recorder->worst_share;
 
 	if (!cpus)

@@ -7,6 +7,7 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "model/hcall.h"
 #include "views/view.h"
 
 /* What the kernel keeps of a command's name. */
@@ -174,8 +175,7 @@ static bool is_named(const struct filter *filter, const char *names, struct valu
 /* The "core" or "node" of the row's CPU.  Only hcall_inst tells them. */
 struct value place_of(const struct context *ctx, struct rows row, const char *column)
 {
-	const struct capture *capture = snapshot_capture(ctx->snapshot, HCALL_INST);
-	const struct table *cpus = capture ? optional_table(capture, "cpus") : NULL;
+	const struct table *cpus = cpus_of(ctx->snapshot);
 
 	if (!cpus || column_index(cpus->header, column) == cpus->header->width)
 		die(EX_DATAERR,
