@@ -86,9 +86,9 @@ test_a_note_that_holds_for_every_interval_is_given_once()
 {
 	sample tables
 	sed -i 's/^source.rtas ok/source.rtas absent/' tables/hcall_prof/info
-	expect_eq text "$(lparprof hcalls -i tables 0.01 3 | grep -c 'rtas unavailable')" 1
-	expect_eq CSV "$(lparprof hcalls -i tables --csv 0.01 3 2>&1 | grep -c 'rtas unavail')" 1
-	expect_eq JSON "$(lparprof hcalls -i tables -J 0.01 3 | grep -c 'rtas unavailable')" 3
+	expect_eq text "$(lparprof rtas -i tables 0.01 3 | grep -c 'rtas unavailable')" 1
+	expect_eq CSV "$(lparprof rtas -i tables --csv 0.01 3 2>&1 | grep -c 'rtas unavail')" 1
+	expect_eq JSON "$(lparprof rtas -i tables -J 0.01 3 | grep -c 'rtas unavailable')" 3
 }
 
 test_a_packed_snapshot_is_read_or_the_pipe_for_it_is_shown()

@@ -186,6 +186,23 @@ test_the_report_ends_with_what_was_lost_or_unavailable()
 	expect_eq 'RTAS calls' "$(query '.summary[].rtas_calls' -i tables)" null
 }
 
+# missing COMMAND: the sources that it notes as unavailable.
+missing()
+{
+	lparprof "$1" -i tables | sed -n 's/^note: hcall_inst: \(.*\) unavailable: .*/\1/p' | xargs
+}
+
+test_a_view_notes_only_the_sources_that_it_shows()
+{
+	sample tables
+	sed -i '/^source.rtas /d' tables/hcall_prof/info
+	printf 'source.%s absent\n' cpu_files dispatches purr rtas >>tables/hcall_prof/info
+	expect_eq hcalls "$(missing hcalls)" purr
+	expect_eq rtas "$(missing rtas)" rtas
+	expect_eq cpus "$(missing cpus)" 'dispatches purr'
+	expect_eq report "$(missing report)" 'cpu_files dispatches purr rtas'
+}
+
 test_sort_top_and_output()
 {
 	expect_eq 'by heading' "$(rows .opcode hcalls --sort CALLS/S --top 2)" '[32,8]'

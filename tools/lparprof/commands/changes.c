@@ -382,11 +382,11 @@ static void compare_sheets(struct comparison *all, const char *view,
 
 /* Of a view's own notes, only those on what its figures leave out bear on these columns. */
 static void pass_notes(struct page *to, const struct side *side, struct page *from,
-		       size_t snapshot_notes, const struct capture *capture)
+		       size_t snapshot_notes, const struct context *ctx)
 {
 	size_t view_notes = from->note_count;
 
-	note_shortfalls(from, capture);
+	note_shortfalls(from, ctx->capture, ctx->view->sources);
 	for (size_t i = 0; i < from->note_count; i++)
 		if (i < snapshot_notes || i >= view_notes || strstr(from->notes[i], "detail=") ||
 		    strstr(from->notes[i], "percentiles") || strstr(from->notes[i], " lost ") ||
@@ -425,7 +425,7 @@ static void build_side(struct comparison *all, const struct side *side, const st
 	/* A disabled module counts no time either, so what it has not seen is still zero. */
 	for (struct sheet *sheet = own->sheets; sheet; sheet = sheet->next)
 		sheet->is_blind &= as_real(info(capture, "enabled")) != 0;
-	pass_notes(all->page, side, own, snapshot_notes, capture);
+	pass_notes(all->page, side, own, snapshot_notes, &ctx);
 }
 
 static const struct sheet *counterpart(const struct page *page, const struct sheet *sheet)

@@ -155,7 +155,7 @@ static void add_overview(struct page *page, const struct snapshot *snapshot)
 	excerpt_build(&(struct excerpt) { "cpus", "report", "cpus calls" }, page);
 	for_each_module(module) {
 		if (snapshot_capture(snapshot, module))
-			note_shortfalls(page, snapshot_capture(snapshot, module));
+			note_shortfalls(page, snapshot_capture(snapshot, module), NULL);
 		else
 			absent = list_add(&page->pool, absent, ", ", module->name);
 	}

@@ -61,7 +61,7 @@ static void show_report(struct job *job, const struct snapshot *snapshot)
 		const struct capture *capture = snapshot_capture(snapshot, module);
 
 		if (capture)
-			note_shortfalls(&page, capture);
+			note_shortfalls(&page, capture, NULL);
 		else
 			absent = list_add(&page.pool, absent, ", ", module->name);
 	}

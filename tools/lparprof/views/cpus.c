@@ -143,6 +143,7 @@ const struct view cpus_view = {
 		    "lparprof cpus --by node 5           each NUMA node's",
 	.module = HCALL_INST,
 	.table = "cpus",
+	.sources = "source.hcall source.purr source.idle source.steal source.dispatches",
 	.columns = columns,
 	.groupings = PLACES,
 	.takes = TAKES_CPU,

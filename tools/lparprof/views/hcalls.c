@@ -417,6 +417,7 @@ const struct view hcalls_view = {
 		    "lparprof hcalls --by stack --folded 30 1   for a flame graph",
 	.module = HCALL_INST,
 	.table = "calls",
+	.sources = "source.hcall source.purr source.callers",
 	.columns = call_columns,
 	.flags = flags,
 	.groupings = "cpu core node comm cgroup task driver caller stack syscall device rc",

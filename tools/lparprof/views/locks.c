@@ -76,6 +76,7 @@ static const struct column columns[] = {
 			"p99_wait_ns max_wait_ns holder_preempted +holder_preempted_ns"
 #define KERNEL_SOURCES	"source.contention source.spinlocks source.rwlocks source.mutexes " \
 			"source.rwsems source.semaphores source.other_locks"
+#define HOLD_SOURCES	"source.preempted source.hcalls"
 
 static void prepare(struct query *query, struct reader *reader)
 {
@@ -383,6 +384,7 @@ const struct view locks_view = {
 		    "lparprof locks --by stack --folded 30 1  for a flame graph",
 	.module = LOCKPROF,
 	.table = "locks",
+	.sources = KERNEL_SOURCES " source.interrupt_readers source.lock_names " HOLD_SOURCES,
 	.columns = columns,
 	.flags = flags,
 	.groupings = "lock site object type task comm cgroup stack holder holder_stack hcall",

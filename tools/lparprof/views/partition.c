@@ -307,6 +307,7 @@ const struct view partition_view = {
 		    "lparprof partition --dispatches 10 1  why they lost their processors",
 	.module = HCALL_INST,
 	.table = "cpus",
+	.sources = "source.purr source.idle source.steal source.dispatches",
 	.columns = columns,
 	.flags = flags,
 	.groupings = PLACES,

@@ -318,6 +318,7 @@ const struct view rtas_view = {
 		"lparprof rtas -c event-scan --histogram  the spread of one",
 	.module = HCALL_INST,
 	.table = "rtas",
+	.sources = "source.rtas",
 	.columns = call_columns,
 	.flags = flags,
 	.groupings = "cpu core node comm cgroup driver stack syscall",

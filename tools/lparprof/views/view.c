@@ -35,7 +35,8 @@ struct context view_context(const struct view *view, const struct query *query, 
 	return (struct context) { view, query, capture, page, page->snapshot, &page->pool };
 }
 
-void note_shortfalls(struct page *page, const struct capture *capture)
+/* @used are the keys of the sources that the page has figures from; NULL for all. */
+void note_shortfalls(struct page *page, const struct capture *capture, const char *used)
 {
 	const char *name = capture->module->name, *lost = "";
 
@@ -47,7 +48,7 @@ void note_shortfalls(struct page *page, const struct capture *capture)
 
 		/* "source.VIEW.NAME" matters only to that view, which notes it itself. */
 		if (starts_with(key, "source.") && !is_text(value, "ok") &&
-		    strchr(key, '.') == strrchr(key, '.'))
+		    strchr(key, '.') == strrchr(key, '.') && (!used || has_word(used, key)))
 			page_note(page, "%s: %s unavailable: %s", name, strchr(key, '.') + 1,
 				  as_text(value));
 		/* The stall log is meant to forget, and its view says what that leaves out. */
@@ -121,5 +122,5 @@ void view_build(const struct view *view, const struct query *query, struct page 
 		page_note(page,
 			  "--pid takes in threads, but no child processes; --cgroup takes in both");
 	if (!view->other_module)
-		note_shortfalls(page, ctx.capture);
+		note_shortfalls(page, ctx.capture, view->sources);
 }

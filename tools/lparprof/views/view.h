@@ -105,6 +105,8 @@ struct context {
  * @module: whose tables it reads
  * @other_module: optional.  It reads this one's too, and either will do
  * @table: the one of those without which it has nothing to show
+ * @sources: optional.  Of the module's "source." keys, those that its figures come from;
+ *	NULL for all
  * @columns: every column that one of its sheets can have
  * @flags: its own options; may be NULL
  * @groupings: the words that --by takes; may be NULL
@@ -127,7 +129,7 @@ struct context {
  * @drill_tables: the tables "on_request" that @drill reads
  * @drill_detail: the level of the module's "detail" while that row is open; 0 leaves it alone
  *
- * Losses, missing sources and a disabled module are noted for every view of one module.
+ * Losses, missing @sources and a disabled module are noted for every view of one module.
  */
 struct view {
 	const char *name;
@@ -135,6 +137,7 @@ struct view {
 	const char *examples;
 	const struct module *module, *other_module;
 	const char *table;
+	const char *sources;
 	const struct column *columns;
 	const struct flag *flags;
 	const char *groupings;
@@ -166,7 +169,7 @@ void view_build(const struct view *view, const struct query *query, struct page 
 struct sheet *view_sheet(const struct context *ctx, const struct sheet_spec *spec);
 struct sheet *view_sheet_over(const struct context *ctx, const struct sheet_spec *spec,
 			      struct value span_ns);
-void note_shortfalls(struct page *page, const struct capture *capture);
+void note_shortfalls(struct page *page, const struct capture *capture, const char *used);
 
 /* comparisons.c */
 void compare_locks(const struct context *ctx);
