@@ -111,10 +111,11 @@ static bool parse_info(struct pool *pool, struct capture *capture, char *text)
 	if (whole(format) > INFO_FORMAT)
 		return fail("format %.0f is newer than this lparprof, which reads %d; upgrade it",
 			    as_real(format), INFO_FORMAT);
-	return as_real(info(capture, "tb_hz")) > 0 || fail("it has no 'tb_hz'");
+	capture->tb_hz = as_real(info(capture, "tb_hz"));
+	return capture->tb_hz > 0 || fail("it has no 'tb_hz'");
 }
 
-/* @name is "info" or one of the module's tables.  @text must live as long as @pool. */
+/* @name is "info" or one of the module's tables.  @text is cut up, but not kept. */
 bool capture_parse(struct pool *pool, struct capture *capture, const char *name, char *text)
 {
 	size_t i;
@@ -148,7 +149,7 @@ struct value info(const struct capture *capture, const char *key)
 
 struct value to_ns(const struct capture *capture, struct value tb)
 {
-	return real(as_real(tb) * NSEC_PER_SEC / as_real(info(capture, "tb_hz")));
+	return real(as_real(tb) * NSEC_PER_SEC / capture->tb_hz);
 }
 
 struct value elapsed_ns(const struct capture *capture)

@@ -35,6 +35,7 @@ struct module {
 struct capture {
 	const struct module *module;
 	struct table *info;
+	double tb_hz;		/* from @info; to_ns() is called too often to look it up */
 	struct table *tables[MODULE_TABLES];
 	bool is_broken;		/* it is a sum of intervals with a reset or a gap among them */
 };

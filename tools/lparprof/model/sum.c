@@ -52,6 +52,7 @@ static void join_capture(struct snapshot *sum, const struct capture *old, const 
 
 	capture->is_broken = last->is_broken || sum->gap_ns ||
 			     (has_both ? old->is_broken || !capture_continues(new, old) : is_later);
+	capture->tb_hz = last->tb_hz;
 	capture->info = has_both ? join_info(&sum->pool, old, new) :
 				   table_join(&sum->pool, NULL, last->info, true);
 	for (size_t i = 0; last->module->tables[i].name; i++) {

@@ -6,17 +6,39 @@
 #include "base/text.h"
 #include "model/table.h"
 
+/* Any number of this many digits fits a cell without a box. */
+#define SHORT_DIGITS	18
+
+/* Most fields are short numbers, which are read while their end is sought. */
+struct field {
+	const char *text;
+	struct cell number;	/* unknown if it is anything else */
+};
+
 /* Cut the next line off @text into fields.  Returns their number, even past the limit. */
-static size_t split_line(char **text, const char *fields[TABLE_COLUMNS])
+static size_t split_line(char **text, struct field fields[TABLE_COLUMNS])
 {
-	char *line = *text, *end = line + strcspn(line, "\r\n"), *field;
+	char *at = *text, after;
 	size_t count = 0;
 
-	*text = end + (starts_with(end, "\r\n") ? 2 : !!*end);
-	*end = '\0';
-	while ((field = strsep(&line, " \t")))
-		if (*field && count++ < TABLE_COLUMNS)
+	do {
+		struct field field = { at };
+		unsigned int digit;
+		u64 n = 0;
+
+		for (; (digit = *at - '0') <= 9; at++)
+			n = 10 * n + digit;
+		if (*at != ' ' && *at != '\n')
+			at += strcspn(at, " \t\r\n");
+		else if (at - field.text <= SHORT_DIGITS)
+			field.number.bits = CELL_NUMBER | n;
+		if (at != field.text && count++ < TABLE_COLUMNS)
 			fields[count - 1] = field;
+		after = *at;
+		*at = '\0';
+		at += !!after;
+	} while (after == ' ' || after == '\t');
+	*text = at + (after == '\r' && *at == '\n');
 	return count;
 }
 
@@ -96,8 +118,8 @@ static bool check_header(struct table_header *header, bool is_key[TABLE_COLUMNS]
 	return true;
 }
 
-static bool parse_row(struct pool *pool, struct table *table, const char **fields, size_t count,
-		      const bool *is_key)
+static bool parse_row(struct pool *pool, struct table *table, const struct field *fields,
+		      size_t count, const bool *is_key)
 {
 	const struct table_header *header = table->header;
 	struct cell *cells = table->cells + table->rows * header->width;
@@ -107,7 +129,10 @@ static bool parse_row(struct pool *pool, struct table *table, const char **field
 	for (size_t i = 0; i < count; i++) {
 		struct value value;
 
-		if (!parse_cell(&value, fields[i], header->roles[i], is_key[i]))
+		cells[i] = fields[i].number;
+		if (cell_is_number(cells[i]) && header->roles[i] != ROLE_TEXT)
+			continue;
+		if (!parse_cell(&value, fields[i].text, header->roles[i], is_key[i]))
 			return fail("column '%.40s': %s", header->names[i], failure());
 		cells[i] = cell_of(pool, value);
 	}
@@ -118,45 +143,49 @@ static bool parse_row(struct pool *pool, struct table *table, const char **field
 /* An upper bound: each row takes a line, and at least two bytes for each field. */
 static size_t most_rows(const char *text, size_t width)
 {
-	size_t lines = 1, size = 0;
+	size_t lines = 1;
 
-	for (; text[size]; size++)
-		lines += text[size] == '\n' || text[size] == '\r';
-	return MIN(lines, size / (2 * width) + 1);
+	for (const char *end = "\r\n"; *end; end++)
+		for (const char *at = text; (at = strchr(at, *end)); at++)
+			lines++;
+	return MIN(lines, strlen(text) / (2 * width) + 1);
 }
 
 /*
- * The table points into @text, which is cut up.  @columns is NULL unless @text has
+ * @text is cut up, and may be freed afterwards.  @columns is NULL unless @text has
  * no header.  Returns NULL and a failure().
  */
 struct table *table_parse(struct pool *pool, const struct table_spec *spec, char *columns,
 			  char *text)
 {
-	struct table_header *header = pool_alloc(pool, 1, sizeof(*header));
-	struct table table = { .header = header };
+	struct table_header header = { spec };
+	struct table table = { .header = &header };
+	struct field fields[TABLE_COLUMNS];
 	bool is_key[TABLE_COLUMNS], good;
 	size_t line = 0;
 
-	header->spec = spec;
 	do {
 		line += !columns;
-		header->width = split_line(columns ? &columns : &text, header->names);
-	} while (!header->width && *text);
-	good = check_header(header, is_key);
+		header.width = split_line(columns ? &columns : &text, fields);
+	} while (!header.width && *text);
+	for (size_t i = 0; i < MIN(header.width, TABLE_COLUMNS); i++)
+		header.names[i] = fields[i].text;
+	good = check_header(&header, is_key);
 	if (good)
-		table.cells = pool_alloc(pool, most_rows(text, header->width),
-					 header->width * sizeof(*table.cells));
+		table.cells = pool_alloc(pool, most_rows(text, header.width),
+					 header.width * sizeof(*table.cells));
 	while (good && *text) {
-		const char *fields[TABLE_COLUMNS];
 		size_t count = split_line(&text, fields);
 
 		line++;
 		good = !count || parse_row(pool, &table, fields, count, is_key);
 	}
-	if (good)
-		return table_group(pool, &table, spec->keys);
-	fail("line %zu: %s", line, failure());
-	return NULL;
+	if (!good) {
+		fail("line %zu: %s", line, failure());
+		return NULL;
+	}
+	table_detach(pool, &table);
+	return table_group(pool, &table, spec->keys);
 }
 
 /* Writes the value as a table has it, and returns the end of the text. */

@@ -14,7 +14,8 @@
 bool read_table(struct pool *pool, struct capture *capture, const char *directory, const char *name)
 {
 	const char *path = pool_printf(pool, "%s/%s", directory, name);
-	char *text = file_read_text(pool, path);
+	struct pool file = {};
+	char *text = file_read_text(&file, path);
 
 	/* A module that is being loaded or unloaded gives ENODEV or EIO. */
 	if (!text && (errno == ENOENT || errno == ENODEV || errno == EIO))
@@ -23,6 +24,7 @@ bool read_table(struct pool *pool, struct capture *capture, const char *director
 		file_die(path);
 	if (!capture_parse(pool, capture, name, text))
 		die(EX_DATAERR, "%s: %s", path, failure());
+	pool_free(&file);
 	return true;
 }
 

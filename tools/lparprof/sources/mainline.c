@@ -34,16 +34,21 @@ static void copy_cpu(FILE *percpu, const char *directory, const char *name, u64 
 	char *text = file_read_text(&pool, path);
 	const struct capture none = { HCALL_INST };
 	const struct table *table;
+	char start[DECIMAL_SIZE];
 
 	if (!text)
 		file_die(path);
 	table = table_parse(&pool, &file_spec, pool_printf(&pool, "%s", header_for(text)), text);
 	if (!table)
 		die(EX_DATAERR, "%s: %s", path, failure());
-	for_each_row(row, table)
-		fprintf(percpu, "%llu %s%s %s\n", cpu, table_line(row.header, row.cells),
-			row.header->width == 3 ? " -" : "",
-			as_text(hcall_name(&pool, &none, get(row, "opcode"))));
+	stpcpy(put_decimal(start, cpu, 0), " ");
+	for_each_row(row, table) {
+		fputs(start, percpu);
+		fputs(table_line(row.header, row.cells), percpu);
+		fputs(row.header->width == 3 ? " - " : " ", percpu);
+		fputs(as_text(hcall_name(&pool, &none, get(row, "opcode"))), percpu);
+		putc('\n', percpu);
+	}
 	pool_free(&pool);
 }
 
@@ -88,34 +93,41 @@ static void add_info(struct pool *pool, struct capture *capture, bool is_timed)
 /* Returns false if @directory has no such files. */
 static bool read_cpus(struct snapshot *snapshot, const char *directory, bool is_timed)
 {
-	DIR *files = opendir(directory);
 	struct capture *capture;
-	struct dirent *entry;
+	struct dirent **entries;
 	size_t size, found = 0;
 	FILE *percpu;
 	char *text;
 	u64 cpu;
+	/* In the order of the CPUs, the rows need no sorting. */
+	int count = scandir(directory, &entries, NULL, versionsort);
 
-	if (!files && errno == EACCES)
+	if (count < 0 && errno == EACCES)
 		file_die(directory);
-	if (!files)
+	if (count < 0)
 		return false;
 	percpu = must(open_memstream(&text, &size));
 	fputs("cpu opcode calls tb purr name\n", percpu);
-	while ((entry = readdir(files))) {
-		if (!starts_with(entry->d_name, "cpu") || !parse_u64(entry->d_name + 3, 10, &cpu))
-			continue;
-		copy_cpu(percpu, directory, entry->d_name, cpu);
-		found++;
+	for (int i = 0; i < count; i++) {
+		const char *name = entries[i]->d_name;
+
+		if (starts_with(name, "cpu") && parse_u64(name + 3, 10, &cpu)) {
+			copy_cpu(percpu, directory, name, cpu);
+			found++;
+		}
+		free(entries[i]);
 	}
-	closedir(files);
-	pool_adopt(&snapshot->pool, fclose(percpu) ? NULL : text);
-	if (!found)
+	free(entries);
+	text = must(fclose(percpu) ? NULL : text);
+	if (!found) {
+		free(text);
 		return false;
+	}
 
 	capture = snapshot_add(snapshot, HCALL_INST);
 	add_info(&snapshot->pool, capture, is_timed);
 	capture_parse(&snapshot->pool, capture, "percpu", text);
+	free(text);
 	if (!capture_table(capture, "percpu")->rows && !is_timed)
 		die(EX_DATAERR, "%s: every cpuN file is empty; " EMPTY_COPY, directory);
 	add_totals(&snapshot->pool, capture);
