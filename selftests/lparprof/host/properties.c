@@ -8,7 +8,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "page/format.h"
+#include "page/layout.h"
 #include "property.h"
 
 #define ROUNDS	300
@@ -235,6 +235,18 @@ static void a_snapshot_survives_its_file(void)
 	snapshot_free(saved);
 }
 
+/* With a comment in the file, json-c reads the tables too. */
+static void both_readers_of_tables_agree(void)
+{
+	struct snapshot *saved = any_snapshot();
+	const char *text = snapshot_text(&pool, saved);
+	struct snapshot *read = parse_whole(pool_printf(&pool, "{/* [ */%s", text + 1));
+
+	check(read && !strcmp(snapshot_text(&pool, read), text));
+	snapshot_free(read);
+	snapshot_free(saved);
+}
+
 static void no_start_of_a_snapshot_is_one(void)
 {
 	struct snapshot *saved = any_snapshot();
@@ -327,6 +339,63 @@ static void a_time_is_shown_to_three_digits(void)
 	check(shown < 1000 || i == 3);
 }
 
+/* Of any kind and size, and often next to a limit of a cell or of a column's width. */
+static struct value any_value(void)
+{
+	u64 n = below(2) ? any_number(64) : power_of_ten(below(20)) - below(2);
+
+	switch (below(7)) {
+	case 0:
+		return unknown();
+	case 1:
+		return string(escaped(any_name()));
+	case 2:
+		return integer(-(s64)(n / 2));
+	case 3:
+		return real((below(4) ? 1.0 : -1.0) * n / power_of_ten(below(20)));
+	case 4:
+		return number(((u128)1 << below(96)) - below(2));
+	default:
+		return number(n);
+	}
+}
+
+static void a_cell_keeps_any_value(void)
+{
+	struct value value = any_value(), kept = cell_value(cell_of(&pool, value));
+
+	check(kept.kind == value.kind && kept.high == value.high && kept.number == value.number);
+}
+
+static void a_sheet_is_sorted_and_as_wide_as_its_cells(void)
+{
+	const struct column columns[] = { { "a", "A", below(COLUMN_REAL + 1) }, {} };
+	struct page page = {};
+	struct sheet *sheet = sheet_new(&page, columns, &(struct sheet_spec) { "", "a" },
+					unknown());
+	int sign = below(2) ? 1 : -1;
+	struct layout layout;
+	char text[TEXT_SIZE];
+	size_t width = 1;
+
+	for (size_t rows = below(KEYS); rows--;) {
+		struct value value = any_value();
+
+		sheet_add_row(sheet);
+		put(sheet, "a", value);
+		width = MAX(width, text_width(format_value(text, columns->type, value)));
+	}
+	sheet_sort(sheet, sign > 0 ? "+a" : "-a");
+	for (size_t row = 1; row < sheet->rows; row++) {
+		struct value a = sheet_cell(sheet, row - 1, 0), b = sheet_cell(sheet, row, 0);
+
+		check(!is_known(b) || (is_known(a) && sign * value_compare(a, b) <= 0));
+	}
+	layout_measure(&layout, sheet);
+	check(layout.widths[0] == width);
+	page_free(&page);
+}
+
 int main(void)
 {
 	static const struct property properties[] = {
@@ -336,10 +405,13 @@ int main(void)
 		PROPERTY(a_difference_is_what_was_added),
 		PROPERTY(wide_sums_are_exact),
 		PROPERTY(a_snapshot_survives_its_file),
+		PROPERTY(both_readers_of_tables_agree),
 		PROPERTY(no_start_of_a_snapshot_is_one),
 		PROPERTY(a_percentile_is_in_the_bucket_of_the_true_one),
 		PROPERTY(any_name_is_shown_harmless_and_unlike_others),
 		PROPERTY(a_time_is_shown_to_three_digits),
+		PROPERTY(a_cell_keeps_any_value),
+		PROPERTY(a_sheet_is_sorted_and_as_wide_as_its_cells),
 	};
 
 	return try_properties(properties, ARRAY_SIZE(properties), ROUNDS);

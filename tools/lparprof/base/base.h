@@ -84,8 +84,16 @@ bool parse_u64(const char *text, int base, u64 *value);
 
 #define DECIMAL_SIZE	48
 
+u64 power_of_ten(size_t n);
+
 /* @n with a point before its last @decimals digits.  Returns the end of the text. */
 char *put_decimal(char *to, u128 n, int decimals);
+
+/* One of 256 places for a guess about the name at this address. */
+static inline uint8_t hint_for(const char *name)
+{
+	return (uintptr_t)name * 0x9e3779b97f4a7c15ULL >> 56;
+}
 
 u64 hash_text(const char *text);
 bool starts_with(const char *text, const char *prefix);

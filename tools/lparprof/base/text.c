@@ -100,9 +100,16 @@ static bool is_plain(unsigned char byte)
 char *text_show(char shown[TEXT_SIZE], const char *text, bool utf8)
 {
 	unsigned char raw[FIELD_LIMIT + 1];
-	size_t length = unescape(raw, text), i = 0;
+	size_t length = 0, i = 0;
 	char *to = shown;
 
+	/* Most texts are shown as they are. */
+	while (length < FIELD_LIMIT && is_plain(text[length]))
+		length++;
+	if (!text[length])
+		return memcpy(shown, text, length + 1);
+
+	length = unescape(raw, text);
 	/* The modules print an empty name as \000. */
 	if (length == 1 && !raw[0])
 		length = 0;
@@ -150,7 +157,9 @@ size_t text_width(const char *shown)
 {
 	size_t width = 0;
 
-	while (*shown)
+	while (shown[width] && (unsigned char)shown[width] < 0x80)
+		width++;
+	for (shown += width; *shown;)
 		width += step(&shown);
 	return width;
 }

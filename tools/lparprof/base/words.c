@@ -7,6 +7,9 @@
 
 #include "base/base.h"
 
+/* So many digits are written at once, with arithmetic of 64 bits. */
+#define PART_DIGITS	18
+
 /* Returns @word, or NULL at the end.  A word that is too long is cut, and so matches no name. */
 const char *next_word(const char **list, char word[WORD_SIZE])
 {
@@ -20,8 +23,12 @@ const char *next_word(const char **list, char word[WORD_SIZE])
 
 bool has_word(const char *list, const char *word)
 {
-	for_each_word(each, list)
-		if (!strcmp(each, word))
+	size_t length = strlen(word);
+
+	if (!list || !length || strpbrk(word, " ,"))
+		return false;
+	for (const char *at = list; (at = strstr(at, word)); at++)
+		if ((at == list || strchr(" ,", at[-1])) && strchr(" ,", at[length]))
 			return true;
 	return false;
 }
@@ -60,22 +67,50 @@ bool ends_with(const char *text, const char *suffix)
 	return length >= tail && !strcmp(text + length - tail, suffix);
 }
 
+/* 10^@n, up to 10^19. */
+u64 power_of_ten(size_t n)
+{
+	static const u64 powers[] = {
+		1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14,
+		1e15, 1e16, 1e17, 1e18, 1e19,
+	};
+
+	return powers[MIN(n, ARRAY_SIZE(powers) - 1)];
+}
+
+/* Writes @n in @count digits, with a point before the last @decimals. */
+static inline char *put_digits(char *to, u64 n, int count, int decimals)
+{
+	char *end = to + count + !!decimals, *at = end;
+
+	*end = '\0';
+	if (decimals) {
+		for (; decimals--; n /= 10)
+			*--at = '0' + n % 10;
+		*--at = '.';
+	}
+	for (; at != to; n /= 10)
+		*--at = '0' + n % 10;
+	return end;
+}
+
+/* Dividing 128 bits is slow, and its registers would burden the usual case. */
+static ATTRIBUTE(noinline) char *put_in_parts(char *to, u128 n, int decimals)
+{
+	u64 part = power_of_ten(PART_DIGITS);
+
+	return put_digits(put_decimal(to, n / part, 0), n % part, PART_DIGITS, decimals);
+}
+
 /* printf() has no conversion for 128 bits, and would take most of the time of a long table. */
 char *put_decimal(char *to, u128 n, int decimals)
 {
-	char digits[DECIMAL_SIZE];
-	int count = 0;
+	int count;
 
-	/* Dividing 128 bits is slow, so it stops as soon as 64 will do. */
-	for (; n >> 64; n /= 10)
-		digits[count++] = '0' + n % 10;
-	for (u64 rest = n; rest || count <= decimals; rest /= 10)
-		digits[count++] = '0' + rest % 10;
-	while (count--) {
-		*to++ = digits[count];
-		if (count && count == decimals)
-			*to++ = '.';
-	}
-	*to = '\0';
-	return to;
+	if (n >= power_of_ten(PART_DIGITS))
+		return put_in_parts(to, n, decimals);
+	/* 1233 / 4096 is log10(2), so this is the number of digits or one less. */
+	count = (64 - __builtin_clzll(n | 1)) * 1233 / 4096;
+	count += (u64)n >= power_of_ten(count);
+	return put_digits(to, n, MAX(count, decimals + 1), decimals);
 }

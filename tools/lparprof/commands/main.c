@@ -6,6 +6,8 @@
  */
 #include <ctype.h>
 #include <locale.h>
+#include <malloc.h>
+#include <unistd.h>
 
 #include "commands/command.h"
 
@@ -31,6 +33,21 @@ static const struct command *find_command(const char *name)
 	guess_die(&guess, "command", "see 'lparprof --help'");
 }
 
+/* For the tables of large machines. */
+static void tune_libc(void)
+{
+	static char buffer[64 << 10];
+
+	/*
+	 * Large blocks are to grow without a copy, and to go back to the kernel when freed.  Left
+	 * to itself, the C library raises the first limit to the largest block freed so far.
+	 */
+	mallopt(M_MMAP_THRESHOLD, 512 << 10);
+	mallopt(M_TRIM_THRESHOLD, 4 << 20);
+	if (!isatty(STDOUT_FILENO))
+		setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
+}
+
 int main(int argc, char **argv)
 {
 	struct options options = { .command = &report_command, .name = report_command.name };
@@ -39,6 +56,7 @@ int main(int argc, char **argv)
 
 	/* Numbers are the same in every locale. */
 	setlocale(LC_CTYPE, "");
+	tune_libc();
 	signals_catch();
 
 	if (is_named && !strcmp(argv[1], "help")) {

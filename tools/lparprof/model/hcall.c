@@ -40,6 +40,18 @@ enum hcall_kind hcall_kind(struct value opcode)
 	return hcall ? hcall->kind : HCALL_PLAIN;
 }
 
+/* A table by CPU has an opcode in thousands of rows, so the usual ones are written only once. */
+static const char *hex_name(struct pool *pool, u64 opcode)
+{
+	static char names[0x1000][sizeof("0xfff")];
+
+	if (opcode >= ARRAY_SIZE(names))
+		return pool_printf(pool, "0x%llx", opcode);
+	if (!*names[opcode])
+		snprintf(names[opcode], sizeof(*names), "0x%llx", opcode);
+	return names[opcode];
+}
+
 /* For an opcode that is not in our list, use the module's name: the module may be newer. */
 struct value hcall_name(struct pool *pool, const struct capture *capture, struct value opcode)
 {
@@ -49,7 +61,7 @@ struct value hcall_name(struct pool *pool, const struct capture *capture, struct
 	if (hcall || !is_number(opcode))
 		return hcall ? string(hcall->name) : opcode;
 	name = get(find_rows(optional_table(capture, "calls"), opcode), "name");
-	return is_known(name) ? name : string(pool_printf(pool, "0x%llx", opcode.number));
+	return is_known(name) ? name : string(hex_name(pool, opcode.number));
 }
 
 /* Sums the time of these hcalls, except those that wait for a migration or run a guest. */

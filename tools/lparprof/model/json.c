@@ -37,8 +37,18 @@ char *format_utc(char *text, u64 ns)
 
 void print_json_string(FILE *out, const char *ascii_or_utf8)
 {
-	struct json_object *object = must(json_object_new_string(ascii_or_utf8));
+	const unsigned char *at = (const unsigned char *)ascii_or_utf8;
+	struct json_object *object;
 
+	while (*at >= ' ' && *at != '"' && *at != '\\')
+		at++;
+	if (!*at) {
+		putc('"', out);
+		fputs(ascii_or_utf8, out);
+		putc('"', out);
+		return;
+	}
+	object = must(json_object_new_string(ascii_or_utf8));
 	fputs(must((void *)json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE)),
 	      out);
 	json_object_put(object);

@@ -7,23 +7,34 @@
 
 #include "model/table.h"
 
-size_t column_index(const struct table_header *header, const char *name)
+static ATTRIBUTE(noinline) size_t search_column(const struct table_header *header, const char *name)
 {
 	size_t i = 0;
 
-	while (i < header->width && (*header->names[i] != *name || strcmp(header->names[i], name)))
+	/* No column's name is empty, and two letters tell most of them apart. */
+	while (i < header->width && (*header->names[i] != *name || header->names[i][1] != name[1] ||
+				     strcmp(header->names[i], name)))
 		i++;
 	return i;
 }
 
-struct value get(struct rows row, const char *column)
+size_t column_index(const struct table_header *header, const char *name)
 {
-	size_t i;
+	/* A loop over rows asks for the same names again and again. */
+	static __thread uint8_t hints[256];
+	uint8_t *hint = &hints[hint_for(name)];
 
-	if (!any_row(row))
-		return unknown();
-	i = column_index(row.header, column);
-	return i < row.header->width ? cell_value(row.cells[i]) : unknown();
+	if (*hint >= header->width || strcmp(header->names[*hint], name))
+		*hint = search_column(header, name);
+	return *hint;
+}
+
+struct value named_value(const struct table_header *header, const struct cell *cells,
+			 const char *column)
+{
+	size_t i = column_index(header, column);
+
+	return i < header->width ? cell_value(cells[i]) : unknown();
 }
 
 void set_cell(struct pool *pool, struct rows row, const char *column, struct value value)
@@ -37,10 +48,11 @@ void set_cell(struct pool *pool, struct rows row, const char *column, struct val
 /* Unknown if any part is. */
 struct value sum_of(struct rows rows, const char *column)
 {
+	size_t i = any_row(rows) ? column_index(rows.header, column) : 0;
 	struct value sum = number(0);
 
 	for_each_of(row, rows)
-		sum = plus(sum, get(row, column));
+		sum = plus(sum, i < row.header->width ? cell_value(row.cells[i]) : unknown());
 	return sum;
 }
 
@@ -182,21 +194,26 @@ struct table *table_copy(struct pool *pool, const struct table *table)
 void table_detach(struct pool *pool, struct table *table)
 {
 	struct cell *end = table->cells + table->rows * table->header->width;
+	struct cell *last = table->cells;
 	struct table_header *header;
 	size_t size = sizeof(*header);
 	char *to;
 
 	for (size_t i = 0; i < table->header->width; i++)
 		size += strlen(table->header->names[i]) + 1;
-	for (struct cell *cell = table->cells; cell != end; cell++)
-		size += cell_points(*cell) ? strlen(as_text(cell_value(*cell))) + 1 : 0;
+	for (struct cell *cell = table->cells; cell != end; cell++) {
+		if (cell_points(*cell)) {
+			size += strlen(as_text(cell_value(*cell))) + 1;
+			last = cell + 1;
+		}
+	}
 	header = memcpy(pool_adopt(pool, malloc(size)), table->header, sizeof(*header));
 	to = (char *)(header + 1);
 	for (size_t i = 0; i < header->width; i++) {
 		header->names[i] = to;
 		to = stpcpy(to, table->header->names[i]) + 1;
 	}
-	for (struct cell *cell = table->cells; cell != end; cell++) {
+	for (struct cell *cell = table->cells; cell != last; cell++) {
 		struct value value;
 
 		if (!cell_points(*cell))

@@ -85,8 +85,15 @@ static inline struct rows rest_of(struct rows rows)
 /* The header's width if it has no such column. */
 size_t column_index(const struct table_header *header, const char *name);
 
-/* Unknown if there is no such column, or no row. */
-struct value get(struct rows row, const char *column);
+struct value named_value(const struct table_header *header, const struct cell *cells,
+			 const char *column);
+
+/* Unknown if there is no such column, or no row.  It is inline to keep @row in registers. */
+static inline struct value get(struct rows row, const char *column)
+{
+	return any_row(row) ? named_value(row.header, row.cells, column) : unknown();
+}
+
 struct value sum_of(struct rows rows, const char *column);
 
 /* The row must have the column, and must come from table_copy(). */

@@ -69,6 +69,8 @@ const char *row_meaning(const struct sheet *sheet, size_t row);
 
 /* cell.c: a value for people, and one in base units for programs. */
 char *format_value(char text[TEXT_SIZE], enum column_type type, struct value value);
+char *put_formatted(char to[TEXT_SIZE], enum column_type type, struct value value);
+double format_bound(enum column_type type, size_t width);
 const char *format_span(struct pool *pool, const struct snapshot *snapshot);
 const char *format_ns(struct pool *pool, struct value ns);
 bool format_plain(char text[TEXT_SIZE], enum column_type type, struct value value);

@@ -15,7 +15,7 @@ void print_json_value(FILE *out, enum column_type type, struct value value)
 	else if (format_plain(text, type, value))
 		print_json_string(out, text);
 	else
-		fputs(text, out);
+		fputs_unlocked(text, out);
 }
 
 static void print_json_row(FILE *out, const struct sheet *sheet, size_t row)
@@ -24,9 +24,12 @@ static void print_json_row(FILE *out, const struct sheet *sheet, size_t row)
 	for (size_t i = 0; i < sheet->data_count; i++) {
 		const struct column *column = sheet->columns[sheet->data[i]];
 
-		fputs(i ? ",\"" : "\"", out);
-		fputs(column->key, out);
-		fputs("\":", out);
+		if (i)
+			putc_unlocked(',', out);
+		putc_unlocked('"', out);
+		fputs_unlocked(column->key, out);
+		putc_unlocked('"', out);
+		putc_unlocked(':', out);
 		print_json_value(out, column->type, sheet_cell(sheet, row, sheet->data[i]));
 	}
 	putc('}', out);

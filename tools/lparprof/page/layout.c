@@ -9,13 +9,19 @@
 
 #define NARROWEST_TEXT	10
 
-static char *format_cell(char text[TEXT_SIZE], const struct sheet *sheet, size_t row, size_t i)
+/* Returns its width on a terminal. */
+static inline size_t format_cell(char text[TEXT_SIZE], const struct sheet *sheet, size_t row,
+				 size_t i)
 {
-	const char *heading = (i ? NULL : sheet->spec.heading) ?: sheet->columns[i]->heading;
+	struct value value;
 
 	if (row == LAYOUT_HEADINGS)
-		return format_value(text, COLUMN_TEXT, string(heading));
-	return format_value(text, sheet->columns[i]->type, sheet_cell(sheet, row, i));
+		value = string((i ? NULL : sheet->spec.heading) ?: sheet->columns[i]->heading);
+	else
+		value = sheet_cell(sheet, row, i);
+	if (value.kind == VALUE_TEXT)
+		return text_width(format_value(text, COLUMN_TEXT, value));
+	return put_formatted(text, sheet->columns[i]->type, value) - text;
 }
 
 static const struct column *column_at(const struct layout *layout, size_t i)
@@ -72,20 +78,26 @@ static bool narrow_a_text(struct layout *layout)
 /* Gives each column the room that its widest cell needs. */
 void layout_measure(struct layout *layout, const struct sheet *sheet)
 {
+	double bounds[SHEET_COLUMNS] = {};
 	char text[TEXT_SIZE];
 
 	*layout = (struct layout) { .sheet = sheet, .count = sheet->shown_count };
 	for (size_t i = 0; i < layout->count; i++) {
 		layout->columns[i] = sheet->shown[i];
-		layout->widths[i] =
-			strlen(format_cell(text, sheet, LAYOUT_HEADINGS, sheet->shown[i]));
+		format_cell(text, sheet, LAYOUT_HEADINGS, sheet->shown[i]);
+		layout->widths[i] = strlen(text);
 	}
 	for (size_t row = 0; row < sheet_shown_rows(sheet); row++) {
 		for (size_t i = 0; i < layout->count; i++) {
-			size_t width =
-				text_width(format_cell(text, sheet, row, layout->columns[i]));
+			double x = as_real(sheet_cell(sheet, row, layout->columns[i]));
+			size_t width;
 
+			/* Most figures are known to fit without being formatted. */
+			if (x >= 0 && x < bounds[i])
+				continue;
+			width = format_cell(text, sheet, row, layout->columns[i]);
 			layout->widths[i] = MAX(layout->widths[i], width);
+			bounds[i] = format_bound(column_at(layout, i)->type, layout->widths[i]);
 		}
 	}
 }
@@ -113,17 +125,21 @@ const char *layout_line(const struct layout *layout, size_t row)
 
 	for (size_t i = 0; i < layout->count; i++) {
 		bool left = is_left(column_at(layout, i));
-		size_t padding;
+		size_t padding, width;
 
-		format_cell(text, layout->sheet, row, layout->columns[i]);
-		if (layout->is_path[i] && row != LAYOUT_HEADINGS)
-			text_cut_start(text, MAX(layout->widths[i], 1));
-		else
-			text_cut(text, MAX(layout->widths[i], 1));
-		padding = layout->widths[i] - text_width(text);
+		width = format_cell(text, layout->sheet, row, layout->columns[i]);
+		if (width > layout->widths[i]) {
+			if (layout->is_path[i] && row != LAYOUT_HEADINGS)
+				text_cut_start(text, MAX(layout->widths[i], 1));
+			else
+				text_cut(text, MAX(layout->widths[i], 1));
+			width = text_width(text);
+		}
+		padding = layout->widths[i] - width;
 		spaces += left ? 0 : padding;
 		if (*text) {
-			end = stpcpy((char *)memset(end, ' ', spaces) + spaces, text);
+			end = (char *)memset(end, ' ', spaces) + spaces;
+			end = mempcpy(end, text, text[width] ? strlen(text) : width);
 			spaces = 0;
 		}
 		spaces += 1 + layout->extra_gap + (left ? padding : 0);

@@ -3,7 +3,6 @@
  * Filling, sorting and choosing from sheets.
  */
 #include <assert.h>
-#include <float.h>
 
 #include "page/sheet.h"
 
@@ -97,6 +96,13 @@ struct sheet *sheet_new(struct page *page, const struct column *all, const struc
 		sheet->columns[sheet->width] = find_column(all, key + (*key == '+'));
 		select_column(sheet, sheet->width++, *key != '+');
 	}
+	for (size_t i = 0; i < sheet->width; i++) {
+		uint8_t hint = hint_for(sheet->columns[i]->key);
+
+		while (sheet->hints[hint])
+			hint++;
+		sheet->hints[hint] = i + 1;
+	}
 	while (*last)
 		last = &(*last)->next;
 	*last = sheet;
@@ -111,8 +117,7 @@ void sheet_add_row(struct sheet *sheet)
 	memset(sheet->cells + sheet->rows++ * sheet->width, 0, size);
 }
 
-/* The sheet's width if it has no such column. */
-size_t sheet_column(const struct sheet *sheet, const char *key)
+static ATTRIBUTE(noinline) size_t search_column(const struct sheet *sheet, const char *key)
 {
 	const struct column *column = find_column(sheet->all, key);
 	size_t i = 0;
@@ -120,6 +125,16 @@ size_t sheet_column(const struct sheet *sheet, const char *key)
 	while (i < sheet->width && sheet->columns[i] != column)
 		i++;
 	return i;
+}
+
+/* The sheet's width if it has no such column. */
+size_t sheet_column(const struct sheet *sheet, const char *key)
+{
+	/* The linker merges equal string constants, so the address is usually enough. */
+	for (uint8_t hint = hint_for(key); sheet->hints[hint]; hint++)
+		if (sheet->columns[sheet->hints[hint] - 1]->key == key)
+			return sheet->hints[hint] - 1;
+	return search_column(sheet, key);
 }
 
 void sheet_set(struct sheet *sheet, size_t row, const char *key, struct value value)
@@ -191,18 +206,20 @@ bool column_is_name(const struct column *column)
 
 /* Stands for a row while it is sorted.  Rows need to be looked at only if their ranks are equal. */
 struct ticket {
-	float rank;
-	uint32_t row;
+	uint32_t rank, row;
 };
 
-/* The value's place in the order of compare_rows(), as far as a float can tell it. */
-static float rank_of(struct value value, int sign)
+/* The value's place in the order of compare_rows(), as far as the bits of a float can tell it. */
+static uint32_t rank_of(struct value value, int sign)
 {
-	if (!is_known(value))
-		return INFINITY;
-	if (value.kind == VALUE_TEXT)
-		return sign * FLT_MAX;
-	return sign * MAX(MIN(as_real(value), FLT_MAX), -FLT_MAX);
+	const uint32_t zero = 1U << 31;
+	double x = sign * (value.kind == VALUE_TEXT ? INFINITY : as_real(value));
+	union {
+		float real;
+		uint32_t bits;
+	} size = { MIN(fabs(x), 1e38) };
+
+	return !is_known(value) ? UINT32_MAX : x < 0 ? zero - size.bits : zero + size.bits;
 }
 
 /* Unknown values sort last, whether the order rises or falls. */
@@ -223,8 +240,30 @@ static int compare_tickets(const void *a, const void *b, void *order)
 {
 	const struct ticket *left = a, *right = b;
 
-	return (left->rank > right->rank) - (left->rank < right->rank) ?:
-	       compare_rows(order, left->row, right->row);
+	return compare_rows(order, left->row, right->row) ?:
+	       (left->row > right->row) - (left->row < right->row);
+}
+
+/* Splits them by each bit of the rank, from @bit down.  qsort() is slower, and makes a copy. */
+static void sort_tickets(struct ticket *tickets, size_t count, uint32_t bit, struct order *order)
+{
+	size_t low = 0;
+
+	if (count < 2)
+		return;
+	if (!bit) {
+		qsort_r(tickets, count, sizeof(*tickets), compare_tickets, order);
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct ticket ticket = tickets[i];
+
+		tickets[i] = tickets[low];
+		tickets[low] = ticket;
+		low += !(ticket.rank & bit);
+	}
+	sort_tickets(tickets, low, bit / 2, order);
+	sort_tickets(tickets + low, count - low, bit / 2, order);
 }
 
 static void sort_rows(struct sheet *sheet, struct order *order)
@@ -236,7 +275,7 @@ static void sort_rows(struct sheet *sheet, struct order *order)
 		tickets[row] = (struct ticket) {
 			rank_of(sheet_cell(sheet, row, order->by->column), order->by->sign), row,
 		};
-	qsort_r(tickets, sheet->rows, sizeof(*tickets), compare_tickets, order);
+	sort_tickets(tickets, sheet->rows, 1U << 31, order);
 	/* Move the rows in place, one cycle of the permutation at a time. */
 	for (size_t first = 0; first < sheet->rows; first++) {
 		struct cell kept[SHEET_COLUMNS];

@@ -82,6 +82,7 @@ struct sheet {
 	const struct column *all;
 	const struct column *columns[SHEET_COLUMNS];
 	size_t width;
+	uint8_t hints[256];		/* 1 + each column, by the address of its key */
 	struct cell *cells;
 	struct pool boxes;		/* of the cells */
 	size_t rows;

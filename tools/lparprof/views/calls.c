@@ -96,10 +96,16 @@ struct rows call_buckets(const struct capture *capture, const char *kind, struct
 	return find_rows(optional_table(capture, "latency"), string(kind), id);
 }
 
+/* The row, or none if it has no call that was made at detail=1 or more. */
+static struct rows details_of(struct rows row)
+{
+	return as_real(get(row, "detailed_calls")) == 0 ? (struct rows) {} : row;
+}
+
 /* Reads a column that needs detail=1 or more.  It is unknown if no call was made at that level. */
 struct value detailed(struct rows row, const char *column)
 {
-	return as_real(get(row, "detailed_calls")) == 0 ? unknown() : get(row, column);
+	return get(details_of(row), column);
 }
 
 /* The column "share" is the row's time divided by @all_tb. */
@@ -109,17 +115,18 @@ void put_call_sums(struct sheet *sheet, const struct capture *capture, struct ro
 	struct value calls = get(row, "calls"), tb = get(row, "tb");
 	struct value total = to_ns(capture, tb), purr = to_ns(capture, get(row, "purr"));
 	double suspended = as_real(total) - as_real(purr);
+	struct rows details = details_of(row);
 
 	put(sheet, "calls", calls);
 	put(sheet, "calls_per_s", per_second(calls, sheet->elapsed_ns));
 	put(sheet, "total_ns", total);
 	put(sheet, "share", ratio(tb, all_tb));
 	put(sheet, "mean_ns", ratio(total, calls));
-	put(sheet, "min_ns", to_ns(capture, detailed(row, "min_tb")));
-	put(sheet, "max_ns", to_ns(capture, detailed(row, "max_tb")));
-	put(sheet, "errors", detailed(row, "errors"));
-	put(sheet, "retries", detailed(row, "retries"));
-	put(sheet, "normal", detailed(row, "normal"));
+	put(sheet, "min_ns", to_ns(capture, get(details, "min_tb")));
+	put(sheet, "max_ns", to_ns(capture, get(details, "max_tb")));
+	put(sheet, "errors", get(details, "errors"));
+	put(sheet, "retries", get(details, "retries"));
+	put(sheet, "normal", get(details, "normal"));
 	put(sheet, "purr_ns", purr);
 	/* The timebase and the PURR are read a moment apart, so the difference can be negative. */
 	put(sheet, "suspended_ns", real(suspended < 0 ? 0 : suspended));
