@@ -7,21 +7,14 @@
 . "$(dirname "$0")/../../lparprof/page/lib.sh"
 
 TESTS=$TOP/selftests/lparprof/page
-tools=$CACHE/build/tools
-tool_packages
 use_chromium
-build_tool "$tools" all "PROGRAM=$TESTS/troubled.c" "$tools/troubled.test"
-mkdir -p "$CACHE/run"
-work=$(mktemp -d "$CACHE/run/page.XXXXXX")
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-gcc -O2 -o timed "$TOP/selftests/lparprof/timed.c"
+begin_bench "$TESTS/troubled.c"
 
 echo '<!doctype html><link rel="icon" href="data:,">' >empty.html
 echo "page.empty.open $(node "$TESTS/opening.cjs" empty.html) ms the floor: an empty page"
 for cpus in 64 2048; do
-	TZ=UTC "$tools/troubled.test" $cpus "$MIDNIGHT" 8640 $cpus
-	read -r ns _ < <(./timed page.html "$tools/lparprof" --html --input $cpus)
+	troubled.test $cpus "$MIDNIGHT" 8640 $cpus
+	read -r ns _ < <(./timed page.html lparprof --html --input $cpus)
 	echo "page.$cpus.write $((ns / 1000000)) ms to write a day of $cpus CPUs"
 	echo "page.$cpus.size $(($(stat -c %s page.html) / 1000)) kB its size"
 	echo "page.$cpus.open $(node "$TESTS/opening.cjs" page.html) ms until it is drawn"

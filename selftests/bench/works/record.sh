@@ -10,27 +10,19 @@
 "$TOP/selftests/qemu/boot.sh" --icount --with sadc --with atop \
 	--run "cd /kselftest/lparprof && sh recording_cost.sh"
 
-tools=$CACHE/build/tools
-tool_packages
-build_tool "$tools" all "PROGRAM=$HERE/make_recording.c" "$tools/make_recording.test"
-work=$(mktemp -d "$CACHE/run/record.XXXXXX")
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-gcc -O2 -o timed "$TOP/selftests/lparprof/timed.c"
-export TZ=UTC
+begin_bench "$HERE/make_recording.c"
 
 # made DIR DAY INTERVALS CPUS: with a stall in every five minutes.  Prints its peak in KiB.
 made()
 {
-	./timed calls "$tools/make_recording.test" "$1" "$(date +%s -d "2026-11-$2")" "$3" 10 \
-		"$4" 30 |
+	./timed calls make_recording.test "$1" "$(date +%s -d "2026-11-$2")" "$3" 10 "$4" 30 |
 		cut -d' ' -f3
 }
 
 # shown KEY DESCRIPTION ARGUMENT...: the least of three times on the wall clock.
 shown()
 {
-	for _ in 1 2 3; do ./timed out "$tools/lparprof" "${@:3}"; done | sort -n |
+	for _ in 1 2 3; do ./timed out lparprof "${@:3}"; done | sort -n |
 		awk -v key="$1" -v what="$2" \
 		'NR == 1 { printf "record.%s %.0f ms %s\n", key, $1 / 1e6, what }'
 	grep -q H_REMOVE out || die "$1: no figures"

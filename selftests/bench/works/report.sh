@@ -8,13 +8,7 @@
 . "$(dirname "$0")/../../lparprof/host/lib.sh"
 
 tool_packages bsdextrautils
-build_tool "$CACHE/build/tools"
-lparprof=$CACHE/build/tools/lparprof
-mkdir -p "$CACHE/run"
-work=$(mktemp -d "$CACHE/run/report.XXXXXX")
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-gcc -O2 -o timed "$TOP/selftests/lparprof/timed.c"
+begin_bench
 
 # machine CPUS: the folders "tables" and "mainline", and the file "snapshot".
 machine()
@@ -35,7 +29,7 @@ machine()
 			close("mainline/cpu" cpu)
 		}
 	}' >tables/hcall_prof/percpu
-	"$lparprof" save --input tables snapshot
+	lparprof save --input tables snapshot
 }
 
 # measure KEY DESCRIPTION COMMAND...: sets $ms and $mb.
@@ -49,17 +43,25 @@ measure()
 	echo "report.$1.memory $mb MB its peak"
 }
 
-view=("$lparprof" hcalls --by cpu --input)
+# The same, and its time beside the peer's, which depends less on the host.
+compare()
+{
+	measure "$@"
+	echo "report.$1.share $((100 * ms / peer_ms)) % of the peer's time"
+}
+
+view=(lparprof hcalls --by cpu --input)
 cpus=2048
 machine $cpus
-measure tables "from a folder of tables" "${view[@]}" tables
-measure mainline "from cpuN files" "${view[@]}" mainline
-measure json "from a snapshot, as JSON" "${view[@]}" snapshot --json
 # shellcheck disable=SC2016 # awk's fields
 measure awk "the peer: awk, sort and column on cpuN files, with no names" sh -c 'cd mainline &&
 	awk "{ print FILENAME, \$1, \$2, \$3 / 512, \$3 / 512 / \$2, \$4 / 512 }" cpu* |
 	sort -gr -k4 | column -t'
-measure snapshot "from a snapshot" "${view[@]}" snapshot
+peer_ms=$ms
+compare tables "from a folder of tables" "${view[@]}" tables
+compare mainline "from cpuN files" "${view[@]}" mainline
+compare json "from a snapshot, as JSON" "${view[@]}" snapshot --json
+compare snapshot "from a snapshot" "${view[@]}" snapshot
 small_ms=$ms small_mb=$mb
 
 cpus=20480

@@ -49,6 +49,23 @@ use_tool()
 	export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
 }
 
+# begin_bench [PROGRAM.c]: puts an optimised build and PROGRAM.test on PATH, and goes to a
+# folder that has ./timed and is removed at the end.
+# shellcheck disable=SC2120 # it is optional
+begin_bench()
+{
+	local tools=$CACHE/build/tools
+
+	tool_packages
+	build_tool "$tools" all ${1:+"PROGRAM=$1" "$tools/$(basename "$1" .c).test"}
+	export PATH=$tools:$PATH TZ=UTC
+	mkdir -p "$CACHE/run"
+	work=$(mktemp -d "$CACHE/run/$(basename "$0" .sh).XXXXXX")
+	trap 'rm -rf "$work"' EXIT
+	cd "$work" || exit
+	gcc -O2 -o timed "$TOP/selftests/lparprof/timed.c"
+}
+
 # patiently COMMAND...: wait until it succeeds.  Tries are counted, not seconds, so that
 # a busy machine gets longer.
 patiently()
