@@ -84,7 +84,7 @@ void hcall_detach(void)
 	 * Older kernels trace H_CONFER, which a CPU can make while RCU takes it for idle.
 	 * The probes run with interrupts off, so an IPI waits for those calls too.
 	 */
-	kick_all_cpus_sync();
+	lp_sync_cpus();
 	lp_unbolt(hcall_probe_start, hcall_probe_end);
 }
 

@@ -18,14 +18,16 @@ static void sum_outcome(u128 *value, enum hcall_outcome outcome, u64 calls)
 
 static void sum_slot(u128 *value, const struct hcall_slot *slot, const u64 *other_returns)
 {
-	sum_outcome(value, HCALL_SUCCESS, READ_ONCE(slot->zero_returns));
+	u64 zero_returns = READ_ONCE(slot->zero_returns);
+
+	sum_outcome(value, HCALL_SUCCESS, zero_returns);
 	for (int outcome = 0; outcome < HCALL_OUTCOMES; outcome++)
 		sum_outcome(value, outcome, READ_ONCE(other_returns[outcome]));
 	/* The probe stores the outcome last.  Read it first, so that it never exceeds calls. */
 	smp_rmb();
 	value[MIN_TB] = max_t(u64, value[MIN_TB], ~READ_ONCE(slot->min_tb));
 	value[MAX_TB] = max_t(u64, value[MAX_TB], READ_ONCE(slot->max_tb));
-	value[CALLS] += READ_ONCE(slot->calls);
+	value[CALLS] += READ_ONCE(slot->calls) + zero_returns;
 	value[TB] += READ_ONCE(slot->tb);
 	value[PURR] += READ_ONCE(slot->purr);
 }
@@ -223,7 +225,8 @@ void hcall_calls_info(struct seq_file *m)
 
 	for_each_in_area(state, &hcall_states) {
 		lp_sum_add(lost, state->lost, HCALL_LOSSES);
-		opcodes += READ_ONCE(state->slots[HCALL_OTHER_SLOT].calls);
+		opcodes += READ_ONCE(state->slots[HCALL_OTHER_SLOT].calls) +
+			   READ_ONCE(state->slots[HCALL_OTHER_SLOT].zero_returns);
 		for (unsigned int i = 0; i < LP_HISTOGRAM_BUCKETS; i++)
 			histograms += READ_ONCE(state->other_histogram.calls[i]);
 		for (unsigned int i = 0; i <= HCALL_SLOTS; i++)

@@ -61,8 +61,10 @@ static void set_ceded(struct idle_time *idle, bool ceded)
 
 	raw_write_seqcount_begin(&idle->sequence);
 	if (idle->since_tb) {
-		idle->cede_tb += max_t(s64, now_tb - idle->since_tb, 0);
-		idle->cede_yields += max_t(s32, yields - idle->since_yields, 0);
+		u64 tb = max_t(s64, now_tb - idle->since_tb, 0);
+
+		idle->cede_tb += tb;
+		idle->cede_yields += lp_vpa_growth(yields, idle->since_yields, tb);
 	}
 	idle->since_yields = yields;
 	idle->since_tb = ceded ? now_tb : 0;
@@ -99,13 +101,13 @@ static void sample(unsigned int cpu)
 {
 	struct vpa_time *time = per_cpu_ptr(&vpa_times, cpu);
 	u32 yields = lp_vpa_yields(cpu);
-	u64 now_tb = mftb();
+	/* A migration can set the timebase back. */
+	u64 now_tb = mftb(), tb = max_t(s64, now_tb - time->seen_tb, 0);
 
-	lp_vpa_sample(&time->sums, cpu, is_running && time->online);
-	/* After a migration, the new hypervisor may have started any of them again. */
+	lp_vpa_sample(&time->sums, cpu, is_running && time->online, tb);
 	if (is_running && time->online) {
-		time->yields += max_t(s32, yields - time->seen_yields, 0);
-		time->online_tb += max_t(s64, now_tb - time->seen_tb, 0);
+		time->yields += lp_vpa_growth(yields, time->seen_yields, tb);
+		time->online_tb += tb;
 	}
 	time->seen_yields = yields;
 	time->seen_tb = now_tb;
@@ -115,8 +117,10 @@ static void sample_all(void)
 {
 	unsigned int cpu;
 
-	for_each_cpu(cpu, &hcall_states.cpus)
+	for_each_cpu(cpu, &hcall_states.cpus) {
 		sample(cpu);
+		cond_resched();
+	}
 }
 
 static void sample_periodically(struct work_struct *work)
@@ -159,7 +163,7 @@ void hcall_cpus_run(bool running)
 	sample_all();
 	is_running = running;
 	mutex_unlock(&vpa_lock);
-	on_each_cpu(run_idle_here, NULL, true);
+	lp_on_each_cpu(run_idle_here, NULL);
 	cpus_read_unlock();
 }
 
@@ -177,6 +181,7 @@ void hcall_cpus_clear(void)
 		idle->cede_tb = 0;
 		idle->cede_yields = 0;
 		*time = (struct vpa_time) { .online = time->online };
+		cond_resched();
 	}
 	mutex_unlock(&vpa_lock);
 }
@@ -226,7 +231,8 @@ static u64 preemptions(unsigned int cpu)
 		sequence = raw_read_seqcount_begin(&idle->sequence);
 		cede_yields = idle->cede_yields;
 		if (idle->since_tb)
-			cede_yields += max_t(s32, lp_vpa_yields(cpu) - idle->since_yields, 0);
+			cede_yields += lp_vpa_growth(lp_vpa_yields(cpu), idle->since_yields,
+						     max_t(s64, mftb() - idle->since_tb, 0));
 	} while (read_seqcount_retry(&idle->sequence, sequence));
 	/* The CPU may have ceded since the sample, which would make the figure fall. */
 	time->busy_yields = max_t(s64, time->busy_yields, time->yields - cede_yields);

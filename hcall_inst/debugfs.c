@@ -106,6 +106,7 @@ static int create_mainline(void)
 		snprintf(name, sizeof(name), "cpu%u", cpu);
 		last = debugfs_create_file(name, 0444, mainline, (void *)(unsigned long)cpu,
 					   &cpu_fops);
+		cond_resched();
 	}
 	if (!IS_ERR(last))
 		return 0;

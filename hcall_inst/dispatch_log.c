@@ -25,6 +25,7 @@ int hcall_show_dispatch_log(struct seq_file *m)
 		lp_put_sum(m, cpu);
 		lp_put_sum(m, be64_to_cpu(READ_ONCE(lppaca_of(cpu).dtl_idx)));
 		lp_end_row(m);
+		cond_resched();
 	}
 	return 0;
 }

@@ -9,6 +9,7 @@
 #include <asm/firmware.h>
 
 #include "lib/life.h"
+#include "lib/preemptible.h"
 #include "attach.h"
 #include "attribution.h"
 #include "cpus.h"
@@ -137,6 +138,7 @@ static int find_probes(void)
 }
 
 static const struct lp_step steps[] = {
+	{ .undo = lp_preemptible_exit },
 	{ .run = lp_areas_init, .undo = lp_areas_exit },
 	{ .run = hcall_state_init, .undo = hcall_state_exit },
 	{ .run = find_probes },

@@ -7,7 +7,8 @@
 
 #include <linux/types.h>
 
-enum hcall_kind { HCALL_PLAIN, HCALL_UNIT, HCALL_LIOBN, HCALL_AWAY };
+/* The last two name a device in their first argument. */
+enum hcall_kind { HCALL_PLAIN, HCALL_AWAY, HCALL_UNIT, HCALL_LIOBN };
 
 /* HCALL_NORMAL is a refusal that a healthy kernel meets every day, and copes with. */
 enum hcall_outcome { HCALL_SUCCESS, HCALL_ERROR, HCALL_RETRY, HCALL_NORMAL, HCALL_OUTCOMES };

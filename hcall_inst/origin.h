@@ -8,9 +8,6 @@
 
 #include "state.h"
 
-/* How far up the stack a driver is looked for. */
-#define HCALL_ORIGIN_FRAMES 24
-
 /* The highest address at which this stack can have a frame. */
 static __always_inline unsigned long hcall_last_frame(const unsigned long *frame)
 {
@@ -48,10 +45,10 @@ static __always_inline bool hcall_ends_interrupt(const struct hcall_cpu *cpu,
 static __always_inline u64 hcall_find_origin(const struct hcall_cpu *cpu, unsigned long ip,
 					     const unsigned long *frame)
 {
-	const unsigned long last = hcall_last_frame(frame), modules = cpu->shared->modules_start;
+	const unsigned long modules = cpu->shared->modules_start;
 
-	for (int left = HCALL_ORIGIN_FRAMES; ip < modules; ip = frame[STACK_FRAME_LR_SAVE]) {
-		if (!--left || frame[0] <= (unsigned long)frame || frame[0] > last ||
+	for (; ip < modules; ip = frame[STACK_FRAME_LR_SAVE]) {
+		if (frame[0] <= (unsigned long)frame || frame[0] > hcall_last_frame(frame) ||
 		    hcall_ends_interrupt(cpu, frame))
 			return 0;
 		frame = (const unsigned long *)frame[0];

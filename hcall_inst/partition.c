@@ -68,6 +68,7 @@ static void count_cpus(struct sample *now)
 		}
 		now->cpus++;
 		now->smt = max_t(unsigned int, now->smt, ++threads);
+		cond_resched();
 	}
 }
 

@@ -129,7 +129,7 @@ int hcall_preempted_attach(void)
 	counts_exits = lp_vpa_counts_exits();
 	hcall_shared->counts_steal = !lp_vpa_why_no_steal();
 	hcall_shared->wall_ns = lp_wall_ns();
-	for_each_in_area(state, &hcall_states)
+	for_each_in_area_resched(state, &hcall_states)
 		memset(&state->steal, 0, sizeof(state->steal));
 	/* Every kernel with tracepoints has these two. */
 	err = lp_probes_find(probes, ARRAY_SIZE(probes)) ?
@@ -149,7 +149,7 @@ void hcall_preempted_info(struct seq_file *m)
 	const struct hcall_cpu *state;
 	u64 lost = 0;
 
-	for_each_in_area(state, &hcall_states)
+	for_each_in_area_resched(state, &hcall_states)
 		lost += READ_ONCE(state->lost[HCALL_LOST_PREEMPTED]);
 	lp_info_u64(m, "lost.preempted", lost);
 }

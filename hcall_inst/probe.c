@@ -81,7 +81,7 @@ static __always_inline void on_entry(struct hcall_cpu *cpu, u64 opcode, const un
 		return;
 	}
 	begin(&home->start, args, purr);
-	home->gate = ~opcode;
+	home->gate = (u64)home;
 }
 
 static __always_inline struct hcall_slot *find_slot(struct hcall_cpu *cpu, u64 opcode)
@@ -121,28 +121,31 @@ static __always_inline void note_extreme(struct hcall_cpu *cpu, struct hcall_slo
 					 u64 opcode, long rc, const struct hcall_start *start,
 					 u64 tb)
 {
+	u64 longest_tb;
+
 	if (!slot->histogram)
 		slot->histogram = new_histogram(cpu, slot);
 	slot->max_tb = max(slot->max_tb, tb);
 	slot->min_tb = min(slot->min_tb, tb);
-	slot->extreme_tb = min(slot->max_tb, LP_HISTOGRAM_LIMIT_TB);
+	longest_tb = min(slot->max_tb, LP_HISTOGRAM_LIMIT_TB);
 
 	/* Keep calls that wait or run a guest out of the slowest, which they would fill. */
 	if (opcode == H_JOIN || slot->kind != HCALL_AWAY) {
 		if (tb > cpu->slowest.least_tb)
 			hcall_slowest_add(&cpu->slowest, opcode, cpu->number, start->tb, tb,
 					  READ_ONCE(cpu->shared->wall_ns));
-		slot->extreme_tb = min(slot->extreme_tb, cpu->slowest.least_tb);
+		longest_tb = min(longest_tb, cpu->slowest.least_tb);
 	}
 	slot->histogram->calls[lp_histogram_bucket(tb)]++;
 
 	if (slot->kind != HCALL_AWAY) {
 		u64 stall_tb = READ_ONCE(cpu->shared->stall_tb);
 
-		slot->extreme_tb = min(slot->extreme_tb, stall_tb - 1);
+		longest_tb = min(longest_tb, stall_tb - 1);
 		if (unlikely(tb >= stall_tb))
 			hcall_log_stall(cpu, opcode, rc, start, tb);
 	}
+	slot->range_tb = longest_tb < slot->min_tb ? 0 : longest_tb - slot->min_tb + 1;
 }
 
 static __always_inline void note_return(struct hcall_cpu *cpu, struct hcall_slot *slot, long rc)
@@ -171,9 +174,9 @@ static __always_inline void account(struct hcall_cpu *cpu, struct hcall_slot *sl
 	s64 purr = has_purr ? now_purr - start->purr : 0;
 	u64 detail;
 
-	slot->calls++;
 	/* A migration can set either clock back. */
 	if (unlikely((tb | purr) < 0)) {
+		slot->calls++;
 		cpu->lost[HCALL_LOST_CLOCK]++;
 		return;
 	}
@@ -181,22 +184,26 @@ static __always_inline void account(struct hcall_cpu *cpu, struct hcall_slot *sl
 	slot->purr += purr;
 
 	detail = READ_ONCE(slot->detail);
-	if (!detail)
+	if (!detail) {
+		slot->calls++;
 		return;
+	}
 
 	/* Keep the compiler from saving registers on the common path for the rare ones below. */
 	barrier();
-	if (unlikely(tb < slot->min_tb || tb > slot->extreme_tb))
+	if (unlikely(tb - slot->min_tb >= slot->range_tb))
 		note_extreme(cpu, slot, opcode, rc, start, tb);
 	else
 		slot->histogram->calls[lp_histogram_bucket_below_limit(tb)]++;
 
-	if (likely(!rc))
+	if (likely(!rc)) {
 		slot->zero_returns++;
-	else
+	} else {
+		slot->calls++;
 		note_return(cpu, slot, rc);
+	}
 
-	if (likely(detail < HCALL_DETAIL_WHO))
+	if (likely(detail == 1))
 		return;
 	if (detail == HCALL_DETAIL_WHO)
 		attribute_path(cpu, opcode, rc, slot, start->args, tb);
@@ -243,15 +250,12 @@ static __always_inline void on_exit(struct hcall_cpu *const *cpus, u64 opcode, l
 	u64 gate;
 	struct hcall_slot *home = find_home(cpu, opcode, &gate);
 
-	/* "if (gate != ~opcode) goto slow", in one instruction less than GCC needs. */
-	asm goto("eqv. 11,%0,%1\n\tbne- %l[slow]"
-		 : : "r" (gate), "r" (opcode) : "r11", "cr0" : slow);
+	if (unlikely(gate != (u64)home)) {
+		slow_exit(cpu, opcode, rc, now_tb, now_purr, purr);
+		return;
+	}
 	home->gate = opcode;
 	account(cpu, home, opcode, rc, &home->start, now_tb, now_purr, purr);
-	return;
-
-slow:
-	slow_exit(cpu, opcode, rc, now_tb, now_purr, purr);
 }
 
 void __probe hcall_probe_entry(struct hcall_cpu *const *cpus, u64 opcode,

@@ -21,7 +21,7 @@ void hcall_probe_entry_no_purr(struct hcall_cpu *const *cpus, u64 opcode,
 void hcall_probe_exit_no_purr(struct hcall_cpu *const *cpus, u64 opcode, long rc);
 
 /* With interrupts off.  @ips is NULL below detail=3, and must be where it cannot fault. */
-void hcall_probe_charge_rtas(const struct hcall_cpu *cpu, unsigned int row, u64 tb, u64 origin,
+void hcall_probe_charge_rtas(struct hcall_cpu *cpu, unsigned int row, u64 tb, u64 origin,
 			     const unsigned long *ips, unsigned int depth);
 
 /*

@@ -195,12 +195,19 @@ static __always_inline void charge_device(struct lp_book *book, struct lp_page *
 	charge(book, counters, tb);
 }
 
+static __always_inline struct lp_book *book_of(struct hcall_cpu *cpu)
+{
+	if (unlikely(!cpu->book))
+		cpu->book = cpu->shared->books[cpu->number];
+	return cpu->book;
+}
+
 /* The caller's frame, and the arguments in it, are still there when a call exits. */
-static __always_inline void attribute(const struct hcall_cpu *cpu, u64 opcode, long rc,
+static __always_inline void attribute(struct hcall_cpu *cpu, u64 opcode, long rc,
 				      const struct hcall_slot *slot, const unsigned long *args,
 				      u64 tb, bool stacks)
 {
-	struct lp_book *book = cpu->shared->books[cpu->number];
+	struct lp_book *book = book_of(cpu);
 	const unsigned long *frame = hcall_caller_frame(args);
 	struct lp_page *page = lp_book_open(book);
 	u64 call = slot - cpu->slots, key[HCALL_STACK_WORDS];
@@ -209,7 +216,7 @@ static __always_inline void attribute(const struct hcall_cpu *cpu, u64 opcode, l
 		book->lost++;
 		return;
 	}
-	if (slot->kind == HCALL_UNIT || slot->kind == HCALL_LIOBN)
+	if (slot->kind >= HCALL_UNIT)
 		charge_device(book, page, call, tb, args[0],
 			      hcall_outcome(&cpu->shared->classes, opcode, rc));
 	if (unlikely(!cpu->shared->stack_known)) {
@@ -232,14 +239,14 @@ static __always_inline void attribute(const struct hcall_cpu *cpu, u64 opcode, l
  * These are not inline, so that the probes save no registers for them at the lower levels.
  * The first three arguments are in the registers in which the exit probe gets them.
  */
-static noinline __probe void attribute_path(const struct hcall_cpu *cpu, u64 opcode, long rc,
+static noinline __probe void attribute_path(struct hcall_cpu *cpu, u64 opcode, long rc,
 					    const struct hcall_slot *slot,
 					    const unsigned long *args, u64 tb)
 {
 	attribute(cpu, opcode, rc, slot, args, tb, false);
 }
 
-static noinline __probe void attribute_stack(const struct hcall_cpu *cpu, u64 opcode, long rc,
+static noinline __probe void attribute_stack(struct hcall_cpu *cpu, u64 opcode, long rc,
 					     const struct hcall_slot *slot,
 					     const unsigned long *args, u64 tb)
 {
@@ -247,10 +254,10 @@ static noinline __probe void attribute_stack(const struct hcall_cpu *cpu, u64 op
 }
 
 /* An RTAS call is charged here too, since an hcall that found the book open would be lost. */
-void __probe hcall_probe_charge_rtas(const struct hcall_cpu *cpu, unsigned int row, u64 tb,
+void __probe hcall_probe_charge_rtas(struct hcall_cpu *cpu, unsigned int row, u64 tb,
 				     u64 origin, const unsigned long *ips, unsigned int depth)
 {
-	struct lp_book *book = cpu->shared->books[cpu->number];
+	struct lp_book *book = book_of(cpu);
 	struct lp_page *page = lp_book_open(book);
 	u64 key[HCALL_STACK_WORDS];
 

@@ -143,8 +143,10 @@ bool hcall_purr_sum(u64 *purr)
 	*purr = 0;
 	if (!hotplug_state)
 		return false;
-	for_each_cpu(cpu, &hcall_states.cpus)
+	for_each_cpu(cpu, &hcall_states.cpus) {
 		sum += estimate(per_cpu_ptr(&meters, cpu));
+		cond_resched();
+	}
 	*purr = sum;
 	return true;
 }

@@ -125,7 +125,7 @@ static bool slot_in_flight(const struct hcall_slot *slot)
 	u64 gate = READ_ONCE(slot->slow_calls) ? READ_ONCE(slot->saved_gate) :
 						 READ_ONCE(slot->gate);
 
-	return READ_ONCE(slot->used) && gate == ~READ_ONCE(slot->opcode);
+	return READ_ONCE(slot->used) && gate == (u64)slot;
 }
 
 static noinline_for_stack void show_cpu_in_flight(struct seq_file *m,

@@ -31,7 +31,7 @@ static void put_more(struct seq_file *m, const struct lp_stall *stall)
 static void forget_limits(struct hcall_cpu *state)
 {
 	for (unsigned int i = 0; i <= HCALL_SLOTS; i++)
-		WRITE_ONCE(state->slots[i].extreme_tb, 0);
+		WRITE_ONCE(state->slots[i].range_tb, 0);
 }
 
 static void forget_limits_here(void *unused)
@@ -39,16 +39,18 @@ static void forget_limits_here(void *unused)
 	forget_limits(hcall_cpu(smp_processor_id()));
 }
 
-/* Under lp_mutex.  The probes have no test of their own for a stall: see extreme_tb. */
+/* Under lp_mutex.  The probes have no test of their own for a stall: see range_tb. */
 void hcall_stalls_apply_threshold(void)
 {
 	unsigned int cpu;
 
 	cpus_read_lock();
 	WRITE_ONCE(hcall_shared->stall_tb, lp_stall_tb);
-	on_each_cpu(forget_limits_here, NULL, true);
-	for_each_cpu_andnot(cpu, &hcall_states.cpus, cpu_online_mask)
+	lp_on_each_cpu(forget_limits_here, NULL);
+	for_each_cpu_andnot(cpu, &hcall_states.cpus, cpu_online_mask) {
 		forget_limits(hcall_cpu(cpu));
+		cond_resched();
+	}
 	cpus_read_unlock();
 }
 

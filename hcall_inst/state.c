@@ -92,9 +92,11 @@ void hcall_state_run(bool running)
 
 	cpus_read_lock();
 	is_running = running;
-	on_each_cpu(apply_running_here, NULL, true);
-	for_each_cpu_andnot(cpu, &hcall_states.cpus, cpu_online_mask)
+	lp_on_each_cpu(apply_running_here, NULL);
+	for_each_cpu_andnot(cpu, &hcall_states.cpus, cpu_online_mask) {
 		apply_running(hcall_cpu(cpu));
+		cond_resched();
+	}
 	cpus_read_unlock();
 }
 
@@ -117,15 +119,15 @@ void hcall_state_clear(void)
 /* On return no CPU records at the old level any more. */
 void hcall_state_set_detail(unsigned int detail)
 {
-	unsigned int cpu;
+	struct hcall_cpu *state;
 
 	cpus_read_lock();
 	/* The probes have no read barrier, so an IPI makes every CPU see the books first. */
-	kick_all_cpus_sync();
+	lp_sync_cpus();
 	WRITE_ONCE(hcall_detail, detail);
-	for_each_cpu(cpu, &hcall_states.cpus)
-		apply_detail(hcall_cpu(cpu));
-	kick_all_cpus_sync();
+	for_each_in_area_resched(state, &hcall_states)
+		apply_detail(state);
+	lp_sync_cpus();
 	cpus_read_unlock();
 }
 

@@ -42,9 +42,9 @@ struct hcall_start {
  * An opcode's home is the slot that its number picks.  While it lives there, one
  * comparison with the gate tells a probe all that it needs:
  *
- *   opcode	no call is in flight, and entry may use "start"
- *   ~opcode	a call is in flight, and exit finds it in "start"
- *   closed	take the slow path, which keeps calls on a stack of frames
+ *   opcode		no call is in flight, and entry may use "start"
+ *   its own address	a call is in flight, and exit finds it in "start"
+ *   closed		take the slow path, which keeps calls on a stack of frames
  *
  * A call on the slow path closes its home's gate until it ends.  Nested calls that
  * map to this slot then take the slow path too, and every exit finds its own start.
@@ -60,13 +60,13 @@ struct hcall_slot {
 	bool used;
 
 	/* A reset clears from here on. */
-	u64 calls;
+	u64 calls;		/* but for the next, so that a call adds to only one of them */
+	u64 zero_returns;	/* seen in detail */
 	u64 tb;
 	u64 purr;
-	u64 zero_returns;
 	u64 min_tb;		/* U64_MAX until a call is seen in detail */
 	u64 max_tb;
-	u64 extreme_tb;		/* a longer call may be a maximum, among the slowest or a stall */
+	u64 range_tb;		/* a call less than this above min_tb is no extreme of any kind */
 	struct lp_histogram *histogram;
 	struct hcall_return *last_return;	/* the row of the last code that was not 0 */
 } __aligned(128);
@@ -129,6 +129,7 @@ struct hcall_cpu {
 	bool paused;
 	unsigned int number;
 	const struct hcall_shared *shared;
+	struct lp_book *book;			/* from @shared, at its first use */
 	struct pt_regs *const *irq_regs;	/* what get_irq_regs() reads */
 	const unsigned long *paused_args;	/* of the last call while paused */
 	unsigned int depth;	/* slow calls in flight; may exceed HCALL_NESTING */
@@ -150,7 +151,7 @@ static __always_inline unsigned long hcall_home(u64 opcode)
 	return opcode / 4 % HCALL_SLOTS;
 }
 
-/* A closed gate equals neither an opcode of this home nor the complement of one. */
+/* A closed gate equals neither an opcode of this home nor an address. */
 static __always_inline u64 hcall_closed_gate(unsigned long home)
 {
 	return (home ^ 1) * 4;
@@ -170,7 +171,7 @@ static inline struct hcall_cpu *hcall_cpu(unsigned int cpu)
 static inline bool hcall_slot_counted(const struct hcall_slot *slot)
 {
 	/* The opcode is stored before the first call is counted. */
-	return smp_load_acquire(&slot->calls);
+	return smp_load_acquire(&slot->calls) || smp_load_acquire(&slot->zero_returns);
 }
 
 int hcall_state_init(void);

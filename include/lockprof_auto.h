@@ -32,6 +32,8 @@
 #define __auto_raw(op, ...) \
 	__auto_take(LOCKPROF_SPINLOCK, LOCKPROF_WRITE, op, __VA_ARGS__)
 #define __auto_spin(op, l, ...)		__auto_raw(op, spinlock_check(l), __VA_ARGS__)
+#define __auto_raw_lock(l, text)	__auto_raw(rebuilt_spin_lock, l, text, 0)
+#define __auto_spin_lock(l, text)	__auto_spin(rebuilt_spin_lock, l, text, 0)
 #define __auto_read(op, ...)		__auto_take(LOCKPROF_RWLOCK, LOCKPROF_READ, op, __VA_ARGS__)
 #define __auto_write(op, ...) \
 	__auto_take(LOCKPROF_RWLOCK, LOCKPROF_WRITE, op, __VA_ARGS__)
@@ -96,11 +98,11 @@ __AUTO_UNLOCK(downgrade_write, struct rw_semaphore, lockprof_release_by_task)
 #undef raw_spin_unlock_bh
 #undef raw_spin_unlock_irq
 #undef raw_spin_unlock_irqrestore
-#define raw_spin_lock(l)			((void)__auto_raw(spin_lock, l, #l, 0))
-#define raw_spin_lock_bh(l)			__lockprof_bh(__auto_raw(spin_lock, l, #l, 0))
-#define raw_spin_lock_irq(l)			__lockprof_irq(__auto_raw(spin_lock, l, #l, 0))
+#define raw_spin_lock(l)			((void)__auto_raw_lock(l, #l))
+#define raw_spin_lock_bh(l)			__lockprof_bh(__auto_raw_lock(l, #l))
+#define raw_spin_lock_irq(l)			__lockprof_irq(__auto_raw_lock(l, #l))
 #define raw_spin_lock_irqsave(l, flags) \
-	__lockprof_irqsave(__auto_raw(spin_lock, l, #l, 0), flags)
+	__lockprof_irqsave(__auto_raw_lock(l, #l), flags)
 #define raw_spin_lock_nested(l, subclass)	((void)__auto_raw(spin_lock, l, #l, subclass))
 #define raw_spin_lock_irqsave_nested(l, flags, subclass) \
 	__lockprof_irqsave(__auto_raw(spin_lock, l, #l, subclass), flags)
@@ -130,11 +132,11 @@ __AUTO_UNLOCK(downgrade_write, struct rw_semaphore, lockprof_release_by_task)
 #undef spin_unlock_bh
 #undef spin_unlock_irq
 #undef spin_unlock_irqrestore
-#define spin_lock(l)				((void)__auto_spin(spin_lock, l, #l, 0))
-#define spin_lock_bh(l)				__lockprof_bh(__auto_spin(spin_lock, l, #l, 0))
-#define spin_lock_irq(l)			__lockprof_irq(__auto_spin(spin_lock, l, #l, 0))
+#define spin_lock(l)				((void)__auto_spin_lock(l, #l))
+#define spin_lock_bh(l)				__lockprof_bh(__auto_spin_lock(l, #l))
+#define spin_lock_irq(l)			__lockprof_irq(__auto_spin_lock(l, #l))
 #define spin_lock_irqsave(l, flags) \
-	__lockprof_irqsave(__auto_spin(spin_lock, l, #l, 0), flags)
+	__lockprof_irqsave(__auto_spin_lock(l, #l), flags)
 #define spin_lock_nested(l, subclass)		((void)__auto_spin(spin_lock, l, #l, subclass))
 #define spin_lock_irqsave_nested(l, flags, subclass) \
 	__lockprof_irqsave(__auto_spin(spin_lock, l, #l, subclass), flags)

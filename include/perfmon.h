@@ -53,6 +53,36 @@ struct perfmon_local {
 	u64 offset;			/* from perf's count to ours */
 };
 
+/*
+ * Private.  The count of a counter that is active on this CPU, with PMU interrupts masked.
+ *
+ * The PMU's driver takes some 150 instructions to fold its register into the count.  This adds
+ * the two up as perf's mmap page lets a process do, and changes nothing.
+ */
+static __always_inline u64 __perfmon_count(struct perf_event *perf)
+{
+	const struct hw_perf_event *hw = &perf->hw;
+	u32 pmc;
+
+	if (unlikely(perf->pmu->type != PERF_TYPE_RAW || hw->state & PERF_HES_STOPPED))
+		goto ask_driver;
+	if (hw->idx >= 5)
+		pmc = hw->idx == 5 ? mfspr(SPRN_PMC5) : mfspr(SPRN_PMC6);
+	else if (hw->idx >= 3)
+		pmc = hw->idx == 3 ? mfspr(SPRN_PMC3) : mfspr(SPRN_PMC4);
+	else if (hw->idx)
+		pmc = hw->idx == 1 ? mfspr(SPRN_PMC1) : mfspr(SPRN_PMC2);
+	else
+		goto ask_driver;
+	pmc -= local64_read(&hw->prev_count);
+	/* The driver knows what to do if the register has stepped back, or is about to wrap. */
+	if (likely(pmc <= S32_MAX))
+		return local64_read(&perf->count) + pmc;
+ask_driver:
+	perf->pmu->read(perf);
+	return local64_read(&perf->count);
+}
+
 struct perfmon_context *__perfmon_create_context(const char *name, struct module *owner);
 int __perfmon_read_idle(const struct perfmon_event *event, u64 *value);
 
@@ -217,16 +247,13 @@ static __always_inline int perfmon_read_local(const struct perfmon_event *event,
 	unsigned long flags;
 	int err = 0;
 
-	/* The PMU's read masks interrupts three times, and is faster if they are masked. */
 	powerpc_local_irq_pmu_save(flags);
 	local = raw_cpu_ptr(*locals);
 	perf = local->perf;
-	if (likely(perf && perf->state == PERF_EVENT_STATE_ACTIVE)) {
-		perf->pmu->read(perf);
-		*value = local64_read(&perf->count) + local->offset;
-	} else {
+	if (likely(perf && perf->state == PERF_EVENT_STATE_ACTIVE))
+		*value = __perfmon_count(perf) + local->offset;
+	else
 		err = __perfmon_read_idle(event, value);
-	}
 	powerpc_local_irq_pmu_restore(flags);
 	return err;
 }

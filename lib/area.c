@@ -7,6 +7,8 @@
 #include "bolt.h"
 #include "helpers.h"
 
+#define CPUS_AT_ONCE 32
+
 /* A module's areas share one hotplug state, as the kernel has few dynamic ones. */
 static int hotplug_state;
 static LIST_HEAD(areas);
@@ -80,8 +82,10 @@ int lp_area_alloc(struct lp_area *area)
 	cpuhp_state_add_instance_nocalls(hotplug_state, &area->node);
 
 	cpus_read_lock();
-	for_each_online_cpu(cpu)
+	for_each_online_cpu(cpu) {
 		err = err ?: add_cpu_memory(cpu, &area->node);
+		cond_resched();
+	}
 	cpus_read_unlock();
 	if (err)
 		lp_area_free(area);
@@ -91,17 +95,54 @@ int lp_area_alloc(struct lp_area *area)
 /* The memory must not be in use.  An area that is not allocated is left alone. */
 void lp_area_free(struct lp_area *area)
 {
-	unsigned int cpu;
+	void *memory;
 
 	if (!area->memory)
 		return;
 	cpuhp_state_remove_instance_nocalls(hotplug_state, &area->node);
-	for_each_cpu(cpu, &area->cpus)
-		release(area, area->memory[cpu], area->bytes);
+	for_each_in_area_resched(memory, area)
+		release(area, memory, area->bytes);
 	cpumask_clear(&area->cpus);
 	release(area, area->memory, nr_cpu_ids * sizeof(*area->memory));
 	area->memory = NULL;
 	list_del(&area->link);
+}
+
+/**
+ * lp_on_each_cpu() - on_each_cpu() for a caller that may sleep
+ * @func: runs on each online CPU, with interrupts off
+ * @info: its argument
+ *
+ * The kernel's own keeps preemption off until the last of all CPUs has answered.
+ *
+ * Context: under lp_mutex, or from the module's init and exit.
+ */
+void lp_on_each_cpu(smp_call_func_t func, void *info)
+{
+	static struct cpumask batch;
+	unsigned int cpu = cpumask_first(cpu_online_mask);
+
+	while (cpu < nr_cpu_ids) {
+		cpumask_clear(&batch);
+		for (int left = CPUS_AT_ONCE; left && cpu < nr_cpu_ids; left--) {
+			cpumask_set_cpu(cpu, &batch);
+			cpu = cpumask_next(cpu, cpu_online_mask);
+		}
+		on_each_cpu_mask(&batch, func, info, true);
+		cond_resched();
+	}
+}
+
+static void do_nothing(void *unused)
+{
+}
+
+/* Likewise kick_all_cpus_sync(): wait for all code that runs with interrupts off. */
+void lp_sync_cpus(void)
+{
+	/* The CPUs must see what was written before, even those that come online meanwhile. */
+	smp_mb();
+	lp_on_each_cpu(do_nothing, NULL);
 }
 
 /* The memory of all the module's areas. */

@@ -9,6 +9,8 @@
 
 #include <linux/cpumask.h>
 #include <linux/list.h>
+#include <linux/sched.h>
+#include <linux/smp.h>
 
 /**
  * struct lp_area - zeroed memory for each CPU that has been online
@@ -53,9 +55,15 @@ static inline void *lp_area_next(const struct lp_area *area, int *cpu)
 #define for_each_in_area(memory, area) \
 	for (int __cpu = -1; ((memory) = lp_area_next(area, &__cpu));)
 
+/* The same for a caller that may sleep.  It offers the CPU to other tasks at each step. */
+#define for_each_in_area_resched(memory, area) \
+	for (int __cpu = -1; ((memory) = lp_area_next(area, &__cpu)); cond_resched())
+
 /* Under lp_mutex, or from the module's init and exit. */
 int lp_area_alloc(struct lp_area *area);
 void lp_area_free(struct lp_area *area);
+void lp_on_each_cpu(smp_call_func_t func, void *info);
+void lp_sync_cpus(void);
 size_t lp_areas_bytes(void);
 int lp_areas_init(void);
 void lp_areas_exit(void);

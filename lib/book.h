@@ -349,6 +349,11 @@ static __always_inline const struct cgroup *lp_task_cgroup(const struct task_str
 	return unified;
 }
 
+static __always_inline const char *lp_cgroup_name(const struct cgroup *cgroup)
+{
+	return (const char __force *)READ_ONCE(cgroup->kn->name);
+}
+
 /*
  * Write the names from @cgroup up, each ended by a slash, and then a NUL.  If they do not
  * all fit, the last has no slash.  Return: the length, with the NUL.
@@ -358,10 +363,19 @@ static __always_inline size_t lp_copy_path(char *to, const struct cgroup *cgroup
 	size_t length = 0;
 
 	for (; cgroup->self.parent; cgroup = cgroup->self.parent->cgroup) {
-		const char *name = (const char __force *)READ_ONCE(cgroup->kn->name);
+		const size_t start = length;
+		const char *name;
 
-		while (length < LP_PATH_BYTES - 2 && (to[length] = READ_ONCE(*name++)))
-			length++;
+		/* Older kernels free the name at once when a cgroup of v1 is renamed. */
+		do {
+			name = lp_cgroup_name(cgroup);
+			length = start;
+			while (length < LP_PATH_BYTES - 2 &&
+			       (to[length] = READ_ONCE(name[length - start])))
+				length++;
+			/* If the pointer is still the same after the copy, that is of the name. */
+			smp_rmb();
+		} while (name != lp_cgroup_name(cgroup));
 		if (length >= LP_PATH_BYTES - 3)
 			break;
 		to[length++] = '/';

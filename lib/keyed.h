@@ -21,13 +21,20 @@
 /* A search gives up after this many rows of other keys, so that a miss stays cheap. */
 #define LP_KEYED_PROBES 16
 
+/* Where the search for a key starts, in a table of @count rows. */
+static __always_inline size_t lp_keyed_home(size_t count, u64 k0, u64 k1, u64 k2)
+{
+	u64 mix = k0 + rol64(k1, 9) + rol64(k2, 21);
+
+	return hash_32(mix + (mix >> 32), ilog2(count));
+}
+
 static __always_inline void *__lp_keyed_row(void *rows, size_t bytes, size_t row_bytes,
 					    size_t key_bytes, u64 k0, u64 k1, u64 k2)
 {
 	const size_t count = bytes / row_bytes;
 	const size_t words = key_bytes / sizeof(u64);
-	u64 mix = k0 + rol64(k1, 9) + rol64(k2, 21);
-	size_t at = hash_32(mix + (mix >> 32), ilog2(count));
+	size_t at = lp_keyed_home(count, k0, k1, k2);
 
 	for (size_t step = 1; step <= LP_KEYED_PROBES; step++) {
 		u64 *key = rows + at * row_bytes;

@@ -39,14 +39,15 @@ static size_t bytes_for(const char *text)
 	return kmalloc_size_roundup(sizeof(struct label) + strlen(text) + 1);
 }
 
-u64 lp_label(const char *text)
+/* A new label is made only if all of them then take @bytes at most. */
+u64 lp_label_within(const char *text, size_t bytes)
 {
 	struct rb_node *node = rb_find(text, &labels, compare);
 	struct label *label = NULL;
 
 	if (node)
 		return (u64)rb_entry(node, struct label, node)->text;
-	if (label_bytes + bytes_for(text) <= LP_LABEL_BYTES)
+	if (label_bytes + bytes_for(text) <= bytes)
 		label = kzalloc(bytes_for(text), GFP_KERNEL | __GFP_NOWARN);
 	if (!label)
 		return LP_KEY_OTHER;
@@ -55,6 +56,11 @@ u64 lp_label(const char *text)
 	list_add(&label->unheld, &unheld_labels);
 	label_bytes += bytes_for(text);
 	return (u64)label->text;
+}
+
+u64 lp_label(const char *text)
+{
+	return lp_label_within(text, LP_LABEL_BYTES);
 }
 
 /* From the two words of lp_comm_word(). */

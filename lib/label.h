@@ -24,6 +24,7 @@ static inline const char *lp_label_text(u64 label)
 
 /* These give LP_KEY_OTHER without room.  A new label goes at the next sweep, unless it is held. */
 u64 lp_label(const char *text);
+u64 lp_label_within(const char *text, size_t bytes);
 u64 lp_label_comm(u64 first_word, u64 second_word);
 u64 lp_label_address(unsigned long address);
 

@@ -58,7 +58,7 @@ static void learn_all(struct lp_ledger *ledger)
 	struct lp_book *book;
 	struct lp_page *page;
 
-	for_each_in_area(book, &ledger->books)
+	for_each_in_area_resched(book, &ledger->books)
 		for_each_page(page, book)
 			learn_page(page);
 }
@@ -68,8 +68,7 @@ static u64 label_of(struct lp_ledger *ledger, unsigned int shape, u64 token)
 	u64 label;
 
 	/* A token that was made on another CPU may still be news. */
-	if (!lp_token_label(shape, token, &label) && token != LP_NO_TOKEN &&
-	    lp_labels_bytes() < LP_LABEL_BYTES - SZ_4K) {
+	if (!lp_token_label(shape, token, &label) && token != LP_NO_TOKEN) {
 		learn_all(ledger);
 		lp_token_label(shape, token, &label);
 	}
@@ -199,6 +198,7 @@ static void collect_full_pages(struct lp_ledger *ledger)
 			tidy();
 			mutex_unlock(&lp_mutex);
 		}
+		cond_resched();
 	}
 }
 
@@ -259,11 +259,9 @@ void lp_ledger_clear_levels(struct lp_ledger *ledger, unsigned int first, unsign
 		tally->lost = 0;
 	}
 	if (!ledger->level) {
-		for_each_in_area(book, &ledger->books) {
+		for_each_in_area_resched(book, &ledger->books)
 			for_each_page(page, book)
 				recycle(page);
-			cond_resched();
-		}
 		lp_tokens_trim(0);
 		lp_labels_forget_addresses();
 	}
@@ -276,7 +274,7 @@ void lp_ledger_clear(struct lp_ledger *ledger)
 	struct lp_book *book;
 
 	lp_ledger_clear_levels(ledger, 0, UINT_MAX);
-	for_each_in_area(book, &ledger->books)
+	for_each_in_area_resched(book, &ledger->books)
 		WRITE_ONCE(book->lost, 0);
 }
 
@@ -290,7 +288,7 @@ void lp_ledger_forget_addresses(struct lp_ledger *ledger)
 	lp_labels_forget_addresses();
 	/* Other code may come to the same addresses, and its stacks must get other tokens. */
 	WRITE_ONCE(ledger->salt, get_random_u64());
-	for_each_in_area(book, &ledger->books)
+	for_each_in_area_resched(book, &ledger->books)
 		for_each_page(page, book)
 			WRITE_ONCE(page->salt, ledger->salt);
 }
@@ -316,7 +314,7 @@ void lp_ledger_info(struct lp_ledger *ledger, struct seq_file *m)
 	lp_ledger_collect(ledger);
 	for_each_tally(tally, ledger)
 		lp_tally_info(tally, m);
-	for_each_in_area(book, &ledger->books)
+	for_each_in_area_resched(book, &ledger->books)
 		lost += READ_ONCE(book->lost);
 	lp_info_u64(m, "limit.labels", LP_LABEL_BYTES);
 	lp_info_u64(m, "lost.attribution", lost);

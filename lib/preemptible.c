@@ -73,25 +73,28 @@ static void release_trap(struct kprobe *trap)
 	trap->addr = NULL;
 }
 
-static int force_return_trap(struct kprobe *trap)
+/* Calls that are asleep outlive their probe, so this stays until the module goes. */
+static struct kprobe return_trap;
+
+static int force_return_trap(void)
 {
-	static kprobe_opcode_t *trampoline;
+	kprobe_opcode_t *trampoline;
 	/* With no offset, the core would move on to the nearest ftrace site. */
 	struct kprobe finder = {
 		.symbol_name = LP_KRETPROBE_TRAMPOLINE,
 		.offset = sizeof(*trampoline),
 		.flags = KPROBE_FLAG_DISABLED,
 	};
+	int err;
 
-	if (!trampoline) {
-		int err = register_kprobe(&finder);
-
-		if (err)
-			return err == -ENOMEM ? err : -EOPNOTSUPP;
-		trampoline = finder.addr - 1;
-		unregister_kprobe(&finder);
-	}
-	return force_trap(trap, trampoline);
+	if (return_trap.addr)
+		return 0;
+	err = register_kprobe(&finder);
+	if (err)
+		return err == -ENOMEM ? err : -EOPNOTSUPP;
+	trampoline = finder.addr - 1;
+	unregister_kprobe(&finder);
+	return force_trap(&return_trap, trampoline);
 }
 
 /* The first half of lp_preemptible_attach(): the probe has its address, and is disabled. */
@@ -109,7 +112,7 @@ int lp_preemptible_enable(struct lp_preemptible *probe)
 
 	if (!IS_ENABLED(CONFIG_PREEMPTION))
 		return enable_kprobe(entry);
-	err = force_return_trap(&probe->return_trap);
+	err = force_return_trap();
 	if (kprobe_ftrace(entry))
 		return err ?: enable_at_ftrace_site(probe);
 	return err ?: force_trap(&probe->entry_trap, entry->addr) ?: enable_kprobe(entry);
@@ -130,5 +133,10 @@ void lp_preemptible_detach(struct lp_preemptible *probe)
 	release_ops(probe);
 	lp_kretprobe_detach(&probe->ret);
 	release_trap(&probe->entry_trap);
-	release_trap(&probe->return_trap);
+}
+
+/* No probe is attached any more. */
+void lp_preemptible_exit(void)
+{
+	release_trap(&return_trap);
 }

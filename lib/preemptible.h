@@ -26,7 +26,7 @@
 
 struct lp_preemptible {
 	struct lp_kretprobe ret;
-	struct kprobe entry_trap, return_trap;	/* registered if they have an address */
+	struct kprobe entry_trap;	/* registered if it has an address */
 #ifdef LP_OWN_FTRACE_OPS
 	struct ftrace_ops ops;
 #endif
@@ -36,5 +36,6 @@ int lp_preemptible_register(struct lp_preemptible *probe, const struct kretprobe
 int lp_preemptible_enable(struct lp_preemptible *probe);
 int lp_preemptible_attach(struct lp_preemptible *probe, const struct kretprobe *settings);
 void lp_preemptible_detach(struct lp_preemptible *probe);
+void lp_preemptible_exit(void);
 
 #endif /* _LPARPROF_PREEMPTIBLE_H */

@@ -77,6 +77,11 @@ notrace void lp_stall_commit(struct lp_stall *stall)
 	__lp_stall_commit(lp_stalls, stall);
 }
 
+notrace void lp_stall_skip(enum lp_stall_kind kind, u64 tb)
+{
+	lp_stall_count(lp_stalls, kind, tb, false);
+}
+
 static void put_stall(struct seq_file *m, const struct lp_stall *stall)
 {
 	bool has_task = stall->pid != LP_STALL_PID_INTERRUPT;

@@ -166,6 +166,17 @@ static __always_inline void lp_stall_set_task(struct lp_stall *stall)
 	__builtin_memcpy(&stall->comm[1], current->comm + sizeof(u64), sizeof(u64));
 }
 
+static __always_inline void lp_stall_count(struct lp_stall_log *log, enum lp_stall_kind kind,
+					   u64 tb, bool has_entry)
+{
+	atomic64_add(tb, &log->tb[kind]);
+	atomic64_inc(&log->stalls[kind]);
+	if (!has_entry) {
+		atomic64_inc(&log->seq);
+		atomic64_inc(&log->lost);
+	}
+}
+
 /* lp_stall_begin(), inline, and but for @wall_ns. */
 static __always_inline struct lp_stall *__lp_stall_begin(struct lp_stall_log *log,
 							 enum lp_stall_kind kind, u64 start_tb,
@@ -173,13 +184,9 @@ static __always_inline struct lp_stall *__lp_stall_begin(struct lp_stall_log *lo
 {
 	struct lp_stall *stall = lp_stall_take(log);
 
-	atomic64_add(tb, &log->tb[kind]);
-	atomic64_inc(&log->stalls[kind]);
-	if (!stall) {
-		atomic64_inc(&log->seq);
-		atomic64_inc(&log->lost);
+	lp_stall_count(log, kind, tb, stall);
+	if (!stall)
 		return NULL;
-	}
 	stall->kind = kind;
 	stall->start_tb = start_tb;
 	stall->tb = tb;
@@ -249,6 +256,9 @@ static __always_inline void __lp_stall_commit(struct lp_stall_log *log, struct l
 /* In any context, with preemption off from the one to the other. */
 struct lp_stall *lp_stall_begin(enum lp_stall_kind kind, u64 start_tb, u64 tb);
 void lp_stall_commit(struct lp_stall *stall);
+
+/* Count a stall in the totals, and as one that has no entry.  Any context. */
+void lp_stall_skip(enum lp_stall_kind kind, u64 tb);
 
 /* Under lp_mutex. */
 int lp_stalls_show(struct seq_file *m);

@@ -11,6 +11,9 @@
 
 #define MOST_FRAMES 128U
 
+/* Stacks are long and many, and must leave room for the names of tasks and cgroups. */
+#define STACK_BYTES (LP_LABEL_BYTES / 4 * 3)
+
 struct token {
 	struct rb_node node;
 	struct list_head spare;
@@ -100,24 +103,28 @@ static u64 label_stack(const unsigned long *addresses, unsigned int depth)
 		lp_put_stack(&m, ips, --depth);
 	}
 	m.buf[m.count] = '\0';
-	return lp_label(start);
+	return lp_label_within(start, STACK_BYTES);
 }
 
-static struct token *new_token(const struct lp_entry *entry)
+static void name_token(struct token *token, const struct lp_entry *entry)
 {
 	size_t words = (entry->bytes - sizeof(*entry)) / sizeof(u64) - 1;
 	const void *data = &entry->word[1];
-	u64 label = entry->shape == LP_SHAPE_STACK ? label_stack(data, words) : label_path(data);
-	struct token *token = NULL;
 
-	if (label != LP_KEY_OTHER)
-		token = kzalloc(sizeof(*token), GFP_KERNEL | __GFP_NOWARN);
+	token->label = entry->shape == LP_SHAPE_STACK ? label_stack(data, words) : label_path(data);
+	lp_label_hold(token->label);
+}
+
+/* One that gets no label is kept too, so that nobody searches the books for it. */
+static struct token *new_token(const struct lp_entry *entry)
+{
+	struct token *token = kzalloc(sizeof(*token), GFP_KERNEL | __GFP_NOWARN);
+
 	if (!token)
 		return NULL;
 	token->value = entry->word[0];
 	token->shape = entry->shape;
-	token->label = label;
-	lp_label_hold(label);
+	token->label = LP_KEY_OTHER;
 	rb_add(&token->node, &tokens, less);
 	token_count++;
 	return token;
@@ -135,6 +142,8 @@ void lp_token_learn(struct lp_entry *entry)
 		spare_count--;
 	}
 	if (token) {
+		if (token->label == LP_KEY_OTHER)
+			name_token(token, entry);
 		token->pages++;
 		entry->is_known = true;
 	}

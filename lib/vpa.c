@@ -5,9 +5,15 @@
 #include <asm/lppaca.h>
 #include <asm/paca.h>
 #include <asm/paravirt.h>
+#include <asm/time.h>
 
 #include "table.h"
 #include "vpa.h"
+
+#define SAMPLED_CPUS 16
+
+/* No count of dispatches moves faster than this. */
+#define DISPATCH_TB 256
 
 /*
  * PowerVM moves yield_count when it takes a virtual CPU off its core and when it puts
@@ -37,15 +43,19 @@ u64 lp_vpa_steal_tb(unsigned int cpu)
  */
 const char *lp_vpa_why_no_steal(void)
 {
-	unsigned int cpu;
+	unsigned int cpu, left = SAMPLED_CPUS;
 
 	if (!firmware_has_feature(FW_FEATURE_SPLPAR))
 		return "the hypervisor keeps no VPA";
-	for_each_possible_cpu(cpu)
+	if (!is_shared_processor())
+		return NULL;
+	for_each_online_cpu(cpu) {
 		if (lp_vpa_steal_tb(cpu))
 			return NULL;
-	return is_shared_processor() ? "this hypervisor does not count waits for a processor" :
-				       NULL;
+		if (!--left)
+			break;
+	}
+	return "this hypervisor does not count waits for a processor";
 }
 
 const char *lp_vpa_why_no_entitlement_wait(void)
@@ -60,8 +70,18 @@ static u64 vpa_count(const __be64 *count)
 	return be64_to_cpu(READ_ONCE(*count));
 }
 
-/* Read @cpu's VPA.  If @counts, add to @sums what it has gained since the last sample. */
-void lp_vpa_sample(struct lp_vpa_sums *sums, unsigned int cpu, bool counts)
+/*
+ * By how much a count of 32 bits has grown in @tb.  After a migration the new hypervisor may have
+ * started it again, which looks like a step back or like an impossible growth; that gives 0.
+ */
+u32 lp_vpa_growth(u32 count, u32 before, u64 tb)
+{
+	return count - before <= min_t(u64, (tb + ppc_tb_freq) / DISPATCH_TB, S32_MAX) ?
+	       count - before : 0;
+}
+
+/* Read @cpu's VPA.  If @counts, add to @sums what it has gained in the @tb since the last time. */
+void lp_vpa_sample(struct lp_vpa_sums *sums, unsigned int cpu, bool counts, u64 tb)
 {
 	const struct lp_vpa_waits *vpa = lp_vpa_waits(&lppaca_of(cpu));
 	u32 dispersions = be32_to_cpu(READ_ONCE(lppaca_of(cpu).dispersion_count));
@@ -81,7 +101,7 @@ void lp_vpa_sample(struct lp_vpa_sums *sums, unsigned int cpu, bool counts)
 		sums->seen[i] = times[i];
 	}
 	if (counts)
-		sums->dispersions += max_t(s32, dispersions - sums->seen_dispersions, 0);
+		sums->dispersions += lp_vpa_growth(dispersions, sums->seen_dispersions, tb);
 	sums->seen_dispersions = dispersions;
 }
 

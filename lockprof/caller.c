@@ -18,7 +18,6 @@
 #define CODE_BITS	11
 #define PAGE_BITS	8
 #define WAYS		4
-#define MAX_FRAMES	16
 
 /* An entry is an address, with the answer in its lowest bit. */
 static unsigned long code_cache[BIT(CODE_BITS) + WAYS] __read_mostly;
@@ -45,6 +44,9 @@ static bool is_locking_function(unsigned long ip)
 	char symbol[KSYM_SYMBOL_LEN];
 	char *name;
 
+	/* Whatever module comes to another address later, the answer stays the same. */
+	if (ip >= VMALLOC_START)
+		return within_module_core(ip, THIS_MODULE);
 	/* Subtract 1, since a return address lies past the function if a call ends it. */
 	sprint_symbol_no_offset(symbol, ip - 1);
 	name = symbol + strspn(symbol, "_");
@@ -81,11 +83,15 @@ static noinline bool fill_cache(unsigned long *ways, unsigned long key, unsigned
 	return answer;
 }
 
-static __always_inline bool cached_test(unsigned long *cache, unsigned int bits, unsigned long key,
+static __always_inline unsigned long *ways_of(unsigned long *cache, unsigned int bits,
+					      unsigned long key)
+{
+	return &cache[hash_32(key, bits)];
+}
+
+static __always_inline bool cached_test(unsigned long *ways, unsigned long key,
 					unsigned long address, bool (*test)(unsigned long address))
 {
-	unsigned long *ways = &cache[hash_32(key, bits)];
-
 	for (unsigned int way = 0; way < WAYS; way++) {
 		unsigned long entry = READ_ONCE(ways[way]) ^ key;
 
@@ -95,16 +101,33 @@ static __always_inline bool cached_test(unsigned long *cache, unsigned int bits,
 	return fill_cache(ways, key, address, test);
 }
 
-static __always_inline bool is_locking_code(unsigned long ip)
-{
-	if (ip >= VMALLOC_START)
-		return within_module_core(ip, THIS_MODULE);
-	return cached_test(code_cache, CODE_BITS, ip, ip, is_locking_function);
-}
-
 bool lockprof_is_locking_code(unsigned long ip)
 {
-	return ip >= PAGE_OFFSET && !(ip & 3) && is_locking_code(ip);
+	return ip >= PAGE_OFFSET && !(ip & 3) &&
+	       cached_test(ways_of(code_cache, CODE_BITS, ip), ip, ip, is_locking_function);
+}
+
+/* Go from the stack frame at @sp to its caller's.  Return: false if the stack ends there. */
+static __always_inline bool step_up(unsigned long *ip, unsigned long *sp)
+{
+	unsigned long next = READ_ONCE_NOCHECK(*(unsigned long *)*sp);
+
+	if (unlikely(next <= *sp || ((next + STACK_FRAME_MIN_SIZE - 1) ^ *sp) >= THREAD_SIZE))
+		return false;
+	*sp = next;
+	*ip = READ_ONCE_NOCHECK(((unsigned long *)next)[STACK_FRAME_LR_SAVE]);
+	return true;
+}
+
+static noinline unsigned long caller_in_full(unsigned long ip, unsigned long *frame)
+{
+	while (lockprof_is_locking_code(ip))
+		if (!step_up(&ip, frame))
+			ip = 0;
+	if (ip >= PAGE_OFFSET)
+		return ip;
+	*frame = 0;
+	return 1;
 }
 
 /**
@@ -114,39 +137,40 @@ bool lockprof_is_locking_code(unsigned long ip)
  *
  * Return: the address, or 1, which has no symbol, if the stack gives none.
  */
-unsigned long __no_sanitize_address lockprof_caller(unsigned long ip, unsigned long *frame)
+unsigned long lockprof_caller(unsigned long ip, unsigned long *frame)
 {
-	unsigned long sp = *frame;
-	const unsigned long limit = (sp | (THREAD_SIZE - 1)) - STACK_FRAME_MIN_SIZE;
+	unsigned long sp = *frame, entry;
 
-	for (int frames = 0; frames < MAX_FRAMES && ip >= PAGE_OFFSET; frames++) {
-		unsigned long next = *(unsigned long *)sp;
+	/* While each answer is in the first of its ways, this needs no stack frame of its own. */
+	do {
+		entry = READ_ONCE(*ways_of(code_cache, CODE_BITS, ip)) ^ ip;
+	} while (entry == 1 && step_up(&ip, &sp));
+	*frame = sp;
+	return likely(!entry && ip) ? ip : caller_in_full(ip, frame);
+}
 
-		if (!is_locking_code(ip)) {
-			*frame = sp;
-			return ip;
-		}
-		if (next <= sp || next > limit + 1)
-			break;
-		sp = next;
-		ip = ((unsigned long *)sp)[STACK_FRAME_LR_SAVE];
-	}
-	*frame = 0;
-	return 1;
+static noinline unsigned long module_lock(unsigned long *ways, unsigned long address)
+{
+	return cached_test(ways, address & PAGE_MASK, address, has_symbol) ? address : 0;
 }
 
 /* A lock's address if it has a symbol, or else 0: the others are too many to tell apart. */
 unsigned long lockprof_static_lock(const void *lock)
 {
-	unsigned long address = (unsigned long)lock;
+	unsigned long address = (unsigned long)lock, *ways;
 
 	/* Without data symbols, a module's lock would be named after the code before it. */
 	if (!IS_ENABLED(CONFIG_KALLSYMS_ALL))
 		return 0;
+	/* The kernel has given its init sections to the page allocator, but keeps their symbols. */
 	if (address < VMALLOC_START)
-		return address < image_end ? address : 0;
-	return cached_test(page_cache, PAGE_BITS, address & PAGE_MASK, address, has_symbol) ?
-	       address : 0;
+		return address < image_end && PageReserved(virt_to_page(lock)) ? address : 0;
+	/* The locks in a struct page lie above, and would crowd the cache. */
+	if (address >= VMALLOC_END)
+		return 0;
+	ways = ways_of(page_cache, PAGE_BITS, address & PAGE_MASK);
+	return READ_ONCE(*ways) == ((address & PAGE_MASK) | 1) ? address :
+								 module_lock(ways, address);
 }
 
 /* Which pages have symbols changes whenever a module is loaded or unloaded. */

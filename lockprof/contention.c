@@ -24,8 +24,11 @@ static struct lp_names site_names = { .offsets = true }, lock_names;
 static struct lp_sums unloaded;
 static unsigned long unloaded_is_locked;
 
-/* For SysRq, which cannot allocate. */
-static struct wait_table *scratch;
+/* For SysRq, which cannot allocate.  Its times are microseconds, so that their sums fit. */
+static struct scratch {
+	struct wait_table table;
+	struct wait_row other;
+} *waited, *waiting;
 
 static void lock_unloaded(void)
 {
@@ -263,7 +266,7 @@ void lockprof_contention_retire(const struct module *mod, unsigned long state)
 	}
 	if (!any)
 		return;
-	/* A CPU may be halfway through comparing an old key.  It has interrupts off. */
+	/* A CPU may be halfway through comparing an old key.  It has preemption off. */
 	synchronize_rcu();
 	for_each_wait_rows(own) {
 		move_to_unloaded(own, mod, state);
@@ -296,6 +299,7 @@ void lockprof_contention_info(struct seq_file *m)
 	for_each_wait_rows(own) {
 		cells += READ_ONCE(own->lost_cells);
 		other += READ_ONCE(own->other.figure[BLOCKS]);
+		cond_resched();
 	}
 	lp_info_u64(m, "limit.contention", WAIT_ROWS);
 	lp_info_u64(m, "limit.contention_latency", WAIT_CELLS);
@@ -314,14 +318,12 @@ static const char *name_now(char *text, size_t size, u64 address, bool offset)
 	return text;
 }
 
-/* The scratch table's times are microseconds, so that the sum of all CPUs fits in 64 bits. */
-static void add_scratch(const u64 *key, u64 blocks, u128 wait_tb, u64 max_wait_tb)
+static void add_scratch(struct scratch *scratch, const u64 *key, u64 blocks, u128 wait_tb,
+			u64 max_wait_tb)
 {
-	struct wait_row *row = lp_keyed_row(scratch->rows, key[KEY_SITE], key[KEY_LOCK],
-					    key[KEY_FLAGS]);
+	struct wait_row *row = lp_keyed_row(scratch->table.rows, key[KEY_SITE], key[KEY_LOCK],
+					    key[KEY_FLAGS]) ?: &scratch->other;
 
-	if (!row)
-		return;
 	row->figure[BLOCKS] += blocks;
 	row->figure[WAIT_TB] += lockprof_tb_to_us(wait_tb);
 	row->figure[MAX_WAIT_TB] = max(row->figure[MAX_WAIT_TB], lockprof_tb_to_us(max_wait_tb));
@@ -338,15 +340,16 @@ static void print_row(const char *state, const struct wait_row *row)
 		name_now(site, sizeof(site), row->key[KEY_SITE], true));
 }
 
-/* Print the rows of the scratch table that waited longest, and empty it. */
-static void print_worst(const char *state)
+/* Print the rows that waited longest, and empty the table. */
+static void print_worst(struct scratch *scratch, const char *state)
 {
-	struct wait_table *table = scratch;
+	struct wait_row *rows = scratch->table.rows;
+	const u64 *other = scratch->other.figure;
 
 	for (int i = 0; i < LOCKPROF_WORST; i++) {
-		struct wait_row *worst = table->rows;
+		struct wait_row *worst = rows;
 
-		for (struct wait_row *row = table->rows; row < table->rows + WAIT_ROWS; row++)
+		for (struct wait_row *row = rows; row < rows + WAIT_ROWS; row++)
 			if (row->figure[WAIT_TB] > worst->figure[WAIT_TB])
 				worst = row;
 		if (!worst->figure[WAIT_TB])
@@ -354,7 +357,48 @@ static void print_worst(const char *state)
 		print_row(state, worst);
 		worst->figure[WAIT_TB] = 0;
 	}
-	memset(table, 0, sizeof(*table));
+	if (other[BLOCKS])
+		pr_crit("%-8s %10llu %12llu %12llu  " LP_OTHER "\n", state, other[BLOCKS],
+			other[WAIT_TB], other[MAX_WAIT_TB]);
+	memset(scratch, 0, sizeof(*scratch));
+}
+
+/* Return: whether kernel=1 has ever been on. */
+static bool print_heading(bool is_wanted)
+{
+	if (!lockprof_next_wait_rows(&(int) { -1 }))
+		return false;
+	if (is_wanted)
+		pr_crit("%-8s %10s %12s %12s  %s\n", "kernel", "blocks", "wait_us", "max_wait_us",
+			"type, lock and site");
+	return true;
+}
+
+/* The next two are for SysRq.  Each runs on one CPU at a time, and must not wait or allocate. */
+void lockprof_contention_print_waited(bool may_sleep)
+{
+	struct wait_rows *own;
+
+	if (!print_heading(true))
+		return;
+	/* The lock is taken while rows are moved or names are freed. */
+	if (test_and_set_bit_lock(0, &unloaded_is_locked)) {
+		pr_crit("waited   (a module is being unloaded, or the figures reset)\n");
+		return;
+	}
+	for_each_sum(sum, &unloaded)
+		if (!sum->key[KEY_BUCKET])
+			add_scratch(waited, sum->key, sum->value[BLOCKS], sum->value[WAIT_TB],
+				    sum->value[MAX_WAIT_TB]);
+	for_each_wait_rows(own) {
+		for_each_keyed_row(row, own->table->rows)
+			add_scratch(waited, row->key, row->figure[BLOCKS], row->figure[WAIT_TB],
+				    row->figure[MAX_WAIT_TB]);
+		if (may_sleep)
+			cond_resched();
+	}
+	print_worst(waited, "waited");
+	unlock_unloaded();
 }
 
 static void add_unfinished(const struct wait *live)
@@ -362,57 +406,33 @@ static void add_unfinished(const struct wait *live)
 	struct wait wait;
 	s64 wait_tb;
 
-	if (!lockprof_copy_wait(&wait, live) || wait.row)
+	if (!READ_ONCE(live->start_tb) || !lockprof_copy_wait(&wait, live) || wait.row)
 		return;
 	wait_tb = mftb() - wait.start_tb;
 	if (wait_tb > 0)
-		add_scratch((u64[]) { wait.site, wait.identity, wait.flags }, 1, wait_tb, wait_tb);
+		add_scratch(waiting, (u64[]) { wait.site, wait.identity, wait.flags }, 1, wait_tb,
+			    wait_tb);
 }
 
-static void print_finished(void)
-{
-	struct wait_rows *own;
-
-	/* The lock is taken while rows are moved or names are freed, and we must not wait. */
-	if (test_and_set_bit_lock(0, &unloaded_is_locked)) {
-		pr_crit("waited   (a module is being unloaded, or the figures reset)\n");
-		return;
-	}
-	for_each_sum(sum, &unloaded)
-		if (!sum->key[KEY_BUCKET])
-			add_scratch(sum->key, sum->value[BLOCKS], sum->value[WAIT_TB],
-				    sum->value[MAX_WAIT_TB]);
-	for_each_wait_rows(own)
-		for_each_keyed_row(row, own->table->rows)
-			add_scratch(row->key, row->figure[BLOCKS], row->figure[WAIT_TB],
-				    row->figure[MAX_WAIT_TB]);
-	print_worst("waited");
-	unlock_unloaded();
-}
-
-/* For SysRq, which runs on one CPU at a time, and must not wait or allocate. */
-void lockprof_contention_print(void)
+/* On a machine that is stuck, the wait that matters has not ended. */
+void lockprof_contention_print_waiting(bool with_heading)
 {
 	struct cpu_waits *waits;
 
-	if (!lockprof_next_wait_rows(&(int) { -1 }))
+	if (!print_heading(with_heading))
 		return;
-	pr_crit("%-8s %10s %12s %12s  %s\n", "kernel", "blocks", "wait_us", "max_wait_us",
-		"type, lock and site");
-	print_finished();
-
-	/* On a machine that is stuck, the wait that matters has not ended. */
 	for_each_in_area(waits, &lockprof_waits_area)
 		for (unsigned int i = 0; i < READ_ONCE(waits->depth); i++)
 			add_unfinished(&waits->spins[i]);
 	for (unsigned int i = 0; i < BIT(SLEEPER_BITS); i++)
 		for (int way = 0; way < SLEEPER_WAYS; way++)
 			add_unfinished(&lockprof_sleepers[i].waits[way]);
-	print_worst("waiting");
+	print_worst(waiting, "waiting");
 }
 
 int lockprof_contention_init(void)
 {
-	scratch = lockprof_alloc(1, sizeof(*scratch));
-	return scratch ? 0 : lp_no_memory("the SysRq report");
+	waited = lockprof_alloc(2, sizeof(*waited));
+	waiting = waited + 1;
+	return waited ? 0 : lp_no_memory("the SysRq report");
 }

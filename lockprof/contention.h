@@ -24,6 +24,7 @@ void lockprof_contention_info(struct seq_file *m);
 void lockprof_contention_retire(const struct module *mod, unsigned long state);
 void lockprof_contention_clear(void);
 size_t lockprof_contention_bytes(void);
-void lockprof_contention_print(void);
+void lockprof_contention_print_waited(bool may_sleep);
+void lockprof_contention_print_waiting(bool with_heading);
 
 #endif /* _LOCKPROF_CONTENTION_H */

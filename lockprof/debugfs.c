@@ -5,10 +5,10 @@
  */
 #include "attribution.h"
 #include "contention.h"
+#include "cpu_holds.h"
 #include "debugfs.h"
 #include "doings.h"
 #include "hcalls.h"
-#include "holds.h"
 #include "latency.h"
 #include "locks.h"
 #include "preemption.h"
@@ -17,6 +17,7 @@
 #include "slowpaths.h"
 #include "stalls.h"
 #include "sysrq.h"
+#include "task_holds.h"
 #include "waiting.h"
 #include "waits.h"
 
@@ -32,7 +33,8 @@ static int show_info(struct seq_file *m)
 		       lp_ledger_bytes(&lockprof_ledger));
 	lockprof_locks_info(m);
 	lockprof_figures_info(m);
-	lockprof_holds_info(m);
+	lockprof_cpu_holds_info(m);
+	lockprof_task_holds_info(m);
 	lp_info_u64(m, "kernel", lockprof_wants_kernel);
 	lp_info_u64(m, "kernel_elapsed_tb", lp_span_elapsed_tb(&lockprof_kernel_span));
 	lockprof_probes_info(m);

@@ -32,8 +32,10 @@ void lockprof_set_epoch(u64 epoch_tb)
 
 	cpus_read_lock();
 	WRITE_ONCE(lockprof_epoch_tb, epoch_tb);
-	for_each_cpu(cpu, &figures_area.cpus)
+	for_each_cpu(cpu, &figures_area.cpus) {
 		prepare_recorder(&figures_area, lp_area_of(&figures_area, cpu), cpu);
+		cond_resched();
+	}
 	cpus_read_unlock();
 }
 
@@ -59,7 +61,11 @@ void lockprof_check_timebase(u64 start_tb)
 /* Call only while recording is stopped.  The first rows hold the struct recorder, and stay. */
 void lockprof_figures_clear(void)
 {
+	struct recorder *recorder;
+
 	lockprof_rows_clear(LOCKPROF_MODES, lockprof_first_object_row() - LOCKPROF_MODES);
+	for_each_in_area_resched(recorder, &figures_area)
+		local_set(&recorder->lost_holds, 0);
 	atomic64_set(&lost_to_clock, 0);
 }
 
@@ -70,16 +76,20 @@ void lockprof_figures_recheck(void)
 
 	/* A CPU may be about to store a limit that it made from the old value. */
 	synchronize_rcu();
-	for_each_in_area(rows, &figures_area) {
+	for_each_in_area_resched(rows, &figures_area)
 		for (unsigned int row = LOCKPROF_MODES; row < lockprof_rows(); row++)
 			if (READ_ONCE(rows[row].ordinary_tb))
 				WRITE_ONCE(rows[row].ordinary_tb, 0);
-		cond_resched();
-	}
 }
 
 void lockprof_figures_info(struct seq_file *m)
 {
+	struct recorder *recorder;
+	u64 lost = 0;
+
+	for_each_in_area_resched(recorder, &figures_area)
+		lost += local_read(&recorder->lost_holds);
+	lp_info_u64(m, "lost.holds", lost);
 	lp_info_u64(m, "lost.clock", atomic64_read(&lost_to_clock));
 }
 
@@ -134,14 +144,17 @@ void lockprof_merge_row(u128 *sum, const struct lockprof_row *row)
 	sum[FIGURE_WAIT] += (u128)atomic_read(&row->wait_carries) << 64;
 }
 
-/* Add all CPUs' figures for a row to @sum.  Any context. */
-void lockprof_row_read(unsigned int row, u128 *sum)
+/* Add all CPUs' figures for a row to @sum. */
+void lockprof_row_read(unsigned int row, u128 *sum, bool may_sleep)
 {
 	const struct lockprof_row *rows;
 
 	lockprof_merge_row(sum, &lockprof_shared_rows[row]);
-	for_each_in_area(rows, &figures_area)
+	for_each_in_area(rows, &figures_area) {
 		merge_figures(sum, &rows[row]);
+		if (may_sleep)
+			cond_resched();
+	}
 }
 
 /* Call only for rows that no CPU can be writing.  May sleep. */
@@ -150,10 +163,8 @@ void lockprof_rows_clear(unsigned int first, unsigned int count)
 	struct lockprof_row *rows;
 
 	memset(&lockprof_shared_rows[first], 0, count * sizeof(*lockprof_shared_rows));
-	for_each_in_area(rows, &figures_area) {
+	for_each_in_area_resched(rows, &figures_area)
 		memset(&rows[first], 0, count * sizeof(*rows));
-		cond_resched();
-	}
 }
 
 int lockprof_figures_init(void)

@@ -13,6 +13,7 @@
 #define _LOCKPROF_FIGURES_H
 
 #include <linux/percpu.h>
+#include <asm/local.h>
 #include <lockprof.h>
 
 #include "state.h"
@@ -77,6 +78,7 @@ extern u64 lockprof_epoch_tb;
  * @epoch_tb: a copy of lockprof_epoch_tb; LOCKPROF_STOPPED at detail=2, which has no short way
  * @preempt_word: this CPU's lockprof_preempt_word()
  * @row_serials: a copy of lockprof_row_serials
+ * @lost_holds: those whose end was not seen
  *
  * The copies are here so that the hot path need not load the address of a global.
  */
@@ -85,6 +87,7 @@ struct recorder {
 	u64 epoch_tb;
 	const __be32 *preempt_word;
 	const u64 *row_serials;
+	local_t lost_holds;
 };
 
 DECLARE_PER_CPU(void *, lockprof_recorders);
@@ -102,7 +105,7 @@ void lockprof_set_epoch(u64 epoch_tb);
 void lockprof_check_timebase(u64 start_tb);
 void lockprof_merge(u128 *sum, const u128 *figures);
 void lockprof_merge_row(u128 *sum, const struct lockprof_row *row);
-void lockprof_row_read(unsigned int row, u128 *sum);
+void lockprof_row_read(unsigned int row, u128 *sum, bool may_sleep);
 void lockprof_rows_clear(unsigned int first, unsigned int count);
 void lockprof_add_shared(struct lockprof_row *row, const u128 *figures);
 void lockprof_add_event(struct lockprof_row *shared, bool lock, u64 hold_tb, bool block,

@@ -62,7 +62,7 @@ static void detach(void)
 	WRITE_ONCE(lockprof_hcalls_since_tb, U64_MAX);
 	lp_probes_detach(probes, ARRAY_SIZE(probes));
 	/* Older kernels trace H_CONFER, which a CPU can make while RCU takes it for idle. */
-	kick_all_cpus_sync();
+	lp_sync_cpus();
 	lp_unbolt(hcall_probe_start, hcall_probe_end);
 	kfree(descriptors);
 	descriptors = NULL;

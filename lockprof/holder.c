@@ -75,7 +75,7 @@ void lockprof_cgroup_path(char *path, const struct task_struct *task)
 	if (cgroup && !cgroup->self.parent)
 		*--start = '/';
 	for (; cgroup && cgroup->self.parent; cgroup = cgroup->self.parent->cgroup) {
-		const char *name = (const char __force *)READ_ONCE(cgroup->kn->name);
+		const char *name = lp_cgroup_name(cgroup);
 		size_t length = strnlen(name, NAME_MAX);
 
 		if (length + sizeof("...") > start - path) {
@@ -84,6 +84,12 @@ void lockprof_cgroup_path(char *path, const struct task_struct *task)
 		}
 		start = memcpy(start - length, name, length);
 		*--start = '/';
+		/* As in lp_copy_path(), but a path that was renamed meanwhile is left out. */
+		smp_rmb();
+		if (name != lp_cgroup_name(cgroup)) {
+			start = end;
+			break;
+		}
 	}
 #endif
 	*end = '\0';

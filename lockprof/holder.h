@@ -32,6 +32,7 @@
  * @tid: its thread
  * @cgroup: a token, or NOT_SEEN
  * @mark: the lockprof_preempt_mark() of @cpu at that moment
+ * @idled: the low half of the time that @cpu had spent idle by then
  * @cpu: where it holds a spinning lock, if @has_cpu
  * @row: of the site at which it took a named or rebuilt lock, or 0
  * @has_task: @comm, @pid and @tid are known
@@ -45,6 +46,7 @@ struct holder {
 	s32 pid, tid;
 	u32 cgroup;
 	__be32 mark;
+	__be32 idled;
 	u16 cpu;
 	u16 row;
 	bool has_task, has_cpu, was_away, preempted;
@@ -70,6 +72,12 @@ static __always_inline void holder_set_task(struct holder *holder, const struct 
 	holder->comm[1] = lp_comm_word(task, 1);
 }
 
+/* The low half of a sum to which the kernel adds whenever the CPU leaves an idle state. */
+static __always_inline __be32 idle_purr(const struct lppaca *vpa)
+{
+	return READ_ONCE(((const __be32 *)&vpa->wait_state_cycles)[1]);
+}
+
 static __always_inline void holder_set_cpu(struct holder *holder, unsigned int cpu)
 {
 	struct lppaca *vpa = paca_ptrs[cpu]->lppaca_ptr;
@@ -77,7 +85,14 @@ static __always_inline void holder_set_cpu(struct holder *holder, unsigned int c
 	holder->has_cpu = true;
 	holder->cpu = cpu;
 	holder->mark = lockprof_preempt_mark_of(vpa);
+	holder->idled = idle_purr(vpa);
 	holder->was_away = READ_ONCE(vpa->yield_count) & cpu_to_be32(1);
+}
+
+/* A value that is the same for as long as @task keeps its CPU, and no longer. */
+static __always_inline unsigned long stint_of(const struct task_struct *task)
+{
+	return (unsigned long)task + task->nvcsw + task->nivcsw;
 }
 
 /* A read of the lock.  With @may_be_gone, memory that is no longer mapped reads as 0. */
@@ -137,18 +152,23 @@ static __always_inline struct task_struct *find_holder(struct holder *holder, co
 /*
  * Decide whether a holder's virtual CPU has been away since @holder was filled in, and has come
  * back to let go.  The dispatch count moves once as it leaves and once as it returns, so a CPU
- * that has only gone idle after the release does not count.
+ * that has only gone idle after the release does not count.  If it has woken again too, the
+ * count tells nothing, and only what was seen at the start does.
  */
 static __always_inline void lockprof_judge_holder(struct holder *holder)
 {
+	struct lppaca *vpa;
 	u32 moved;
 
 	if (!holder->has_cpu)
 		return;
-	moved = be32_to_cpu(lockprof_preempt_mark_of(paca_ptrs[holder->cpu]->lppaca_ptr)) -
-		be32_to_cpu(holder->mark);
-	holder->preempted = static_branch_unlikely(&lockprof_watch_steal) ? moved :
-			    moved + holder->was_away >= 2;
+	vpa = paca_ptrs[holder->cpu]->lppaca_ptr;
+	moved = be32_to_cpu(lockprof_preempt_mark_of(vpa)) - be32_to_cpu(holder->mark);
+	if (static_branch_unlikely(&lockprof_watch_steal))
+		holder->preempted = moved;
+	else
+		holder->preempted = moved + holder->was_away >= 2 &&
+				    (holder->was_away || holder->idled == idle_purr(vpa));
 }
 
 bool lockprof_can_judge(unsigned int flags);

@@ -5,10 +5,11 @@
  * Each entry point does the common case itself, and leaves the rest to a tail call,
  * so that it needs no stack frame.
  */
-#include "holds.h"
+#include "cpu_holds.h"
 #include "identity.h"
 #include "latency.h"
 #include "record.h"
+#include "task_holds.h"
 #include "waits.h"
 
 struct static_key_false lockprof_enabled = STATIC_KEY_FALSE_INIT;
@@ -16,11 +17,6 @@ EXPORT_SYMBOL_GPL(lockprof_enabled);
 
 struct static_key_false lockprof_plain = STATIC_KEY_FALSE_INIT;
 EXPORT_SYMBOL_GPL(lockprof_plain);
-
-static __always_inline bool is_cached(u32 cached, const struct lockprof_lock *prof)
-{
-	return prof ? cached >> 16 == READ_ONCE(prof->name) : cached != LOCKPROF_UNCACHED;
-}
 
 static unsigned int row_of(struct lockprof_lock *prof, struct lockprof_site *site)
 {
@@ -33,9 +29,16 @@ static unsigned int row_of(struct lockprof_lock *prof, struct lockprof_site *sit
 static unsigned int holder_row(const void *lock, const struct lockprof_lock *prof,
 			       unsigned int flags)
 {
+	const struct task_struct *owner;
+	unsigned int cpu;
+
 	if (prof)
 		return READ_ONCE(prof->hold.start_tb) ? READ_ONCE(prof->hold.row) : 0;
-	return lockprof_holder_row(lock, flags);
+	owner = lock_owner(lock, flags, false, &cpu);
+	if (!owner)
+		return 0;
+	return flags & WAIT_SPIN ? lockprof_row_on_cpu(lock, cpu) :
+				   lockprof_row_of_task(lock, owner);
 }
 
 /* The lock is busy.  Return: the time, for lockprof_acquired() or lockprof_gave_up(). */
@@ -63,6 +66,14 @@ static void record_wait(unsigned int row, const struct lockprof_lock *prof,
 	preempt_enable_notrace();
 }
 
+/* Readers of an rwsem are counted, but their holds are not timed. */
+static noinline void count_reader(const struct lockprof_lock *prof, unsigned int row)
+{
+	preempt_disable_notrace();
+	count_lock(prof, LOCKPROF_READ, row);
+	preempt_enable_notrace();
+}
+
 static __always_inline void take(const void *lock, struct lockprof_lock *prof,
 				 const struct lockprof_site *site, unsigned int row)
 {
@@ -71,8 +82,10 @@ static __always_inline void take(const void *lock, struct lockprof_lock *prof,
 		begin_hold(&prof->hold, row);
 	} else if (site->type < LOCKPROF_MUTEX) {
 		lockprof_take_on_cpu(lock, prof, site->mode, row);
+	} else if (site->mode == LOCKPROF_WRITE) {
+		lockprof_take_by_task(lock, site->type, row);
 	} else {
-		lockprof_take_by_task(lock, prof, site, row);
+		count_reader(prof, row);
 	}
 }
 
@@ -114,21 +127,13 @@ static noinline void wait_for_spinlock(struct named_spinlock *l, struct lockprof
 	acquired_in_full(l, site, &l->prof, wait_start_tb);
 }
 
-/* With spinlock debugging, the inline trylock needs a function that is not exported. */
-static __always_inline bool try_spinlock(raw_spinlock_t *lock)
-{
-	if (IS_ENABLED(CONFIG_DEBUG_SPINLOCK))
-		return _raw_spin_trylock(lock);
-	return __raw_spin_trylock(lock);
-}
-
 /* Only while lockprof_plain is on. */
 void lockprof_spin_lock(struct named_spinlock *l, struct lockprof_site *site)
 	__acquires(&l->lock)
 {
 	u32 cached;
 
-	if (unlikely(!try_spinlock(&l->lock.rlock))) {
+	if (unlikely(!try_inline(raw_spin_trylock, &l->lock.rlock))) {
 		wait_for_spinlock(l, site);
 		return;
 	}

@@ -19,7 +19,7 @@ static bool next_site(unsigned int *row, struct lockprof_row_info *info, u128 *f
 		if (!lockprof_describe_row(*row, info))
 			continue;
 		memset(figures, 0, FIGURES * sizeof(*figures));
-		lockprof_row_read(*row, figures);
+		lockprof_row_read(*row, figures, true);
 		cond_resched();
 		if (!lockprof_is_empty(figures))
 			return true;

@@ -9,14 +9,15 @@
 
 #include "lib/helpers.h"
 #include "lib/life.h"
+#include "lib/preemptible.h"
 #include "lib/symbol.h"
 #include "attribution.h"
 #include "caller.h"
 #include "contention.h"
+#include "cpu_holds.h"
 #include "debugfs.h"
 #include "doings.h"
 #include "hcalls.h"
-#include "holds.h"
 #include "identity.h"
 #include "latency.h"
 #include "objects.h"
@@ -25,6 +26,7 @@
 #include "registry.h"
 #include "stalls.h"
 #include "sysrq.h"
+#include "task_holds.h"
 #include "turns.h"
 #include "wait_rows.h"
 #include "waits.h"
@@ -186,7 +188,6 @@ static void clear(void)
 	run(false);
 	lockprof_figures_clear();
 	lockprof_objects_clear();
-	lockprof_holds_clear();
 	lockprof_doings_clear();
 	lockprof_latency_clear();
 	lockprof_waits_clear();
@@ -214,7 +215,7 @@ static int reserve_named_locks(void)
 	int err;
 
 	mutex_lock(&lp_mutex);
-	err = lockprof_figures_alloc() ?: lockprof_holds_alloc() ?:
+	err = lockprof_figures_alloc() ?: lockprof_cpu_holds_alloc() ?:
 	      lp_area_alloc(&lockprof_waits_area);
 	mutex_unlock(&lp_mutex);
 	return err;
@@ -248,11 +249,12 @@ static const struct lp_life_ops life_ops = {
 
 static const struct lp_step steps[] = {
 	{ .undo = lockprof_free_all },
+	{ .undo = lp_preemptible_exit },
 	{ .run = lp_areas_init, .undo = lp_areas_exit },
 	{ .run = lockprof_figures_init },
 	{ .run = lockprof_registry_init },
 	{ .run = lockprof_objects_init },
-	{ .run = lockprof_holds_init, .undo = lockprof_holds_exit },
+	{ .run = lockprof_task_holds_init, .undo = lockprof_task_holds_exit },
 	{ .run = lockprof_caller_init },
 	{ .run = lockprof_identity_init },
 	{ .run = lockprof_turns_init },

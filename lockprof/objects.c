@@ -94,7 +94,7 @@ static void fold_dead_rows(void)
 
 		if (slot.state != FOLDING)
 			continue;
-		lockprof_row_read(row, figures);
+		lockprof_row_read(row, figures, true);
 		lockprof_add_shared(&lockprof_names[slot.name_id].gone[slot.mode], figures);
 		lockprof_rows_clear(row, 1);
 		raw_spin_lock_irq(&slots_lock);
@@ -235,7 +235,7 @@ struct lockprof_object_sum *lockprof_objects_read(size_t *count)
 		sum->mode = slot.mode;
 		sum->gone = slot.state != LIVE;
 		sum->index = slot.index;
-		lockprof_row_read(row, sum++->figure);
+		lockprof_row_read(row, sum++->figure, true);
 		cond_resched();
 	}
 	for (unsigned int i = 0; i < lockprof_first_site_row(); i++, sum++) {

@@ -46,31 +46,13 @@ static struct {
 	int err;
 } sources[WAIT_KINDS];
 
-static bool spinlocks_traced __read_mostly, others_traced;
-static bool was_attached, holds_kprobes;
+static bool others_traced, was_attached, holds_kprobes;
 static u64 missed_before_reset;
-
-static notrace void on_begin(void *unused, void *lock, unsigned int flags)
-{
-	const unsigned long *frame = __builtin_frame_address(0);
-
-	/* With lockdep a mutex has no fast path, so even a free one comes here. */
-	if (IS_ENABLED(CONFIG_DEBUG_LOCK_ALLOC) && flags == (WAIT_MUTEX | WAIT_SPIN) &&
-	    !mutex_is_locked(lock))
-		return;
-	if (flags != WAIT_SPIN || spinlocks_traced)
-		lockprof_wait_begin(lock, flags, _RET_IP_, *frame);
-}
-
-static notrace void on_end(void *unused, void *lock, int ret)
-{
-	lockprof_wait_end(lock);
-}
 
 /* The end is attached first and detached last, so that every wait that begins also ends. */
 static struct lp_probe tracepoints[] = {
-	{ .name = "contention_end", .func = on_end },
-	{ .name = "contention_begin", .func = on_begin },
+	{ .name = "contention_end", .func = lockprof_on_contention_end },
+	{ .name = "contention_begin", .func = lockprof_on_contention_begin },
 };
 
 struct trial_locks {
@@ -83,7 +65,7 @@ static notrace void on_trial(void *data, void *lock, unsigned int flags)
 	struct trial_locks *locks = data;
 
 	if (lock == &locks->spinlock)
-		spinlocks_traced = true;
+		lockprof_spinlocks_traced = true;
 	else if (lock == &locks->semaphore)
 		others_traced = true;
 }
@@ -122,7 +104,8 @@ static enum method method_for(enum wait_kind kind)
 {
 	if (kind < MUTEXES && !IS_ENABLED(CONFIG_PPC_QUEUED_SPINLOCKS))
 		return BY_SPIN_LOOPS;
-	if (kind == SPINLOCKS ? spinlocks_traced : kind != INTERRUPT_READERS && others_traced)
+	if (kind == SPINLOCKS ? lockprof_spinlocks_traced :
+				kind != INTERRUPT_READERS && others_traced)
 		return BY_TRACEPOINTS;
 	/* These wait in the middle of a function, where no kretprobe can see it. */
 	return kind == OTHER_LOCKS ? BY_NOTHING : BY_SLOW_PATHS;

@@ -34,6 +34,22 @@ static __always_inline u16 task_switches(void)
 	return lp_task_switches();
 }
 
+/* With spinlock debugging, the inline trylocks need functions that are not exported. */
+#define try_inline(trylock, lock) \
+	(IS_ENABLED(CONFIG_DEBUG_SPINLOCK) ? _##trylock(lock) : __##trylock(lock))
+
+/* Whether a site's @cached has the row for a named lock, or for a rebuilt one if @prof is NULL. */
+static __always_inline bool is_cached(u32 cached, const struct lockprof_lock *prof)
+{
+	return prof ? cached >> 16 == READ_ONCE(prof->name) : (u16)cached != (u16)LOCKPROF_UNCACHED;
+}
+
+/* Whether recording runs, below detail=2, and no update of a row was interrupted. */
+static __always_inline bool has_short_way(const struct recorder *recorder)
+{
+	return (s64)(recorder->busy | READ_ONCE(recorder->epoch_tb)) >= 0;
+}
+
 static __always_inline void set_busy(struct recorder *recorder, unsigned long busy)
 {
 	/* Only this CPU's interrupts read the mark, so compiler barriers are enough. */
@@ -101,6 +117,33 @@ static __always_inline void record(unsigned int row, const struct lockprof_lock 
 		add_to(&lockprof_names[prof->name].gone[mode], event);
 }
 
+/* For a lock whose release we may not see, which counts when it is taken.  Preemption is off. */
+static __always_inline bool count_lock(const struct lockprof_lock *prof, enum lockprof_mode mode,
+				       unsigned int row)
+{
+	if (unlikely(READ_ONCE(lockprof_epoch_tb) == LOCKPROF_STOPPED))
+		return false;
+	record(row, prof, mode, (struct event) { .lock = true });
+	return true;
+}
+
+/* The end of a hold that began at @start_tb will not be seen.  Preemption is off. */
+static inline void lose_hold(u64 start_tb)
+{
+	if (start_tb >= READ_ONCE(lockprof_epoch_tb))
+		local_inc(&this_recorder()->lost_holds);
+}
+
+/* Whether a hold that ends now only adds to the sum of its row. */
+static __always_inline bool is_ordinary(struct recorder *recorder, const struct lockprof_hold *hold,
+					u64 now_tb)
+{
+	/* If the timebase went back, the difference has wrapped and looks like a new maximum. */
+	return hold->start_tb >= READ_ONCE(recorder->epoch_tb) &&
+	       now_tb - hold->start_tb <= rows_of(recorder)[hold->row].ordinary_tb &&
+	       hold->preempt_mark == READ_ONCE(*recorder->preempt_word);
+}
+
 /* Whether something that began at @start_tb, and ends now, belongs to the figures. */
 static __always_inline bool is_current(u64 start_tb, u64 now_tb)
 {
@@ -117,6 +160,15 @@ static __always_inline void begin_plain_hold(struct lockprof_hold *hold, unsigne
 	hold->preempt_mark = lockprof_preempt_mark();
 	hold->row = row;
 	hold->start_tb = start_tb;
+}
+
+/* The same in an instruction less, for a caller that has this CPU's @recorder at hand. */
+static __always_inline void begin_short_hold(const struct recorder *recorder,
+					     struct lockprof_hold *hold, unsigned int row)
+{
+	hold->start_tb = mftb();
+	hold->preempt_mark = READ_ONCE(*recorder->preempt_word);
+	hold->row = row;
 }
 
 static __always_inline void begin_hold(struct lockprof_hold *hold, unsigned int row)

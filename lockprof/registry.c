@@ -40,8 +40,11 @@ static struct site *sites __read_mostly;
 static u64 *name_keys __read_mostly, *site_keys __read_mostly;
 static siphash_key_t secret __read_mostly;
 
-/* Find or take the entry for an odd @key; -1 if full.  The caller fills in a @fresh one. */
-static int claim(u64 *keys, unsigned int count, u64 key, bool *fresh)
+/*
+ * Find or take the entry for an odd @key; -1 if full.  Whoever took it may be held up for long,
+ * so every caller that finds it not ready fills it in.  They all write the same bytes.
+ */
+static int claim(u64 *keys, unsigned int count, u64 key)
 {
 	unsigned int at = key >> 32;
 
@@ -50,7 +53,6 @@ static int claim(u64 *keys, unsigned int count, u64 key, bool *fresh)
 
 		at = (at + step) & (count - 1);
 		found = READ_ONCE(keys[at]) ?: cmpxchg(&keys[at], 0, key);
-		*fresh = !found;
 		if (!found || found == key)
 			return at;
 	}
@@ -67,7 +69,6 @@ u16 lockprof_name_id(const char *text, enum lockprof_type type, const char *grou
 		     enum lockprof_kind kind)
 {
 	struct lockprof_label label = { .type = type, .kind = kind };
-	bool fresh;
 	int id;
 
 	/* Zeroed memory makes a spinlock that works, but has no name. */
@@ -75,11 +76,11 @@ u16 lockprof_name_id(const char *text, enum lockprof_type type, const char *grou
 		return 1 + type;
 	strscpy_pad(label.text, text, sizeof(label.text));
 	strscpy_pad(label.group, group ?: "", sizeof(label.group));
-	id = claim(name_keys, lockprof_max_names, siphash(&label, sizeof(label), &secret) | 1,
-		   &fresh);
+	id = claim(name_keys, lockprof_max_names, siphash(&label, sizeof(label), &secret) | 1);
 	if (id < 0)
 		return 1 + type;
-	if (fresh) {
+	/* Pairs with the release below. */
+	if (!smp_load_acquire(&lockprof_names[id].ready)) {
 		lockprof_names[id].label = label;
 		lockprof_names[id].text_hash = hash_text(label.text);
 		/* Pairs with lockprof_describe_row(). */
@@ -147,13 +148,13 @@ static u16 site_row(struct lockprof_site *site, u16 name_id)
 {
 	unsigned int spare_row = name_id * LOCKPROF_MODES + site->mode;
 	u64 hash = READ_ONCE(site->hash) ?: hash_site(site);
-	bool fresh;
 	int at;
 
-	at = claim(site_keys, lockprof_max_sites, (hash ^ spare_row * GOLDEN_RATIO_64) | 1, &fresh);
+	at = claim(site_keys, lockprof_max_sites, (hash ^ spare_row * GOLDEN_RATIO_64) | 1);
 	if (at < 0)
 		return spare_row;
-	if (fresh) {
+	/* Pairs with the release below. */
+	if (!smp_load_acquire(&sites[at].ready)) {
 		sites[at].text_hash = hash;
 		sites[at].name_id = name_id;
 		sites[at].mode = site->mode;

@@ -7,6 +7,8 @@
 #include "identity.h"
 #include "stalls.h"
 
+#define BURST 8
+
 struct lock_stall {
 	struct lp_stall stall;
 	u64 identity;
@@ -17,6 +19,12 @@ struct lock_stall {
 	struct holder holder;
 	char holder_cgroup[CGROUP_PATH_SIZE];
 };
+
+/* The spins that have had entries in the latest millisecond.  Races only let a few more in. */
+static struct {
+	u64 since_tb, longest_tb;
+	unsigned int count;
+} burst ____cacheline_aligned;
 
 static struct lock_stall *lock_stall_of(const struct lp_stall *stall)
 {
@@ -37,13 +45,40 @@ static void commit(struct lock_stall *entry, unsigned long frame)
 	lp_stall_commit(&entry->stall);
 }
 
+/*
+ * A waiter writes its entry while it holds the lock.  If hundreds of CPUs that spin in one
+ * queue all did, that alone would make the next round of waits stalls too, and so on for ever.
+ */
+static bool is_in_convoy(u64 wait_tb)
+{
+	u64 since_tb = READ_ONCE(burst.since_tb), now_tb = mftb();
+	unsigned int count = READ_ONCE(burst.count);
+
+	if (now_tb - since_tb > ppc_tb_freq / MSEC_PER_SEC) {
+		WRITE_ONCE(burst.since_tb, now_tb);
+		WRITE_ONCE(burst.longest_tb, 0);
+		count = 0;
+	}
+	if (count >= BURST && wait_tb / 2 < READ_ONCE(burst.longest_tb))
+		return true;
+	WRITE_ONCE(burst.count, count + 1);
+	WRITE_ONCE(burst.longest_tb, max(wait_tb, READ_ONCE(burst.longest_tb)));
+	return false;
+}
+
 void lockprof_log_wait(const struct wait *wait, u64 wait_tb)
 {
-	struct lp_stall *stall = lp_stall_begin(LP_STALL_LOCK_WAIT, wait->start_tb, wait_tb);
-	struct lock_stall *entry = lock_stall_of(stall);
+	struct lock_stall *entry;
+	struct lp_stall *stall;
 
+	if (wait->flags & WAIT_SPIN && is_in_convoy(wait_tb)) {
+		lp_stall_skip(LP_STALL_LOCK_WAIT, wait_tb);
+		return;
+	}
+	stall = lp_stall_begin(LP_STALL_LOCK_WAIT, wait->start_tb, wait_tb);
 	if (!stall)
 		return;
+	entry = lock_stall_of(stall);
 	if (wait->flags & WAIT_SPIN && !lockprof_why_no_preempted())
 		stall->preempted = wait->mark != lockprof_preempt_mark();
 	entry->identity = wait->identity;
@@ -60,7 +95,7 @@ void lockprof_log_hold(const struct lockprof_hold *hold, u64 hold_tb, int preemp
 		       struct hcall_sum hcalls)
 {
 	struct lp_stall *stall = lp_stall_begin(LP_STALL_LOCK_HOLD, hold->start_tb, hold_tb);
-	unsigned long frame = *(unsigned long *)__builtin_frame_address(0);
+	unsigned long frame = LP_CALLER_SP;
 	struct lock_stall *entry = lock_stall_of(stall);
 
 	if (!stall)

@@ -2,13 +2,20 @@
 /*
  * The SysRq key, which prints the worst locks on the console.  It is for a machine
  * that is stuck, so it takes no lock and allocates nothing.
+ *
+ * The key may have interrupts off.  Adding up the figures of very many CPUs would take too long
+ * for that, so a worker prints those.  The waits in progress are always printed at once.
  */
 #include <linux/sysrq.h>
+#include <linux/workqueue.h>
 
 #include "lib/helpers.h"
 #include "contention.h"
 #include "registry.h"
 #include "sysrq.h"
+#include "waits.h"
+
+#define MOST_CPUS_AT_ONCE 64
 
 /* The figures of a name in one mode, and its worst site. */
 struct total {
@@ -18,6 +25,8 @@ struct total {
 };
 
 static struct total *totals;
+
+enum { PRINTING_TOTALS, PRINTING_WAITS };
 static unsigned long printing;
 
 /* Under lp_mutex.  A key of 0 is none. */
@@ -34,7 +43,7 @@ static bool is_worse(const u128 *a, const u128 *b)
 	return a[FIGURE_LOCKS] > b[FIGURE_LOCKS];
 }
 
-static void sum_names(void)
+static void sum_names(bool may_sleep)
 {
 	memset(totals, 0, lockprof_first_site_row() * sizeof(*totals));
 	for (unsigned int row = 0; row < lockprof_first_object_row(); row++) {
@@ -45,7 +54,7 @@ static void sum_names(void)
 		if (!lockprof_describe_row(row, &info))
 			continue;
 		total = &totals[info.name_id * LOCKPROF_MODES + info.mode];
-		lockprof_row_read(row, figures);
+		lockprof_row_read(row, figures, may_sleep);
 		lockprof_merge(total->figure, figures);
 		if (!lockprof_is_empty(figures) && !is_worse(total->worst, figures)) {
 			memcpy(total->worst, figures, sizeof(figures));
@@ -78,14 +87,14 @@ static void print_total(const struct total *total)
 }
 
 /* KERN_CRIT reaches the console even on a machine that was booted with "quiet". */
-static void print_worst(lp_sysrq_key_t key)
+static void print_totals(bool may_sleep)
 {
-	if (test_and_set_bit_lock(0, &printing))
+	if (test_and_set_bit_lock(PRINTING_TOTALS, &printing))
 		return;
 
 	pr_crit("%10s %12s %10s %12s %12s %9s  %s\n", "locks", "hold_us", "blocks", "wait_us",
 		"max_wait_us", "preempted", "type, mode, name and worst site");
-	sum_names();
+	sum_names(may_sleep);
 	for (int i = 0; i < LOCKPROF_WORST; i++) {
 		struct total *worst = totals;
 
@@ -97,8 +106,31 @@ static void print_worst(lp_sysrq_key_t key)
 		print_total(worst);
 		memset(worst, 0, sizeof(*worst));
 	}
-	lockprof_contention_print();
-	clear_bit_unlock(0, &printing);
+	lockprof_contention_print_waited(may_sleep);
+	clear_bit_unlock(PRINTING_TOTALS, &printing);
+}
+
+static void print_totals_later(struct work_struct *work)
+{
+	print_totals(true);
+}
+
+static DECLARE_WORK(totals_work, print_totals_later);
+
+static void print_worst(lp_sysrq_key_t key)
+{
+	bool is_large = cpumask_weight(&lockprof_waits_area.cpus) > MOST_CPUS_AT_ONCE;
+
+	if (!is_large)
+		print_totals(false);
+	if (!test_and_set_bit_lock(PRINTING_WAITS, &printing)) {
+		lockprof_contention_print_waiting(is_large);
+		clear_bit_unlock(PRINTING_WAITS, &printing);
+	}
+	if (is_large) {
+		pr_crit("the totals follow when a worker gets to run\n");
+		queue_work(system_unbound_wq, &totals_work);
+	}
 }
 
 static char help[24];
@@ -185,4 +217,5 @@ void lockprof_sysrq_exit(void)
 	move_to(0);
 	is_live = false;
 	mutex_unlock(&lp_mutex);
+	cancel_work_sync(&totals_work);
 }

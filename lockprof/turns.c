@@ -32,10 +32,10 @@ struct history {
 
 static struct history *histories __read_mostly;
 
-/* Interrupts are off. */
+/* Preemption is off. */
 static __always_inline struct history *get_history(const void *lock)
 {
-	struct history *history = &histories[hash_ptr(lock, HISTORY_BITS)];
+	struct history *history = &histories[hash_32((unsigned long)lock, HISTORY_BITS)];
 
 	if (unlikely(cmpxchg_acquire(&history->is_busy, 0, 1)))
 		return NULL;
@@ -80,33 +80,50 @@ static __always_inline void end_turn(const struct history *history, struct holde
 }
 
 /* A signal can end a wait without the lock. */
-static __always_inline bool has_got_lock(const struct wait *wait)
+static __always_inline bool has_got_lock(const void *lock, unsigned int flags)
 {
-	const struct rw_semaphore *rwsem = wait->lock;
+	const struct rw_semaphore *rwsem = lock;
 	unsigned int cpu;
 
-	if (wait->flags & WAIT_SPIN)
-		return true;
-	if (wait->flags == WAIT_READ)
+	if (flags == WAIT_READ)
 		return atomic_long_read(&rwsem->owner) & OWNER_IS_READER;
-	return lock_owner(wait->lock, wait->flags, false, &cpu) == current;
+	return flags & WAIT_SPIN || lock_owner(lock, flags, false, &cpu) == current;
 }
 
-static __always_inline void begin_turn(struct history *history, const struct wait *wait, u64 now_tb)
+/* Return: the new holder; NULL for readers, which hold a lock together. */
+static __always_inline struct holder *begin_turn(struct history *history, unsigned int flags,
+						 u64 now_tb)
 {
 	struct holder *holder = &history->last;
 
 	history->last_tb = now_tb;
 	holder_clear(holder);
-	/* Readers hold a lock together, so none of them is the holder. */
-	if (wait->flags & WAIT_READ)
-		return;
+	if (flags & WAIT_READ)
+		return NULL;
 	holder_set_task(holder, current);
-	if (wait->flags & WAIT_SPIN)
+	if (flags & WAIT_SPIN)
 		holder_set_cpu(holder, raw_smp_processor_id());
-	holder->stack = wait->stack;
-	holder->cgroup = wait->cgroup;
-	holder->row = wait->named ? wait->named->row : wait->row;
+	return holder;
+}
+
+static __always_inline void note_turn(const void *lock, unsigned int flags, u64 now_tb)
+{
+	struct history *history = has_got_lock(lock, flags) ? get_history(lock) : NULL;
+
+	if (history) {
+		begin_turn(history, flags, now_tb);
+		put_history(history);
+	}
+}
+
+/* In place of lockprof_settle(), for a sleep whose holder nobody will ask for. */
+void lockprof_note_turn(const void *lock, unsigned int flags, u64 now_tb)
+{
+	/* The constant lets the compiler drop what is for other kinds. */
+	if (flags == WAIT_MUTEX)
+		note_turn(lock, WAIT_MUTEX, now_tb);
+	else if (is_rwsem(flags))
+		note_turn(lock, flags, now_tb);
 }
 
 /*
@@ -117,6 +134,7 @@ void lockprof_settle(struct wait *wait, u64 now_tb)
 {
 	struct history *history = get_history(wait->lock);
 	u64 wait_tb = now_tb - wait->start_tb, turn_tb = wait_tb, age_tb;
+	struct holder *next = NULL;
 
 	if (unlikely(!history)) {
 		lockprof_judge_holder(&wait->holder);
@@ -137,8 +155,13 @@ void lockprof_settle(struct wait *wait, u64 now_tb)
 		history->from_tb = now_tb - turn_tb;
 		history->to_tb = now_tb;
 	}
-	if (has_got_lock(wait))
-		begin_turn(history, wait, now_tb);
+	if (has_got_lock(wait->lock, wait->flags))
+		next = begin_turn(history, wait->flags, now_tb);
+	if (next) {
+		next->stack = wait->stack;
+		next->cgroup = wait->cgroup;
+		next->row = wait->named ? wait->named->row : wait->row;
+	}
 	put_history(history);
 }
 

@@ -13,10 +13,9 @@
  * @frame: the stack frame of that code, or 0
  * @identity: see identity.h
  * @stack: a token for the waiter's stack, or NOT_SEEN
- * @task: for a spin, the task on its CPU
+ * @stint: for a spin, that of the task on its CPU
  * @sp: for a spin; tells an interrupt's wait for the same lock from this one
  * @named: the wait for a named or rebuilt lock inside which the kernel began this one
- * @switches: for a spin, those of @task
  * @attachment: tells a wait whose end was missed while kernel=1 was off
  * @mark: for a spin, lockprof_preempt_mark() at the start
  * @cgroup: a token for the waiter's cgroup, or NOT_SEEN
@@ -32,10 +31,9 @@ struct wait {
 	unsigned long frame;
 	u64 identity;
 	u64 stack;
-	const struct task_struct *task;
+	unsigned long stint;
 	unsigned long sp;
 	struct wait *named;
-	u16 switches;
 	u16 attachment;
 	__be32 mark;
 	u32 cgroup;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * For kernel=1: each CPU's sums of waits by site and lock, and their histograms.  Only the
- * CPU itself adds to them, with interrupts off.
+ * CPU itself adds to them, and it takes a new row or cell only with interrupts off.
  *
  * A row uses few of a histogram's buckets, so those are cells in a table of their own.
  */
@@ -63,10 +63,15 @@ static inline u64 cell_count(u64 cell)
 	return cell & (BIT_ULL(COUNT_BITS) - 1);
 }
 
+static __always_inline u64 cell_key(size_t row, u64 wait_tb)
+{
+	return 1 + row * LP_HISTOGRAM_BUCKETS + lp_histogram_bucket(wait_tb);
+}
+
 /* After cells have been freed a key may have two, so readers add them up. */
 static __always_inline void count_in_cell(struct wait_rows *own, size_t row, u64 wait_tb)
 {
-	const u64 key = 1 + row * LP_HISTOGRAM_BUCKETS + lp_histogram_bucket(wait_tb);
+	const u64 key = cell_key(row, wait_tb);
 	size_t at = hash_32(key, CELL_BITS);
 
 	static_assert(WAIT_ROWS * LP_HISTOGRAM_BUCKETS < BIT(64 - COUNT_BITS));
@@ -94,6 +99,27 @@ static __always_inline void sum_wait(const struct wait *wait, u64 wait_tb)
 		row = &own->other;
 	add_wait(row->figure, wait_tb);
 	add_preempted(row->figure, wait, wait_tb);
+}
+
+/* The same, if the row and the cell are each in the first place where they can be. */
+static __always_inline bool try_sum_sleep(const struct wait *wait, u64 wait_tb)
+{
+	const struct wait_rows *own = raw_cpu_ptr(&lockprof_wait_rows);
+	size_t at = lp_keyed_home(WAIT_ROWS, wait->site, wait->identity, wait->flags);
+	struct wait_row *row = &own->table->rows[at];
+	u64 key, count, *cell;
+
+	if (unlikely(READ_ONCE(row->key[KEY_SITE]) != wait->site ||
+		     row->key[KEY_LOCK] != wait->identity || row->key[KEY_FLAGS] != wait->flags))
+		return false;
+	key = cell_key(at, wait_tb);
+	cell = &own->cells[hash_32(key, CELL_BITS)];
+	count = READ_ONCE(*cell);
+	if (unlikely(count >> COUNT_BITS != key))
+		return false;
+	WRITE_ONCE(*cell, count + 1);
+	add_wait(row->figure, wait_tb);
+	return true;
 }
 
 int lockprof_wait_rows_alloc(void);

@@ -213,7 +213,7 @@ static void put_spin(struct reading *reading, unsigned int cpu, const struct cpu
 
 	/* A wait whose end was not seen stays until its CPU next spins. */
 	if (read_wait(reading, &waits->spins[at], task) && at < READ_ONCE(waits->depth) &&
-	    wait->task == task && wait->switches == (u16)(task->nvcsw + task->nivcsw)) {
+	    wait->stint == stint_of(task)) {
 		bool is_own = !wait->frame ||
 			      wait->frame - (unsigned long)task->stack < THREAD_SIZE;
 

@@ -30,9 +30,7 @@ struct lp_area lockprof_waits_area = {
 };
 
 struct sleepers *lockprof_sleepers __read_mostly;
-
-/* Until a named lock has had a sleeper, the kernel's waits need not look for one. */
-static bool has_named_sleepers __read_mostly;
+bool lockprof_spinlocks_traced __read_mostly;
 
 /* How often the probes have been detached.  A wait of the kernel's from before never ends. */
 static u16 attachment __read_mostly;
@@ -75,8 +73,7 @@ static __always_inline struct wait *newest_spin(struct cpu_waits *waits)
 	for (; waits->depth; waits->depth--) {
 		struct wait *wait = &waits->spins[waits->depth - 1];
 
-		if (likely(wait->task == current && wait->switches == task_switches() &&
-			   !is_abandoned(wait)))
+		if (likely(wait->stint == stint_of(current) && !is_abandoned(wait)))
 			return wait;
 	}
 	return NULL;
@@ -90,37 +87,46 @@ static __always_inline struct wait *new_spin(struct cpu_waits *waits, unsigned l
 		return NULL;
 	WRITE_ONCE(wait->start_tb, 0);
 	waits->depth++;
-	wait->task = current;
-	wait->switches = task_switches();
+	wait->stint = stint_of(current);
 	wait->sp = sp;
 	wait->mark = lockprof_preempt_mark();
 	return wait;
 }
 
-static __always_inline struct wait *my_sleep(unsigned long tag)
+static __always_inline struct wait *my_sleep(void)
 {
 	struct sleepers *set = sleepers_of(current);
-	int way = find_sleeper(set, (unsigned long)current + tag);
+	int way = find_sleeper(set, (unsigned long)current);
 
 	return way < 0 ? NULL : &set->waits[way];
 }
 
-static __always_inline struct wait *new_sleep(unsigned long tag)
+static __always_inline bool claim_way(struct sleepers *set, int way, unsigned long tag)
 {
-	struct sleepers *set = sleepers_of(current);
+	return !READ_ONCE(set->tasks[way]) &&
+	       !cmpxchg_acquire(&set->tasks[way], 0, (unsigned long)current + tag);
+}
 
-	for (int way = 0; way < SLEEPER_WAYS; way++)
-		if (!READ_ONCE(set->tasks[way]) &&
-		    !cmpxchg_acquire(&set->tasks[way], 0, (unsigned long)current + tag))
+static __always_inline struct wait *new_sleep(struct sleepers *set, unsigned long tag)
+{
+	if (likely(claim_way(set, 0, tag)))
+		return set->waits;
+	for (int way = 1; way < SLEEPER_WAYS; way++) {
+		if (claim_way(set, way, tag)) {
+			atomic_inc(&set->spilled);
 			return &set->waits[way];
+		}
+	}
 	return NULL;
 }
 
 static __always_inline void free_sleep(struct sleepers *set, int way)
 {
 	WRITE_ONCE(set->waits[way].start_tb, 0);
-	/* Pairs with new_sleep(). */
+	/* Pairs with claim_way(). */
 	smp_store_release(&set->tasks[way], 0);
+	if (way)
+		atomic_dec(&set->spilled);
 }
 
 /* Fill in what all waits have.  Return: the holder, or NULL. */
@@ -128,6 +134,9 @@ static __always_inline struct task_struct *describe(struct wait *wait, const voi
 						    unsigned int flags, unsigned int row,
 						    unsigned long ip, unsigned long sp)
 {
+	/* The lock changes hands all the time, so look at it first. */
+	struct task_struct *holder = find_holder(&wait->holder, lock, flags);
+
 	wait->lock = lock;
 	wait->flags = flags;
 	wait->row = row;
@@ -136,7 +145,7 @@ static __always_inline struct task_struct *describe(struct wait *wait, const voi
 	wait->cgroup = NOT_SEEN;
 	wait->frame = sp;
 	wait->site = lockprof_caller(ip, &wait->frame);
-	return find_holder(&wait->holder, lock, flags);
+	return holder;
 }
 
 static __always_inline void publish(struct wait *wait, u64 start_tb)
@@ -176,7 +185,7 @@ static __always_inline bool is_inner_lock(const struct wait *spin, const void *l
 
 	if (spin && (size_t)(lock - spin->lock) < sizeof(arch_rwlock_t))
 		return spin->flags != WAIT_SPIN;
-	sleep = my_sleep(0);
+	sleep = my_sleep();
 	return sleep && sleep->start_tb && (size_t)(lock - sleep->lock) < sizeof(struct mutex);
 }
 
@@ -185,22 +194,24 @@ static __always_inline void begin_kernel_wait(struct wait *wait, struct wait *ou
 					      const void *lock, unsigned int flags,
 					      unsigned long ip, unsigned long sp)
 {
-	const struct task_struct *holder = describe(wait, lock, flags, 0, ip, sp);
+	const struct task_struct *holder;
 
-	wait->named = NULL;
-	wait->identity = lockprof_static_lock(lock);
-	if (unlikely(outer) && outer->row && outer->lock == lock) {
-		wait->named = outer;
-		wait->identity = wait->identity ?: outer->identity;
-		wait->holder.row = outer->holder.row;
+	wait->named = unlikely(outer) && outer->row && outer->lock == lock ? outer : NULL;
+	holder = describe(wait, lock, flags, 0, ip, sp);
+	/* From here on use the copies in @wait, so that few registers have to be saved. */
+	wait->identity = lockprof_static_lock(wait->lock);
+	if (unlikely(wait->named)) {
+		wait->identity = wait->identity ?: wait->named->identity;
+		wait->holder.row = wait->named->holder.row;
 	}
-	if (!wait->identity && flags != WAIT_MUTEX)
-		wait->identity = lockprof_identify(lock, flags, holder);
+	if (!wait->identity && wait->flags != WAIT_MUTEX)
+		wait->identity = lockprof_identify(wait->lock, wait->flags, holder);
 	if (lockprof_charges(DETAIL_WAITS))
 		lockprof_witness(wait, holder);
 	publish(wait, now_tb);
 }
 
+/* In the next two, an @ip of 0 stands for their own caller. */
 static noinline void begin_spin(const void *lock, unsigned int flags, unsigned long ip,
 				unsigned long sp)
 {
@@ -222,27 +233,29 @@ static noinline void begin_spin(const void *lock, unsigned int flags, unsigned l
 		wait->row = 0;
 		publish(wait, now_tb);
 	} else {
-		begin_kernel_wait(wait, outer, now_tb, lock, flags, ip, sp);
+		begin_kernel_wait(wait, outer, now_tb, lock, flags, ip ?: _RET_IP_,
+				  ip ? sp : LP_CALLER_SP);
 	}
 	put_waits(waits, irq_flags);
 }
 
 /*
- * A task waits for one lock at a time, so an @old entry of its own is stale.  No interrupt
+ * A task waits for one lock at a time, so if it has a @way already, that is stale.  No interrupt
  * touches a task's entry, so they can stay on.
  */
 static noinline void begin_sleep(const void *lock, unsigned int flags, unsigned long ip,
-				 unsigned long sp, struct wait *old)
+				 unsigned long sp, struct sleepers *set, int way)
 {
 	u64 now_tb = mftb();
 	struct cpu_waits *waits;
 	struct wait *wait;
 
 	preempt_disable_notrace();
-	wait = old ?: new_sleep(0);
+	wait = way >= 0 ? &set->waits[way] : new_sleep(set, 0);
 	if (likely(wait)) {
-		begin_kernel_wait(wait, has_named_sleepers ? my_sleep(SLEEPER_IS_NAMED) : NULL,
-				  now_tb, lock, flags, ip, sp);
+		way = find_sleeper(set, (unsigned long)current + SLEEPER_IS_NAMED);
+		begin_kernel_wait(wait, way < 0 ? NULL : &set->waits[way], now_tb, lock, flags,
+				  ip ?: _RET_IP_, ip ? sp : LP_CALLER_SP);
 	} else {
 		waits = raw_cpu_read(cpu_waits);
 		waits->lost++;
@@ -250,19 +263,52 @@ static noinline void begin_sleep(const void *lock, unsigned int flags, unsigned 
 	preempt_enable_notrace();
 }
 
-/* For kernel=1.  @ip and @sp are where to start looking for the site: see lockprof_caller(). */
-void lockprof_wait_begin(const void *lock, unsigned int flags, unsigned long ip, unsigned long sp)
+/* The commonest case of that: a traced mutex, whose wait is the only one in its set. */
+static noinline void begin_mutex(const void *lock, struct sleepers *set)
 {
-	struct wait *old;
+	u64 now_tb = mftb();
 
-	if ((flags & (WAIT_SPIN | WAIT_MUTEX)) == WAIT_SPIN) {
-		begin_spin(lock, flags, ip, sp);
+	preempt_disable_notrace();
+	begin_kernel_wait(set->waits, NULL, now_tb, lock, WAIT_MUTEX, _RET_IP_, LP_CALLER_SP);
+	preempt_enable_notrace();
+}
+
+static __always_inline void begin(const void *lock, unsigned int flags, unsigned long ip,
+				  unsigned long sp)
+{
+	struct sleepers *set;
+	int way;
+
+	if (flags & WAIT_MUTEX) {
+		flags = WAIT_MUTEX;
+	} else if (flags & WAIT_SPIN) {
+		if (ip || flags != WAIT_SPIN || lockprof_spinlocks_traced)
+			begin_spin(lock, flags, ip, sp);
 		return;
 	}
 	/* A mutex begins again whenever it changes between spinning and sleeping. */
-	old = my_sleep(0);
-	if (!old || old->lock != lock)
-		begin_sleep(lock, flags & WAIT_MUTEX ? WAIT_MUTEX : flags, ip, sp, old);
+	set = sleepers_of(current);
+	way = find_sleeper(set, (unsigned long)current);
+	if (way >= 0 && set->waits[way].lock == lock)
+		return;
+	if (!ip && flags == WAIT_MUTEX && !atomic_read(&set->spilled) && claim_way(set, 0, 0))
+		begin_mutex(lock, set);
+	else
+		begin_sleep(lock, flags, ip, sp, set, way);
+}
+
+/* For kprobes.  @ip and @sp are where to start looking for the site: see lockprof_caller(). */
+void lockprof_wait_begin(const void *lock, unsigned int flags, unsigned long ip, unsigned long sp)
+{
+	begin(lock, flags, ip, sp);
+}
+
+void lockprof_on_contention_begin(void *unused, void *lock, unsigned int flags)
+{
+	/* With lockdep a mutex has no fast path, so even a free one comes here. */
+	if (!IS_ENABLED(CONFIG_DEBUG_LOCK_ALLOC) || flags != (WAIT_MUTEX | WAIT_SPIN) ||
+	    mutex_is_locked(lock))
+		begin(lock, flags, 0, 0);
 }
 
 /* A spinlock's history is one more cache line to pass around with it, so that needs detail=1. */
@@ -293,9 +339,8 @@ static __always_inline void end_kernel_wait(struct wait *wait, u64 now_tb)
 	}
 }
 
-void lockprof_wait_end(const void *lock)
+static noinline void end_in_full(const void *lock, u64 now_tb)
 {
-	u64 now_tb = mftb();
 	unsigned long irq_flags;
 	struct cpu_waits *waits = get_waits(&irq_flags, false);
 	struct sleepers *set = NULL;
@@ -320,6 +365,46 @@ void lockprof_wait_end(const void *lock)
 	put_waits(waits, irq_flags);
 }
 
+/*
+ * Most waits are sleeps that are far too short for a stall, and go to sums that exist already.
+ * No interrupt adds to a sleep's sums, so for those they can stay on.
+ */
+static __always_inline bool try_end_sleep(const void *lock, u64 now_tb)
+{
+	const struct cpu_waits *waits = raw_cpu_read(cpu_waits);
+	struct sleepers *set = sleepers_of(current);
+	const struct wait *wait = set->waits;
+	unsigned int flags;
+	u64 wait_tb;
+
+	if (lockprof_charges(DETAIL_WAITS) || waits->depth ||
+	    READ_ONCE(set->tasks[0]) != (unsigned long)current || wait->lock != lock || wait->named)
+		return false;
+	wait_tb = now_tb - wait->start_tb;
+	if (wait->start_tb < READ_ONCE(lockprof_epoch_tb) || wait_tb >> 32 ||
+	    wait_tb >= READ_ONCE(lp_stall_tb) / SHORT_TURNS || !try_sum_sleep(wait, (u32)wait_tb))
+		return false;
+	flags = wait->flags;
+	free_sleep(set, 0);
+	lockprof_note_turn(lock, flags, now_tb);
+	return true;
+}
+
+void lockprof_on_contention_end(void *unused, void *lock, int ret)
+{
+	u64 now_tb = mftb();
+
+	preempt_disable_notrace();
+	if (!try_end_sleep(lock, now_tb))
+		end_in_full(lock, now_tb);
+	preempt_enable_notrace();
+}
+
+void lockprof_wait_end(const void *lock)
+{
+	end_in_full(lock, mftb());
+}
+
 /* Return: the time, by which lockprof_named_wait_end() knows the wait. */
 u64 lockprof_named_wait_begin(const void *lock, unsigned int flags, unsigned int row,
 			      unsigned int holder_row)
@@ -335,9 +420,7 @@ u64 lockprof_named_wait_begin(const void *lock, unsigned int flags, unsigned int
 		newest_spin(waits);
 		wait = new_spin(waits, 0);
 	} else {
-		if (unlikely(!has_named_sleepers))
-			WRITE_ONCE(has_named_sleepers, true);
-		wait = new_sleep(SLEEPER_IS_NAMED);
+		wait = new_sleep(sleepers_of(current), SLEEPER_IS_NAMED);
 	}
 	if (likely(wait)) {
 		describe(wait, lock, flags, row, _RET_IP_, LP_CALLER_SP);
@@ -410,7 +493,7 @@ void lockprof_waits_clear(void)
 {
 	struct cpu_waits *waits;
 
-	for_each_in_area(waits, &lockprof_waits_area)
+	for_each_in_area_resched(waits, &lockprof_waits_area)
 		WRITE_ONCE(waits->lost, 0);
 }
 
@@ -419,7 +502,7 @@ void lockprof_waits_info(struct seq_file *m)
 	struct cpu_waits *waits;
 	u64 lost = 0;
 
-	for_each_in_area(waits, &lockprof_waits_area)
+	for_each_in_area_resched(waits, &lockprof_waits_area)
 		lost += READ_ONCE(waits->lost);
 	lp_info_u64(m, "limit.waits", MAX_SLEEPERS);
 	lp_info_u64(m, "lost.waits", lost);

@@ -186,7 +186,7 @@ void lockprof_witness_exit(void)
 	const struct question *question;
 
 	await_answer(&reading.question);
-	for_each_in_area(question, &questions)
+	for_each_in_area_resched(question, &questions)
 		await_answer(question);
 	/* The last answers have yet to return, with interrupts off. */
 	synchronize_rcu();

@@ -103,22 +103,28 @@ void perfmon_attribution_run(void)
 	lp_ledger_run(&perfmon_ledger, is_on && lp_span.running);
 }
 
+/* A sampler may be there though its counter is not in use, and is then used later as it is. */
+static void hand_out_book(const struct perfmon_event *event, const struct perfmon_cpu *cpu)
+{
+	struct perfmon_sampler *sampler = cpu->counters[event->slot].sampler;
+
+	if (sampler && !event->handler)
+		/* The handler must find the book prepared. */
+		smp_store_release(&sampler->book, perfmon_book_of(cpu->number));
+}
+
 static void hand_out_books(bool on)
 {
-	const struct perfmon_counter *counter;
+	const struct perfmon_cpu *cpu;
 	struct perfmon_context *ctx;
 	struct perfmon_event *event;
-	unsigned int number;
 
 	cpus_read_lock();
 	WRITE_ONCE(is_on, on);
 	list_for_each_entry(ctx, &perfmon_contexts, node)
 		for_each_event(event, ctx)
-			for_each_counter(counter, number, event)
-				if (counter->sampler && !event->handler)
-					/* The handler must find the book prepared. */
-					smp_store_release(&counter->sampler->book,
-							  perfmon_book_of(number));
+			for_each_in_area_resched(cpu, &ctx->cpus)
+				hand_out_book(event, cpu);
 	cpus_read_unlock();
 }
 

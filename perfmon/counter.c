@@ -40,7 +40,7 @@ static void close_all(struct perfmon_context *ctx)
 {
 	struct perfmon_cpu *cpu;
 
-	for_each_in_area(cpu, &ctx->cpus)
+	for_each_in_area_resched(cpu, &ctx->cpus)
 		close_cpu(cpu, false);
 	perfmon_turns_enrol();
 }
@@ -125,6 +125,7 @@ int perfmon_counters_open(struct perfmon_context *ctx, unsigned long needed)
 	for_each_cpu(number, &ctx->cpus.cpus) {
 		err = err ?: open_cpu(ctx, number, needed);
 		perfmon_turns_deal(number);
+		cond_resched();
 	}
 	up_write(&perfmon_turns_lock);
 	return err;
@@ -188,7 +189,7 @@ void perfmon_counters_reset(struct perfmon_context *ctx)
 
 	perfmon_set_layout(ctx, ctx->layout);
 	down_write(&perfmon_turns_lock);
-	for_each_in_area(cpu, &ctx->cpus) {
+	for_each_in_area_resched(cpu, &ctx->cpus) {
 		perfmon_on_cpu(cpu->number, reset_cpu, cpu);
 		close_cpu(cpu, true);
 		for_each_set_bit(slot, &cpu->used, PERFMON_MAX_EVENTS)

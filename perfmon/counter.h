@@ -83,13 +83,13 @@ struct perfmon_cpu {
 };
 
 /*
- * perf's count of an open counter.  Call on its own CPU with interrupts off.  Even a counter
- * with pid= is bound to one CPU, so an active counter is always on this CPU's PMU.
+ * perf's count of an open counter.  Call on its own CPU with PMU interrupts masked.  Even a
+ * counter with pid= is bound to one CPU, so an active counter is always on this CPU's PMU.
  */
 static __always_inline u64 perfmon_raw(struct perf_event *perf)
 {
 	if (likely(READ_ONCE(perf->state) == PERF_EVENT_STATE_ACTIVE))
-		perf->pmu->read(perf);
+		return __perfmon_count(perf);
 	return local64_read(&perf->count);
 }
 

@@ -34,13 +34,15 @@ static size_t sum_context(struct perfmon_context *ctx, u128 *losses)
 	struct perfmon_event *event;
 	unsigned int number;
 
-	on_each_cpu(perfmon_update_here, ctx, true);
+	lp_on_each_cpu(perfmon_update_here, ctx);
 	for_each_event(event, ctx) {
-		perfmon_event_losses(event, losses);
+		perfmon_event_losses(event, losses, true);
 		bytes += event->profile.bytes;
-		for_each_counter(counter, number, event)
+		for_each_counter(counter, number, event) {
 			bytes += perfmon_sampler_bytes(counter->sampler) +
 				 (counter->perf ? sizeof(struct perf_event) : 0);
+			cond_resched();
+		}
 	}
 	list_for_each_entry(region, &ctx->regions, node)
 		perfmon_region_losses(region, losses);
@@ -118,6 +120,7 @@ static void show_counter(struct seq_file *m, const struct perfmon_event *event,
 	lp_put_word(m, event->scope ? NULL : perfmon_counted_as(event->spec.code, event->code));
 	lp_put_known(m, event->group, event->group);
 	lp_end_row(m);
+	cond_resched();
 }
 
 static int show_counters(struct seq_file *m)
@@ -130,7 +133,7 @@ static int show_counters(struct seq_file *m)
 	/* A change of turns in between would give the events of a group different times. */
 	down_write(&perfmon_turns_lock);
 	list_for_each_entry(ctx, &perfmon_contexts, node) {
-		on_each_cpu(perfmon_update_here, ctx, true);
+		lp_on_each_cpu(perfmon_update_here, ctx);
 		for_each_event(event, ctx)
 			for_each_counter(counter, number, event)
 				show_counter(m, event, counter, number);
@@ -145,7 +148,7 @@ static void show_times(struct seq_file *m, const struct perfmon_region *region, 
 	const struct perfmon_timing_cpu *timing;
 	bool is_timed = region->timing.bytes;
 
-	for_each_in_area(timing, &region->timing) {
+	for_each_in_area_resched(timing, &region->timing) {
 		wall_tb += READ_ONCE(timing->events[slot].wall_tb);
 		waiting_tb += READ_ONCE(timing->events[slot].waiting_tb);
 		cpu_tb += READ_ONCE(timing->events[slot].cpu_tb);
@@ -161,7 +164,7 @@ static void show_region(struct seq_file *m, const struct perfmon_region *region,
 	u128 calls = 0, count = 0, lost = region->missed;
 	const struct perfmon_region_cpu *figures;
 
-	for_each_in_area(figures, &region->figures) {
+	for_each_in_area_resched(figures, &region->figures) {
 		const struct perfmon_passages *passages = &figures->events[event->slot];
 
 		calls += READ_ONCE(passages->calls);
@@ -203,7 +206,7 @@ static int show_latency(struct seq_file *m)
 		for (unsigned int bucket = 0; bucket < LP_HISTOGRAM_BUCKETS; bucket++) {
 			u128 calls = 0;
 
-			for_each_in_area(timing, &region->timing)
+			for_each_in_area_resched(timing, &region->timing)
 				calls += READ_ONCE(timing->wall.calls[bucket]);
 			if (!calls)
 				continue;
@@ -211,7 +214,6 @@ static int show_latency(struct seq_file *m)
 			lp_put_sum(m, region->since_tb);
 			lp_put_bucket(m, bucket, calls);
 		}
-		cond_resched();
 	}
 	return 0;
 }

@@ -152,7 +152,7 @@ void perfmon_events_remove(struct perfmon_context *ctx, unsigned long slots)
 	for_each_set_bit(slot, &slots, PERFMON_MAX_EVENTS) {
 		if (!ctx->events[slot])
 			continue;
-		perfmon_event_losses(ctx->events[slot], perfmon_past_losses);
+		perfmon_event_losses(ctx->events[slot], perfmon_past_losses, true);
 		sampling |= perfmon_is_sampling(ctx->events[slot]);
 	}
 	if (sampling)

@@ -3,6 +3,7 @@
  * The parameter "functions": a list of probes, whose regions belong to the default context.
  */
 #include <linux/ctype.h>
+#include <linux/mm.h>
 #include <linux/slab.h>
 
 #include "call.h"
@@ -67,15 +68,16 @@ static void detach(struct function *function)
 
 static int check_name(const char *name)
 {
-	const char *colon = strchr(name, ':'), *symbol = colon ? colon + 1 : name;
+	const char *colon = strchr(name, ':'), *symbol = colon ? colon + 1 : name, *end = name;
 
 	if (strlen(name) > MAX_FUNCTION_NAME)
 		return perfmon_fail(-E2BIG, "function \"%*pE...\": longer than %d bytes", 40,
 				    name, MAX_FUNCTION_NAME);
-	for (const char *c = name; *c; c++)
-		if (!isascii(*c) || !(isalnum(*c) || strchr("_.:", *c)) || isdigit(*symbol))
-			return perfmon_fail(-EINVAL, "function \"%*pE\": not a symbol's name",
-					    (int)strlen(name), name);
+	while (isascii(*end) && (isalnum(*end) || (*end && strchr("_.:", *end))))
+		end++;
+	if (*end || isdigit(*symbol))
+		return perfmon_fail(-EINVAL, "function \"%*pE\": not a symbol's name",
+				    (int)strlen(name), name);
 	return 0;
 }
 
@@ -117,6 +119,24 @@ static struct function *find(const struct list_head *list, const char *name)
 	return NULL;
 }
 
+/* A probe's memory grows with the possible CPUs, of which even a small LPAR may have many. */
+static int check_memory(const struct list_head *added, const char *name)
+{
+	size_t each = lp_kretprobe_pool_bytes(perfmon_probe_max_calls(),
+					      sizeof(struct perfmon_call)), bytes = each;
+	struct function *function;
+
+	list_for_each_entry(function, &functions, node)
+		bytes += function->refusal ? 0 : each;
+	list_for_each_entry(function, added, node)
+		bytes += function->refusal ? 0 : each;
+	if (bytes / PAGE_SIZE <= totalram_pages() / 8)
+		return 0;
+	return perfmon_fail(-ENOSPC,
+			    "function \"%s\": at %zu MiB each, the probes would take over an eighth of the memory; list fewer, or lower function_calls",
+			    name, DIV_ROUND_UP(each, SZ_1M));
+}
+
 /* The function is probed even while perfmon is disabled, as only that shows whether it can be. */
 static int add_new(struct list_head *added, const char *name, enum listing listing)
 {
@@ -126,7 +146,7 @@ static int add_new(struct list_head *added, const char *name, enum listing listi
 
 	if (why)
 		return perfmon_fail(-EOPNOTSUPP, "function \"%s\": %s", name, why);
-	err = perfmon_calls_start(perfmon_probe_max_calls());
+	err = check_memory(added, name) ?: perfmon_calls_start(perfmon_probe_max_calls());
 	if (err)
 		return err;
 	function = create(name);

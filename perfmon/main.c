@@ -7,6 +7,7 @@
 #include <linux/module.h>
 
 #include "lib/life.h"
+#include "lib/preemptible.h"
 #include "attribution.h"
 #include "debugfs.h"
 #include "function.h"
@@ -179,6 +180,7 @@ static const struct lp_step steps[] = {
 	{ .run = perfmon_samplers_init, .undo = perfmon_samplers_exit },
 	{ .run = perfmon_turns_init, .undo = perfmon_turns_exit },
 	{ .run = perfmon_counters_init, .undo = perfmon_counters_exit },
+	{ .undo = lp_preemptible_exit },
 	{ .run = lp_areas_init, .undo = lp_areas_exit },
 	{ .undo = perfmon_profiles_exit },
 	{ .run = perfmon_contexts_init, .undo = perfmon_contexts_exit },

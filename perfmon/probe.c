@@ -48,10 +48,13 @@ static int notrace on_return(struct kretprobe_instance *instance, struct pt_regs
 	return 0;
 }
 
-/* How many calls of one function can be under way, sleeping ones included. */
+/*
+ * How many calls of one function can be under way, sleeping ones included.  Newer kernels give
+ * each possible CPU a pointer for every one of them, hence the upper bound.
+ */
 unsigned int perfmon_probe_max_calls(void)
 {
-	return perfmon_function_calls ?: 1024 + 4 * num_present_cpus();
+	return perfmon_function_calls ?: min(1024 + 4 * num_present_cpus(), 4096U);
 }
 
 /* Why no function can be probed at the moment, or NULL. */
@@ -204,7 +207,7 @@ int perfmon_probe_attach(struct perfmon_probe *probe)
 		.entry_handler = on_entry,
 		.handler = on_return,
 		.data_size = sizeof(struct perfmon_call),
-		.maxactive = perfmon_probe_max_calls(),
+		.maxactive = probe->region->always ? 1 : perfmon_probe_max_calls(),
 	};
 	int err = lp_preemptible_register(&probe->ret, &settings);
 	const char *why = NULL;

@@ -138,6 +138,7 @@ static void collect(struct perfmon_event *event, unsigned int least_used)
 	unsigned int number;
 
 	for_each_counter(counter, number, event) {
+		cond_resched();
 		if (!counter->sampler || READ_ONCE(counter->sampler->addresses->used) < least_used)
 			continue;
 		perfmon_on_cpu(number, take, counter->sampler->addresses);
@@ -145,7 +146,6 @@ static void collect(struct perfmon_event *event, unsigned int least_used)
 		for (int i = 0; i < PERFMON_ADDRESS_ROWS; i++)
 			if (taken.rows[i].samples)
 				name_row(&event->profile, &taken.rows[i]);
-		cond_resched();
 	}
 }
 
@@ -241,7 +241,7 @@ static void show_profile(struct seq_file *m, const struct perfmon_event *event)
 	}
 	if (event->profile.unloaded)
 		show_row(m, event, "(unloaded)", event->profile.unloaded, NULL, 0);
-	perfmon_event_losses(event, losses);
+	perfmon_event_losses(event, losses, true);
 	other = losses[PERFMON_LOST_SYMBOL] + losses[PERFMON_LOST_DEFERRED];
 	if (other)
 		show_row(m, event, LP_OTHER, other, NULL, 0);

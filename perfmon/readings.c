@@ -246,7 +246,7 @@ int perfmon_read_scaled(const struct perfmon_event *event, u64 *value, unsigned 
 }
 EXPORT_SYMBOL_GPL(perfmon_read_scaled);
 
-void perfmon_event_losses(const struct perfmon_event *event, u128 *losses)
+void perfmon_event_losses(const struct perfmon_event *event, u128 *losses, bool may_sleep)
 {
 	const struct perfmon_counter *counter;
 	unsigned int number;
@@ -256,6 +256,8 @@ void perfmon_event_losses(const struct perfmon_event *event, u128 *losses)
 		losses[PERFMON_LOST_COUNTERS] += READ_ONCE(counter->failed);
 		losses[PERFMON_LOST_THROTTLED] += READ_ONCE(counter->tally.throttled);
 		losses[PERFMON_LOST_DEFERRED] += READ_ONCE(counter->tally.dropped);
+		if (may_sleep)
+			cond_resched();
 	}
 }
 
@@ -263,7 +265,7 @@ void perfmon_read_losses(const struct perfmon_event *event, u64 *dropped, u64 *t
 {
 	u128 losses[PERFMON_LOSSES] = { };
 
-	perfmon_event_losses(event, losses);
+	perfmon_event_losses(event, losses, false);
 	*dropped = losses[PERFMON_LOST_DEFERRED];
 	*throttled = losses[PERFMON_LOST_THROTTLED];
 }

@@ -8,6 +8,6 @@ void perfmon_publish(const struct perfmon_cpu *cpu);
 void perfmon_update(struct perfmon_cpu *cpu);
 void perfmon_update_here(void *ctx);
 void perfmon_announce(struct irq_work *work);
-void perfmon_event_losses(const struct perfmon_event *event, u128 *losses);
+void perfmon_event_losses(const struct perfmon_event *event, u128 *losses, bool may_sleep);
 
 #endif

@@ -146,7 +146,7 @@ void perfmon_region_losses(const struct perfmon_region *region, u128 *losses)
 	const struct perfmon_region_cpu *figures;
 
 	losses[PERFMON_LOST_MISSED] += region->missed;
-	for_each_in_area(figures, &region->figures) {
+	for_each_in_area_resched(figures, &region->figures) {
 		losses[PERFMON_LOST_SWITCHED] += READ_ONCE(figures->switched);
 		losses[PERFMON_LOST_RESTARTED] += READ_ONCE(figures->restarted);
 	}
@@ -195,9 +195,9 @@ void perfmon_regions_forget(struct perfmon_context *ctx, unsigned int slot)
 	struct perfmon_region *region;
 
 	list_for_each_entry(region, &ctx->regions, node) {
-		for_each_in_area(figures, &region->figures)
+		for_each_in_area_resched(figures, &region->figures)
 			figures->events[slot] = (struct perfmon_passages){ };
-		for_each_in_area(timing, &region->timing)
+		for_each_in_area_resched(timing, &region->timing)
 			timing->events[slot] = (struct perfmon_times){ };
 	}
 }

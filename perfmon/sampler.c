@@ -80,7 +80,7 @@ void perfmon_samplers_sync(const struct perfmon_context *ctx, unsigned long slot
 {
 	struct perfmon_cpu *cpu;
 
-	for_each_in_area(cpu, &ctx->cpus)
+	for_each_in_area_resched(cpu, &ctx->cpus)
 		for (int slot = 0; slot < PERFMON_MAX_EVENTS; slot++)
 			if (slots & BIT(slot) && cpu->counters[slot].sampler)
 				irq_work_sync(&cpu->counters[slot].sampler->work);

@@ -74,4 +74,5 @@ void perfmon_on_cpu(unsigned int number, smp_call_func_t func, void *data)
 	if (smp_call_function_single(number, call_masked, &call, true))
 		call_masked(&call);
 	cpus_read_unlock();
+	cond_resched();
 }

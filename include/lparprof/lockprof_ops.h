@@ -91,6 +91,11 @@ void lockprof_release_sleeping(struct lockprof_lock *prof);
 void lockprof_release_on_cpu(const void *lock, const struct lockprof_lock *prof);
 void lockprof_release_by_task(const void *lock);
 
+/* Common calls have functions of their own, which take the lock inline to save a call. */
+void lockprof_raw_spin_lock(raw_spinlock_t *lock, struct lockprof_site *site) __acquires(lock);
+void lockprof_read_lock(rwlock_t *lock, struct lockprof_lock *prof, struct lockprof_site *site)
+	__acquires(lock);
+
 /*
  * Each operation starts with a trylock, whose failure shows that the caller has to wait.
  * The kernel's own fast path makes the same attempt, so this overtakes no waiter.  But
@@ -164,8 +169,10 @@ static __always_inline int __lockprof_##op(typeof(type) *lock,			\
 __LOCKPROF_OP(spin_lock, raw_spinlock_t,
 	      __lockprof_take(raw_spin_trylock, spin_acquire,
 			      ({ raw_spin_lock_nested(lock, subclass); 0; })))
+__LOCKPROF_OP(rebuilt_spin_lock, raw_spinlock_t,
+	      (lockprof_on() ? lockprof_raw_spin_lock(lock, site) : raw_spin_lock(lock), 0))
 __LOCKPROF_OP(read_lock, rwlock_t,
-	      __lockprof_take(read_trylock, rwlock_acquire_read, ({ read_lock(lock); 0; })))
+	      (lockprof_on() ? lockprof_read_lock(lock, prof, site) : read_lock(lock), 0))
 #ifdef write_lock_nested
 __LOCKPROF_OP(write_lock, rwlock_t,
 	      __lockprof_take(write_trylock, rwlock_acquire,

@@ -46,7 +46,7 @@ static void backdate(u64 opcode, s64 tb, s64 purr)
 		return;
 	state = ((struct hcall_cpu **)probe->data)[smp_processor_id()];
 	start = &state->slots[hcall_home(opcode)].start;
-	if (state->slots[hcall_home(opcode)].gate != ~opcode)
+	if (state->slots[hcall_home(opcode)].gate != (u64)&state->slots[hcall_home(opcode)])
 		start = &state->frames[(state->depth - 1) % HCALL_NESTING].start;
 	start->tb -= tb;
 	start->purr -= purr;

@@ -51,6 +51,7 @@ void act_preemption(struct visit *visit);
 struct helper {
 	struct task_struct *task;
 	struct completion done;
+	unsigned int cpu;
 	void (*work)(void *data);
 	void *data;
 };

@@ -18,6 +18,11 @@ static int helper_main(void *data)
 {
 	struct helper *helper = data;
 
+	/*
+	 * Newer kernels reset a thread's CPUs as it starts, so it has to choose them itself.  If
+	 * that CPU has just gone offline, any other will do.
+	 */
+	set_cpus_allowed_ptr(current, cpumask_of(helper->cpu));
 	helper->work(helper->data);
 	complete(&helper->done);
 	return 0;
@@ -32,8 +37,7 @@ int helper_start(struct helper *helper, unsigned int cpu, void (*work)(void *dat
 	if (IS_ERR(helper->task))
 		return PTR_ERR(helper->task);
 	get_task_struct(helper->task);
-	/* If that CPU has just gone offline, any other will do. */
-	set_cpus_allowed_ptr(helper->task, cpumask_of(cpu));
+	helper->cpu = cpu;
 	wake_up_process(helper->task);
 	return 0;
 }
