@@ -61,10 +61,8 @@ static void set_ceded(struct idle_time *idle, bool ceded)
 
 	raw_write_seqcount_begin(&idle->sequence);
 	if (idle->since_tb) {
-		u64 tb = max_t(s64, now_tb - idle->since_tb, 0);
-
-		idle->cede_tb += tb;
-		idle->cede_yields += lp_vpa_growth(yields, idle->since_yields, tb);
+		idle->cede_tb += max_t(s64, now_tb - idle->since_tb, 0);
+		idle->cede_yields += max_t(s32, yields - idle->since_yields, 0);
 	}
 	idle->since_yields = yields;
 	idle->since_tb = ceded ? now_tb : 0;
@@ -101,14 +99,13 @@ static void sample(unsigned int cpu)
 {
 	struct vpa_time *time = per_cpu_ptr(&vpa_times, cpu);
 	u32 yields = lp_vpa_yields(cpu);
-	/* A migration can set the timebase back. */
-	u64 now_tb = mftb(), tb = max_t(s64, now_tb - time->seen_tb, 0);
+	u64 now_tb = mftb();
 
-	lp_vpa_sample(&time->sums, cpu, is_running && time->online, tb);
-	if (is_running && time->online) {
-		time->yields += lp_vpa_growth(yields, time->seen_yields, tb);
-		time->online_tb += tb;
-	}
+	if (lp_vpa_sample(&time->sums, cpu, is_running && time->online))
+		time->yields += max_t(s32, yields - time->seen_yields, 0);
+	/* A migration can set the timebase back. */
+	if (is_running && time->online)
+		time->online_tb += max_t(s64, now_tb - time->seen_tb, 0);
 	time->seen_yields = yields;
 	time->seen_tb = now_tb;
 }
@@ -231,8 +228,7 @@ static u64 preemptions(unsigned int cpu)
 		sequence = raw_read_seqcount_begin(&idle->sequence);
 		cede_yields = idle->cede_yields;
 		if (idle->since_tb)
-			cede_yields += lp_vpa_growth(lp_vpa_yields(cpu), idle->since_yields,
-						     max_t(s64, mftb() - idle->since_tb, 0));
+			cede_yields += max_t(s32, lp_vpa_yields(cpu) - idle->since_yields, 0);
 	} while (read_seqcount_retry(&idle->sequence, sequence));
 	/* The CPU may have ceded since the sample, which would make the figure fall. */
 	time->busy_yields = max_t(s64, time->busy_yields, time->yields - cede_yields);

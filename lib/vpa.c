@@ -5,15 +5,11 @@
 #include <asm/lppaca.h>
 #include <asm/paca.h>
 #include <asm/paravirt.h>
-#include <asm/time.h>
 
 #include "table.h"
 #include "vpa.h"
 
 #define SAMPLED_CPUS 16
-
-/* No count of dispatches moves faster than this. */
-#define DISPATCH_TB 256
 
 /*
  * PowerVM moves yield_count when it takes a virtual CPU off its core and when it puts
@@ -71,17 +67,12 @@ static u64 vpa_count(const __be64 *count)
 }
 
 /*
- * By how much a count of 32 bits has grown in @tb.  After a migration the new hypervisor may have
- * started it again, which looks like a step back or like an impossible growth; that gives 0.
+ * Read @cpu's VPA.  If @counts, add to @sums what it has gained since the last sample.
+ *
+ * After a migration, the new hypervisor may have started all again.  In a count of 32 bits that
+ * can look like growth, so only the times tell.  Return: @counts, unless that has happened.
  */
-u32 lp_vpa_growth(u32 count, u32 before, u64 tb)
-{
-	return count - before <= min_t(u64, (tb + ppc_tb_freq) / DISPATCH_TB, S32_MAX) ?
-	       count - before : 0;
-}
-
-/* Read @cpu's VPA.  If @counts, add to @sums what it has gained in the @tb since the last time. */
-void lp_vpa_sample(struct lp_vpa_sums *sums, unsigned int cpu, bool counts, u64 tb)
+bool lp_vpa_sample(struct lp_vpa_sums *sums, unsigned int cpu, bool counts)
 {
 	const struct lp_vpa_waits *vpa = lp_vpa_waits(&lppaca_of(cpu));
 	u32 dispersions = be32_to_cpu(READ_ONCE(lppaca_of(cpu).dispersion_count));
@@ -94,15 +85,17 @@ void lp_vpa_sample(struct lp_vpa_sums *sums, unsigned int cpu, bool counts, u64 
 				    vpa_count(&vpa->expropriated_busy.purr),
 	};
 
-	/* After a migration, the new hypervisor may have started any of them again. */
+	for (int i = 0; i < LP_VPA_TIMES; i++)
+		counts &= times[i] >= sums->seen[i];
 	for (int i = 0; i < LP_VPA_TIMES; i++) {
 		if (counts)
-			sums->times[i] += max_t(s64, times[i] - sums->seen[i], 0);
+			sums->times[i] += times[i] - sums->seen[i];
 		sums->seen[i] = times[i];
 	}
 	if (counts)
-		sums->dispersions += lp_vpa_growth(dispersions, sums->seen_dispersions, tb);
+		sums->dispersions += max_t(s32, dispersions - sums->seen_dispersions, 0);
 	sums->seen_dispersions = dispersions;
+	return counts;
 }
 
 /* Print LP_VPA_SUMS_COLUMNS.  Only PowerVM @has_all; KVM keeps the waits for a processor alone. */

@@ -37,8 +37,7 @@ bool lp_vpa_counts_exits(void);
 u64 lp_vpa_steal_tb(unsigned int cpu);
 const char *lp_vpa_why_no_steal(void);
 const char *lp_vpa_why_no_entitlement_wait(void);
-u32 lp_vpa_growth(u32 count, u32 before, u64 tb);
-void lp_vpa_sample(struct lp_vpa_sums *sums, unsigned int cpu, bool counts, u64 tb);
+bool lp_vpa_sample(struct lp_vpa_sums *sums, unsigned int cpu, bool counts);
 void lp_vpa_put_sums(struct seq_file *m, const struct lp_vpa_sums *sums, bool has_steal,
 		     bool has_all);
 

@@ -25,6 +25,13 @@ static const char *const loss_keys[PERFMON_LOSSES] = {
 	[PERFMON_LOST_MISSED]		= "lost.function_missed",
 };
 
+/* The recorder reads all the time, and must not wake every CPU for a context without events. */
+static void update(struct perfmon_context *ctx)
+{
+	if (perfmon_next_event(ctx, &(int) { -1 }))
+		lp_on_each_cpu(perfmon_update_here, ctx);
+}
+
 /* Add a context's losses to @losses.  Return: its memory, less its areas. */
 static size_t sum_context(struct perfmon_context *ctx, u128 *losses)
 {
@@ -34,7 +41,7 @@ static size_t sum_context(struct perfmon_context *ctx, u128 *losses)
 	struct perfmon_event *event;
 	unsigned int number;
 
-	lp_on_each_cpu(perfmon_update_here, ctx);
+	update(ctx);
 	for_each_event(event, ctx) {
 		perfmon_event_losses(event, losses, true);
 		bytes += event->profile.bytes;
@@ -133,7 +140,7 @@ static int show_counters(struct seq_file *m)
 	/* A change of turns in between would give the events of a group different times. */
 	down_write(&perfmon_turns_lock);
 	list_for_each_entry(ctx, &perfmon_contexts, node) {
-		lp_on_each_cpu(perfmon_update_here, ctx);
+		update(ctx);
 		for_each_event(event, ctx)
 			for_each_counter(counter, number, event)
 				show_counter(m, event, counter, number);

@@ -11,7 +11,7 @@
 set -e
 PARTS=${1:-ours,exactness,peers}
 : "${UNIT:=ns}"
-BATCHES=20
+: "${BATCHES:=20}"
 EVENTS=powerpc:hcall_entry,powerpc:hcall_exit
 # What a bpftrace user would write to get our calls and tb.
 BPFTRACE='tracepoint:powerpc:hcall_entry { @start[cpu] = nsecs; }
@@ -35,7 +35,7 @@ report()
 # null KEY DESCRIPTION
 null()
 {
-	order time $NULL $BATCHES
+	order time $NULL "$BATCHES"
 	report "$@"
 }
 
@@ -60,6 +60,13 @@ bytes_per_cpu()
 	echo $((($(fact memory_bytes) - $(fact stalls_bytes)) / $(cpu_count)))
 }
 
+deep_stack()
+{
+	control detail 3
+	order time $NULL $BATCHES 0 0 "$(frames_to_add)"
+	report detail3 "hcall_inst, detail=3: with stack and cgroup, $FRAMES frames deep"
+}
+
 ours()
 {
 	null untraced "no probe"
@@ -73,26 +80,34 @@ ours()
 	echo "hcall.memory $(bytes_per_cpu) bytes for each CPU"
 	echo "hcall.memory_stalls $(fact stalls_bytes) bytes for the stall log of all CPUs"
 	# No hypervisor has these opcodes, so each call also has an error to record.
-	order time $((0x7e00)) $BATCHES
+	order time $((0x7e00)) "$BATCHES"
 	report failing "detail=1, a call that does not return 0"
 	for count in 5 50; do
-		order time $((0x7e00)) $BATCHES $count
+		order time $((0x7e00)) "$BATCHES" $count
 		report opcodes$count "detail=1, $count failing opcodes in turn"
 	done
 	control reset 1
 	control detail 2
 	null detail2 "hcall_inst, detail=2"
 	for count in 1 500; do
-		order time $NULL $BATCHES 0 $count
+		order time $NULL "$BATCHES" 0 $count
 		report callers$count "detail=2, called from $count places in turn"
 	done
 	echo "hcall.memory_detail2 $(bytes_per_cpu) bytes for each CPU"
-	control detail 3
-	order time $NULL $BATCHES 0 0 "$(frames_to_add)"
-	report detail3 "hcall_inst, detail=3: with stack and cgroup, $FRAMES frames deep"
+	deep_stack
 	rmmod hcall_inst
 	load hcall_inst detail=0 purr=0
 	null no_purr "hcall_inst, detail=0 purr=0"
+	rmmod hcall_inst
+}
+
+# The rows that peers have too.
+levels()
+{
+	null untraced "no probe"
+	load hcall_inst
+	null detail1 "hcall_inst, detail=1"
+	deep_stack
 	rmmod hcall_inst
 }
 
@@ -214,6 +229,7 @@ load hcall_load
 for part in $(echo "$PARTS" | tr , ' '); do
 	case $part in
 	ours) ours ;;
+	levels) levels ;;
 	exactness) exactness ;;
 	peers) peers ;;
 	mainline) mainline ;;

@@ -220,6 +220,11 @@ test_steal_and_dispatches()
 	control enable 1
 	order steal 0 -6000 0
 	expect_eq "while disabled, or backwards" "$(cells hcall_prof/cpus steal_tb cpu=0)" 5000
+	# All starts again at 0, from a count of 32 bits that has its top bit set.
+	order steal 0 1000 2000000000
+	dispatches=$(cells hcall_prof/cpus dispatches cpu=0)
+	order steal 0 -1000 $((-7000000000 % (1 << 32)))
+	expect_eq "a migration" "$(cells hcall_prof/cpus dispatches cpu=0)" "$dispatches"
 }
 
 test_an_idle_cpu_cedes_and_a_busy_one_does_not()

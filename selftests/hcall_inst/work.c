@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * work disk DEVICE | ping ADDRESS | exec PROGRAM | read FILE | load MODULE  COUNT
+ * work disk DEVICE | ping ADDRESS | exec PROGRAM | read FILE | load MODULE  COUNT [SECONDS]
  *
  * Repeats one piece of real work on CPU 0, and prints the nanoseconds that it takes.
  * The first quarter of the turns warms up.  The figure is the least of the others:
- * a turn that no timer tick fell into.
+ * a turn that no timer tick fell into.  With SECONDS the turns are spread over that time, and
+ * the figure is their mean, with all else that the CPU did meanwhile.
  *
  * UNIT=instructions says that a nanosecond is an instruction, as under QEMU's
  * -icount.  Then the CPU's idle time is filled with a loop of known length and
@@ -28,7 +29,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#define BUFFER_BYTES 65536
+#define BUFFER_BYTES	65536
+#define SECOND		1000000000L
 
 static char *buffer;
 
@@ -106,19 +108,38 @@ static long busy_ns(const long *idle_ns)
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-	return now.tv_sec * 1000000000 + now.tv_nsec - *idle_ns;
+	return now.tv_sec * SECOND + now.tv_nsec - *idle_ns;
+}
+
+static long mean_ns(void (*run)(const char *arg), const char *arg, int count, long seconds,
+		    const long *idle_ns)
+{
+	struct timespec now;
+	long start_ns, due_ns;
+
+	run(arg);
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	due_ns = now.tv_sec * SECOND + now.tv_nsec;
+	start_ns = busy_ns(idle_ns);
+	for (int i = 0; i < count; i++) {
+		run(arg);
+		due_ns += seconds * SECOND / count;
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME,
+				&(struct timespec) { due_ns / SECOND, due_ns % SECOND }, NULL);
+	}
+	return (busy_ns(idle_ns) - start_ns) / count;
 }
 
 int main(int argc, char **argv)
 {
-	int count = argc == 4 ? atoi(argv[3]) : 0, which = 0;
+	int count = argc == 4 || argc == 5 ? atoi(argv[3]) : 0, which = 0;
 	cpu_set_t cpus = {};
 	long least_ns = LONG_MAX, *idle_ns;
 
 	while (count > 0 && works[which].name && strcmp(works[which].name, argv[1]))
 		which++;
 	if (count <= 0 || !works[which].name)
-		errx(2, "usage: work disk|ping|exec|read|load ARGUMENT COUNT");
+		errx(2, "usage: work disk|ping|exec|read|load ARGUMENT COUNT [SECONDS]");
 	buffer = aligned_alloc(BUFFER_BYTES, BUFFER_BYTES);
 	CPU_SET(0, &cpus);
 	must(sched_setaffinity(0, sizeof(cpus), &cpus), "CPU 0");
@@ -126,6 +147,10 @@ int main(int argc, char **argv)
 		       -1, 0);
 	if (!strcmp(getenv("UNIT") ?: "", "instructions"))
 		fill_idle_time(idle_ns);
+	if (argc == 5) {
+		printf("%ld\n", mean_ns(works[which].run, argv[2], count, atoi(argv[4]), idle_ns));
+		return 0;
+	}
 
 	for (int i = 0; i < count; i++) {
 		long start_ns = busy_ns(idle_ns), took_ns;

@@ -10,7 +10,7 @@
 
 set -e
 PARTS=${1:-ours,contended,holds}
-BATCHES=20
+: "${BATCHES:=20}"
 # A wait takes thousands of instructions, and a peer has to keep every one.
 CONTENDED='time_contended 4'
 TYPES='spin_lock spin_lock_irqsave read_lock write_lock mutex_lock down_read down_write'
@@ -52,9 +52,11 @@ ours()
 {
 	each_type plain 'plain' "the kernel's own"
 	each_type named 'named' 'named'
-	run time_object $BATCHES
+	run time_object "$BATCHES"
 	report object.spin_lock "a named spinlock in a registered object"
 	each_type rebuilt 'rebuilt' "in a rebuilt module"
+	run time_nested rebuilt.spin_lock "$BATCHES"
+	report nested.spin_lock "a rebuilt spinlock, while its CPU holds another lock"
 	echo "lock.memory $(info lockprof memory_bytes) bytes with $(online_cpus | wc -l) CPUs"
 	set_param lockprof enable 0
 	each_type named disabled "named, disabled"
@@ -88,14 +90,14 @@ contended()
 holds()
 {
 	load hcall_inst
-	run time_hcall $BATCHES
+	run time_hcall "$BATCHES"
 	report hcall.named "an hcall under a named spinlock"
 	set_param lockprof detail 2
 	for type in spin_lock mutex_lock; do
-		run time named.$type $BATCHES
+		run time named.$type "$BATCHES"
 		report "detail.$type" "$type and its unlock, named, at detail=2"
 	done
-	run time_hcall $BATCHES
+	run time_hcall "$BATCHES"
 	report hcall.detail "an hcall under a named spinlock, at detail=2"
 	set_param lockprof detail 0
 	rmmod hcall_inst

@@ -37,7 +37,12 @@ work_for()
 	done
 }
 
-modprobe -a hcall_inst lockprof
+modprobe -a hcall_inst lockprof perfmon
+# Every CPU gets rows of its own.
+for cpu in $(online_cpus); do
+	on_cpu "$cpu" true
+done
+stay_on 0
 start_disk
 start_network
 begin lparprof record --kernel --dir "$WORK/lparprof" 10

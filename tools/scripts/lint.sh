@@ -100,7 +100,7 @@ modules()
 	[ ! -e "$build/passed" ] || find "$build" -name '*.o' -newer "$build/passed" -delete
 	[ -e "$build/passed" ] || rm -rf "$build"
 	silent "W=1 and sparse on $1" env -u MAKEFLAGS ARCH=powerpc "CROSS_COMPILE=$CROSS" \
-		SELFTESTS=y KCFLAGS=-g0 tools/scripts/modules.sh "$kernel/build" "$build" \
+		KCFLAGS=-g0 tools/scripts/modules.sh "$kernel/build" "$build" \
 		-s "-j$(nproc)" W=1 C=1 "${goals[@]}" || return 0
 	touch "$build/passed"
 	for module in hcall_inst lockprof perfmon; do

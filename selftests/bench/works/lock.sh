@@ -30,6 +30,7 @@ else
 	measure ours,contended,holds,perf,bpftrace,owners --with perf --with bpftrace --memory 2G
 	# There the tracepoints cover spinlocks, so perf sees them too.
 	KEYS=6.1. measure contended,perf --kernel 6.1 --with perf --memory 2G
+	KEYS=7.2. measure contended --kernel 7.2
 	measure lock_stat --kernel peer
 fi
 count_register_reads

@@ -11,3 +11,5 @@ if [ -n "${QUICK:-}" ]; then
 	exec "$TOP/selftests/qemu/boot.sh" --icount --run "$cost"
 fi
 "$TOP/selftests/qemu/boot.sh" --icount --with bpftrace --memory 2G --run "$cost peers"
+# On a kernel that preempts, the probes are traps.
+"$TOP/selftests/qemu/boot.sh" --icount --kernel 7.2 --run "$cost" | sed -n 's/^function/trapping.&/p'

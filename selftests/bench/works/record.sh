@@ -1,13 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The recorder beside sadc and atop in one guest.  Then, on this host, recordings of a made-up
-# machine with 200 busy rows: their size, and how soon a span is shown.
+# The recorder beside sadc and atop in one guest with 64 CPUs.  Then, on this host, recordings of
+# a made-up machine with 200 busy rows: their size, and how soon a span is shown.
 
 # shellcheck source=selftests/lparprof/host/lib.sh
 . "$(dirname "$0")/../../lparprof/host/lib.sh"
 
-"$TOP/selftests/qemu/boot.sh" --icount --with sadc --with atop \
+"$TOP/selftests/qemu/boot.sh" --icount --smp 64 --memory 2G --append cpuidle.off=1 \
+	--with sadc --with atop \
 	--run "cd /kselftest/lparprof && sh recording_cost.sh"
 
 begin_bench "$HERE/make_recording.c"

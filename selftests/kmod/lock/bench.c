@@ -53,6 +53,26 @@ s64 do_time_object(const s64 *arg)
 	return time;
 }
 
+static const struct form *inner;
+
+static void nested_batch(void)
+{
+	static DEFINE_NAMED_RWLOCK(outer);
+
+	named_read_lock(&outer);
+	inner->batch();
+	named_read_unlock(&outer);
+}
+
+/* time_nested FORM BATCHES: the same for a spinning lock, while the CPU holds another. */
+s64 do_time_nested(const s64 *arg)
+{
+	inner = form_of(arg[0]);
+	if (!inner || !inner->batch || inner->sleeps)
+		return -ENOENT;
+	return time_batches(nested_batch, arg[1]);
+}
+
 static void hcall_batch(void)
 {
 	static DEFINE_NAMED_SPINLOCK(calling);

@@ -94,11 +94,13 @@ s64 do_pile(const s64 *arg);
 s64 do_collide(const s64 *arg);
 
 s64 do_back_in_hold(const s64 *arg);
+s64 do_convoy(const s64 *arg);
 s64 do_age(const s64 *arg);
 s64 do_many_sites(const s64 *arg);
 s64 do_dedicated(const s64 *arg);
 
 s64 do_time(const s64 *arg);
+s64 do_time_nested(const s64 *arg);
 s64 do_time_object(const s64 *arg);
 s64 do_time_hcall(const s64 *arg);
 s64 do_time_slow_path(const s64 *arg);

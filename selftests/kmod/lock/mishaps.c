@@ -58,6 +58,29 @@ s64 do_age(const s64 *arg)
 	return 0;
 }
 
+/*
+ * convoy COUNT US: waits for a spinlock that end one after the other, as those of many CPUs do.
+ * The last is twenty times as long.
+ */
+s64 do_convoy(const s64 *arg)
+{
+#ifdef CONFIG_LOCKPROF
+	static DEFINE_NAMED_SPINLOCK(queued_for);
+	struct lockprof_site *site = __lockprof_site(LOCKPROF_SPINLOCK, LOCKPROF_WRITE, NULL);
+
+	for (s64 i = 0; i < arg[0]; i++) {
+		u64 start_tb;
+
+		spin_lock(&queued_for.lock);
+		start_tb = lockprof_wait(&queued_for, &queued_for.prof, site);
+		udelay(i == arg[0] - 1 ? 20 * arg[1] : arg[1]);
+		lockprof_acquired(&queued_for, &queued_for.prof, site, start_tb);
+		named_spin_unlock(&queued_for);
+	}
+#endif
+	return 0;
+}
+
 /* gcc 7 cannot be told to unroll a loop. */
 #define WAIT_1		(down_timeout(&empty, 0) == -ETIME && --left)
 #define WAIT_5		(WAIT_1 && WAIT_1 && WAIT_1 && WAIT_1 && WAIT_1)

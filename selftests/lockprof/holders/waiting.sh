@@ -211,7 +211,9 @@ test_an_acted_powervm_tells_a_preempted_holder()
 	echo powervm >/proc/hcall_load
 	start kernel=1 detail=1
 	run block plain.spin_lock plain.spin_lock_bh 3 15000 0 1
-	run block plain.spin_lock plain.spin_lock_bh 2 15000 0 0
+	run block plain.spin_lock plain.spin_lock_bh 1 15000 0 0
+	# This holder's CPU has only ceded and woken again.
+	run block plain.spin_lock plain.spin_lock_bh 1 15000 0 2
 	set -- site~^lock_load:visit_spin_lock_bh
 	if ! spinlocks_name_their_holder; then
 		expect_eq unknown "$(cells $CONTENTION holder_preempted "$@")" -

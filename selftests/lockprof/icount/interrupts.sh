@@ -28,6 +28,18 @@ test_a_hold_is_right_to_a_percent()
 	done
 }
 
+# They take 60 ms together, and eight in each millisecond get an entry.
+test_a_convoy_of_stalls_is_counted_but_mostly_not_logged()
+{
+	start stall_us=5
+	run convoy 5000 10
+	expect_eq stalls "$(cells lockprof/stall_totals stalls kind=lock_wait)" 5000
+	most=$(cells $STALLS start_tb kind=lock_wait | awk -v ms=$((1000 * TB_PER_US)) '
+		{ n = ++in_ms[int($1 / ms)]; most = n > most ? n : most } END { print most }')
+	expect_between "entries in a millisecond" "$most" 8 17
+	expect_ge "the longest" "$(cells $STALLS tb | sort -n | tail -n 1)" $((200 * TB_PER_US))
+}
+
 # The benchmark divides by this.
 test_every_turn_of_the_contended_loop_waits_once()
 {

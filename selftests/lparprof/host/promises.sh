@@ -75,7 +75,13 @@ interface()
 			grep -E '^json (report: partition|.*: (dispatches|histogram)):'
 	done
 	lparprof export --input "$newer" | sed -n 's/^\(lparprof_[a-z_]*\) .*/metric: \1/p'
-	lparprof export --input "$SNAPSHOT" | sed -n 's/="\([^"\\]\|\\.\)*"//g; s/ .*//; /^lpar/p' |
+	for command in explain report stalls; do
+		lparprof $command --input "$HERE/recording-1" --json | keys "$command, recorded:"
+	done
+	sed -n 's/^RULE(\(.*\)),$/\1/p' "$SOURCE/findings/list.h" | tr _ - | xargs echo findings:
+	jq '.modules.perfmon.counters |= [.[0] + " waiting_ns"] + (.[1:] | map(. + " 1"))' \
+		"$SNAPSHOT" >"$newer"
+	lparprof export --input "$newer" | sed -n 's/="\([^"\\]\|\\.\)*"//g; s/ .*//; /^lpar/p' |
 		sort -u | sed 's/^/metric: /'
 }
 

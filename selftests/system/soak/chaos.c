@@ -26,7 +26,7 @@
 
 #define DEBUGFS		"/sys/kernel/debug/"
 #define TABLE_BYTES	(4 << 20)
-#define MAX_COLUMNS	16
+#define MAX_COLUMNS	32
 #define SAMPLING	"instructions,cpu-clock:period=20000000"
 
 struct module {
@@ -34,7 +34,7 @@ struct module {
 	const char *files;
 	const char *user;		/* a module that depends on it */
 	const char *parameters[3];	/* to load it with */
-	const char *changes[8];		/* "parameter value" */
+	const char *changes[12];	/* "parameter value" */
 	/* Odd while figures may be starting again, as after a reset. */
 	atomic_uint epoch;
 	atomic_bool unloading;
@@ -43,19 +43,22 @@ struct module {
 static struct module modules[] = {
 	{
 		"hcall_inst", DEBUGFS "hcall_{prof/*,inst/cpu[01]}", NULL,
-		{ "", "detail=2", "detail=0 purr=0" },
+		{ "", "detail=3 stall_us=100", "detail=0 purr=0" },
 		{ "enable 0", "enable 1", "enable 1", "reset 1",
-		  "detail 0", "detail 1", "detail 2", "detail 3" },
+		  "detail 0", "detail 1", "detail 2", "detail 3",
+		  "detail 3", "stall_us 20", "stall_us 500", "stall_us 0" },
 	}, {
 		"lockprof", DEBUGFS "lockprof/*", "lock_load",
-		{ "", "kernel=1", "enable=0" },
+		{ "stall_us=100", "kernel=1 detail=1", "enable=0" },
 		{ "enable 0", "enable 1", "enable 1", "reset 1",
-		  "kernel 0", "kernel 1", "kernel 1", "sysrq y" },
+		  "kernel 0", "kernel 1", "kernel 1", "sysrq y",
+		  "detail 0", "detail 1", "detail 2", "stall_us 20" },
 	}, {
 		"perfmon", DEBUGFS "perfmon/*", NULL,
 		{ "", "events=" SAMPLING, "events=cycles functions=perfmon_load_loop" },
 		{ "enable 0", "enable 1", "enable 1", "reset 1", "events cycles:k",
-		  "events " SAMPLING, "functions none", "functions perfmon_load_loop" },
+		  "events " SAMPLING, "functions none", "functions perfmon_load_loop",
+		  "sample_detail 0", "sample_detail 1", "sample_detail 1", "events " SAMPLING },
 	},
 };
 
@@ -93,7 +96,10 @@ static void storm(void)
 		{ "/proc/hcall_load", "interrupted 61680 3" },
 		{ "/proc/hcall_load", "spin 36 300" },
 		{ "/proc/hcall_load", "rtas 10" },
+		{ "/proc/hcall_load", "hold 61684 12" },
 		{ "/proc/lock_load", "storm 2 20" },
+		{ "/proc/lock_load", "threads plain.mutex_lock 3 5 300" },
+		{ "/proc/lock_load", "take named.mutex_lock 1 12000" },
 		{ "/proc/lock_load", "take rebuilt.spin_lock 2000" },
 		{ "/sys/module/perfmon_load/parameters/run", "loop 100 10000" },
 		{ "/sys/module/perfmon_load/parameters/run", "masked 10 100000" },
@@ -223,6 +229,13 @@ static void add_up(const char *path, char *text, char **names, unsigned long lon
 	}
 }
 
+/* Such a table has a row for each event, and loses them again. */
+static bool lists_events(const char *path)
+{
+	return strstr(path, "slowest") || strstr(path, "inflight") || strstr(path, "stalls") ||
+	       strstr(path, "waiting");
+}
+
 static bool only_grows(const char *path, const char *column)
 {
 	static const char *const counters[] = {
@@ -234,7 +247,7 @@ static bool only_grows(const char *path, const char *column)
 
 	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
 		if (!strcmp(column, counters[i]))
-			return !strstr(path, "slowest") && !strstr(path, "inflight");
+			return !lists_events(path);
 	return false;
 }
 

@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=sh
+#
+# sh cost.sh: the memory for each CPU, and the longest that a reader keeps its own.  It needs a
+# guest with 128 CPUs, of which only the first is online.
+#
+# A CPU's figures stay when it goes offline.  So each comes, works and goes again, and the readers
+# then walk them all while no other CPU disturbs the count of instructions.
+
+# shellcheck source=selftests/all_modules.sh
+. ../../all_modules.sh
+
+set -e
+next=1
+
+# visit COUNT COMMAND: on each of that many new CPUs.
+visit()
+{
+	_end=$((next + $1))
+	while [ $next -lt $_end ]; do
+		set_online $next 1
+		[ -z "$2" ] || on_cpu $next sh -c "$2"
+		set_online $next 0
+		next=$((next + 1))
+	done
+}
+
+bytes()
+{
+	for directory in $DIRECTORIES; do
+		[ ! -d "$DEBUGFS/$directory" ] || info "$directory" memory_bytes
+	done | awk '{ sum += $1 } END { print sum }'
+}
+
+# memory KEY DESCRIPTION: what one more CPU takes.
+memory()
+{
+	before=$(bytes)
+	visit 1 ''
+	echo "scale.${KEYS}memory.$1 $((($(bytes) - before) / 1024)) KiB $2"
+}
+
+# stretches: the worst of all files, with the CPUs that have been online so far.
+stretches()
+{
+	for directory in $DIRECTORIES; do
+		for file in "$DEBUGFS/$directory"/*; do
+			echo "$(./stretch "$file") ${file#"$DEBUGFS"/}"
+		done
+	done >"$WORK/stretches"
+	sort -n "$WORK/stretches" | tail -n 1 |
+		sed "s/^\([0-9]*\) /scale.${KEYS}stretch.$next \1 instructions at most, in /"
+}
+
+: "${KEYS:=}"
+echo "scale.${KEYS}stretch.none $(./stretch /proc/version) instructions while reading /proc/version"
+load hcall_inst
+load lockprof
+memory defaults "hcall_inst and lockprof"
+set_param hcall_inst detail 3
+memory attribution "the same with hcall_inst's detail=3"
+set_param hcall_inst detail 1
+rmmod hcall_inst
+load hcall_inst
+load perfmon
+set_param lockprof kernel 1
+memory recommended "all three modules, with kernel=1"
+load lock_load
+memory named "that with named locks"
+rmmod lock_load hcall_inst lockprof perfmon
+
+load_all
+set_param hcall_inst detail 3
+set_param lockprof detail 2
+set_param perfmon sample_detail 1
+work="echo inject $((0x7e00)) 30 -1 0 0 0 1 >/proc/hcall_load
+	echo many_sites 20 >/proc/lock_load
+	echo take named.spin_lock 10 >/proc/lock_load
+	echo loop 10 1000 >/sys/module/perfmon_load/parameters/run"
+next=1
+visit 3 "$work"
+stretches
+visit 124 "$work"
+stretches
+
+# With so many CPUs, a worker adds up what SysRq prints.
+mark_log
+echo y >/proc/sysrq-trigger
+sleep 1
+expect_match SysRq "$(new_log | tr '\n' ' ')" 'totals follow.* 1270 .*the_spinlock.* waited '
