@@ -110,31 +110,27 @@ const char *hcall_syscall_name(u64 number)
 	}
 }
 
-static bool has_token(const struct property *property, u32 token)
-{
-	return property && property->length == sizeof(__be32) &&
-	       be32_to_cpup(property->value) == token;
-}
-
 /* rtas_list.h has the rule.  The kernel never lets go of /rtas, so the name stays valid. */
 const char *hcall_rtas_name(u32 token)
 {
-	static const struct named_number known[] = {
-#define RTAS_CALL(name, kind) { 0, name, HCALL_##kind },
+	static const char *const known[] = {
+#define RTAS_CALL(name, kind) name,
 #include "lib/rtas_list.h"
 	};
 	struct device_node *node = of_find_node_by_path("/rtas");
+	unsigned int matches = 0, first = ARRAY_SIZE(known);
 	const struct property *property;
-	unsigned int matches = 0;
 	const char *name = NULL;
 
-	for (size_t i = 0; i < ARRAY_SIZE(known) && !name; i++)
-		if (has_token(of_find_property(node, known[i].name, NULL), token))
-			name = known[i].name;
-	if (node && !name)
-		for_each_property_of_node(node, property)
-			if (has_token(property, token))
-				name = matches++ ? NULL : property->name;
+	if (!node)
+		return NULL;
+	for_each_property_of_node(node, property) {
+		if (property->length != sizeof(__be32) || be32_to_cpup(property->value) != token)
+			continue;
+		/* No match is negative, and so larger than any index here. */
+		first = min_t(unsigned int, first, match_string(known, first, property->name));
+		name = matches++ ? NULL : property->name;
+	}
 	of_node_put(node);
-	return name;
+	return first < ARRAY_SIZE(known) ? known[first] : name;
 }

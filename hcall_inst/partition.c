@@ -84,8 +84,8 @@ static void look(struct sample *now, const struct sample *before)
 		now->pool_rc = hcall_ask_pool(&now->pool_idle_tb, &now->pool_size);
 	if (before->consumed_rc != H_FUNCTION)
 		now->consumed_rc = hcall_ask_consumed(&now->consumed_purr);
-	now->has_own_purr = hcall_purr_sum(&now->own_purr);
 	now->tb = mftb();
+	now->has_own_purr = hcall_purr_sum(&now->own_purr);
 
 	count_cpus(now);
 	if (!is_shared_processor())

@@ -250,12 +250,14 @@ static __always_inline void on_exit(struct hcall_cpu *const *cpus, u64 opcode, l
 	u64 gate;
 	struct hcall_slot *home = find_home(cpu, opcode, &gate);
 
-	if (unlikely(gate != (u64)home)) {
-		slow_exit(cpu, opcode, rc, now_tb, now_purr, purr);
-		return;
-	}
+	/* "if (gate != home) goto slow".  If GCC saw that, it would keep both in registers. */
+	asm goto("cmpd %0,%1\n\tbne- %l[slow]" : : "r" (gate), "r" (home) : "cr0" : slow);
 	home->gate = opcode;
 	account(cpu, home, opcode, rc, &home->start, now_tb, now_purr, purr);
+	return;
+
+slow:
+	slow_exit(cpu, opcode, rc, now_tb, now_purr, purr);
 }
 
 void __probe hcall_probe_entry(struct hcall_cpu *const *cpus, u64 opcode,

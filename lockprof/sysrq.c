@@ -129,7 +129,7 @@ static void print_worst(lp_sysrq_key_t key)
 	}
 	if (is_large) {
 		pr_crit("the totals follow when a worker gets to run\n");
-		queue_work(system_unbound_wq, &totals_work);
+		queue_work(system_long_wq, &totals_work);
 	}
 }
 

@@ -96,6 +96,11 @@ static void sweep(struct timer_list *timer)
 
 static DEFINE_TIMER(sweep_timer, sweep);
 
+static noinline void start_sweeping(void)
+{
+	timer_reduce(&sweep_timer, jiffies + msecs_to_jiffies(SWEEP_MS));
+}
+
 static __always_inline bool claim(struct entry *entry)
 {
 	return !cmpxchg_acquire(&entry->hold.start_tb, 0, FILLING);
@@ -154,7 +159,7 @@ static void hold_in_full(const void *lock, enum lockprof_type type, unsigned int
 		if (lockprof_charges(DETAIL_HOLDS))
 			lockprof_hold_began(&hold);
 		if (!timer_pending(&sweep_timer))
-			timer_reduce(&sweep_timer, jiffies + msecs_to_jiffies(SWEEP_MS));
+			start_sweeping();
 		return;
 	}
 	lose_hold(mftb());
@@ -162,8 +167,10 @@ static void hold_in_full(const void *lock, enum lockprof_type type, unsigned int
 
 static noinline void take_in_full(const void *lock, enum lockprof_type type, unsigned int row)
 {
+	preempt_disable_notrace();
 	if (count_lock(NULL, LOCKPROF_WRITE, row))
 		hold_in_full(lock, type, row);
+	preempt_enable_notrace();
 }
 
 /* For a mutex, or an rwsem's writer. */
@@ -174,15 +181,18 @@ void lockprof_take_by_task(const void *lock, enum lockprof_type type, unsigned i
 
 	preempt_disable_notrace();
 	recorder = this_recorder();
-	if (likely(has_short_way(recorder) && timer_pending(&sweep_timer) && claim(entry))) {
-		set_busy(recorder, (unsigned long)recorder);
-		rows_of(recorder)[row].figure[FIGURE_LOCKS]++;
-		set_busy(recorder, 0);
-		fill(recorder, entry, lock, type, row);
-	} else {
+	if (unlikely(!has_short_way(recorder) || !claim(entry))) {
+		preempt_enable_notrace();
 		take_in_full(lock, type, row);
+		return;
 	}
+	set_busy(recorder, (unsigned long)recorder);
+	rows_of(recorder)[row].figure[FIGURE_LOCKS]++;
+	set_busy(recorder, 0);
+	fill(recorder, entry, lock, type, row);
 	preempt_enable_notrace();
+	if (unlikely(!timer_pending(&sweep_timer)))
+		start_sweeping();
 }
 
 static noinline void release_in_full(const void *lock, u64 now_tb)

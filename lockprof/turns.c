@@ -32,10 +32,15 @@ struct history {
 
 static struct history *histories __read_mostly;
 
+static __always_inline struct history *history_of(const void *lock)
+{
+	return &histories[hash_32((unsigned long)lock, HISTORY_BITS)];
+}
+
 /* Preemption is off. */
 static __always_inline struct history *get_history(const void *lock)
 {
-	struct history *history = &histories[hash_32((unsigned long)lock, HISTORY_BITS)];
+	struct history *history = history_of(lock);
 
 	if (unlikely(cmpxchg_acquire(&history->is_busy, 0, 1)))
 		return NULL;
@@ -106,28 +111,8 @@ static __always_inline struct holder *begin_turn(struct history *history, unsign
 	return holder;
 }
 
-static __always_inline void note_turn(const void *lock, unsigned int flags, u64 now_tb)
-{
-	struct history *history = has_got_lock(lock, flags) ? get_history(lock) : NULL;
-
-	if (history) {
-		begin_turn(history, flags, now_tb);
-		put_history(history);
-	}
-}
-
-/* In place of lockprof_settle(), for a sleep whose holder nobody will ask for. */
-void lockprof_note_turn(const void *lock, unsigned int flags, u64 now_tb)
-{
-	/* The constant lets the compiler drop what is for other kinds. */
-	if (flags == WAIT_MUTEX)
-		note_turn(lock, WAIT_MUTEX, now_tb);
-	else if (is_rwsem(flags))
-		note_turn(lock, flags, now_tb);
-}
-
 /*
- * Make the holder of a wait that ends now final.  Interrupts are off.  Times are compared by
+ * Make the holder of a wait that ends now final.  Preemption is off.  Times are compared by
  * their distance from @now_tb, so that those from before the timebase went back lose.
  */
 void lockprof_settle(struct wait *wait, u64 now_tb)
@@ -163,6 +148,37 @@ void lockprof_settle(struct wait *wait, u64 now_tb)
 		next->row = wait->named ? wait->named->row : wait->row;
 	}
 	put_history(history);
+}
+
+static __always_inline void note_turn(const void *lock, unsigned int flags, u64 now_tb)
+{
+	struct history *history = has_got_lock(lock, flags) ? get_history(lock) : NULL;
+
+	if (history) {
+		begin_turn(history, flags, now_tb);
+		put_history(history);
+	}
+}
+
+/*
+ * In place of lockprof_settle(), for a sleep whose holder nobody will ask for.  The turn that it
+ * ends may be dropped if that was shorter than @short_tb.
+ */
+void lockprof_note_turn(struct wait *wait, u64 now_tb, u64 short_tb)
+{
+	const struct history *history = history_of(wait->lock);
+	const unsigned int flags = wait->flags;
+
+	if (flags != WAIT_MUTEX && !is_rwsem(flags))
+		return;
+	if (data_race(history->lock) != wait->lock ||
+	    now_tb - READ_ONCE(history->last_tb) >= short_tb)
+		lockprof_settle(wait, now_tb);
+	else if (flags == WAIT_MUTEX)
+		/* The constant lets the compiler drop what is for other kinds. */
+		note_turn(wait->lock, WAIT_MUTEX, now_tb);
+	else
+		note_turn(wait->lock, flags, now_tb);
 }
 
 int lockprof_turns_init(void)

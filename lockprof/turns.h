@@ -11,7 +11,7 @@
 #define SHORT_TURNS 16
 
 int lockprof_turns_init(void);
-void lockprof_note_turn(const void *lock, unsigned int flags, u64 now_tb);
+void lockprof_note_turn(struct wait *wait, u64 now_tb, u64 short_tb);
 void lockprof_settle(struct wait *wait, u64 now_tb);
 void lockprof_sighted(const void *lock, u64 stack);
 

@@ -373,8 +373,7 @@ static __always_inline bool try_end_sleep(const void *lock, u64 now_tb)
 {
 	const struct cpu_waits *waits = raw_cpu_read(cpu_waits);
 	struct sleepers *set = sleepers_of(current);
-	const struct wait *wait = set->waits;
-	unsigned int flags;
+	struct wait *wait = set->waits;
 	u64 wait_tb;
 
 	if (lockprof_charges(DETAIL_WAITS) || waits->depth ||
@@ -384,9 +383,8 @@ static __always_inline bool try_end_sleep(const void *lock, u64 now_tb)
 	if (wait->start_tb < READ_ONCE(lockprof_epoch_tb) || wait_tb >> 32 ||
 	    wait_tb >= READ_ONCE(lp_stall_tb) / SHORT_TURNS || !try_sum_sleep(wait, (u32)wait_tb))
 		return false;
-	flags = wait->flags;
+	lockprof_note_turn(wait, now_tb, READ_ONCE(lp_stall_tb) / SHORT_TURNS);
 	free_sleep(set, 0);
-	lockprof_note_turn(lock, flags, now_tb);
 	return true;
 }
 

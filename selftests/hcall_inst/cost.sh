@@ -225,7 +225,7 @@ mainline()
 }
 
 trap 'rmmod hcall_load; rm -r "$WORK"' EXIT
-load hcall_load
+load hcall_load "batch=${BATCH:-1000}"
 for part in $(echo "$PARTS" | tr , ' '); do
 	case $part in
 	ours) ours ;;

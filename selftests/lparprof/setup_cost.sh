@@ -51,6 +51,10 @@ peers()
 
 start_disk
 start_network
+# At a fixed pace, the figure does not depend on how fast the host's disk is.
+! in_guest || host monitor block_set_io_throttle disk 0 0 0 395 0 0
+# The work of booting goes on for a while.
+sleep 30
 for work; do
 	case $work in
 	disk) argument=$DISK turns=4000 ;;
@@ -58,7 +62,7 @@ for work; do
 	exec) argument=/bin/true turns=500 ;;
 	esac
 	command="../hcall_inst/work $work $argument $turns 10 >$WORK/cost"
-	sh -c "$command"
+	sh -c "$command; $command"
 	read -r plain <"$WORK/cost"
 	echo "setup.$work $plain ${UNIT:-ns} for each of $turns turns in 10 s"
 	ours

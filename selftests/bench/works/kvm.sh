@@ -8,8 +8,9 @@
 . "$(dirname "$0")/../../../tools/scripts/lib.sh"
 
 "$TOP/selftests/qemu/boot.sh" --hypervisor kvm --smp 1 --with perf --with bpftrace --memory 2G \
-	--timeout 1800 --run "cd /kselftest/lockprof && sh cost.sh ours,contended,perf,bpftrace,owners &&
-		cd ../hcall_inst && BATCHES=5 sh cost.sh levels,peers" | awk '
+	--timeout 1800 --run "
+		cd /kselftest/lockprof && sh cost.sh ours,contended,perf,bpftrace,owners &&
+		cd ../hcall_inst && BATCH=1 BATCHES=4000 sh cost.sh levels,peers" | awk '
 	function ratio(ours, base, peer, what) {
 		printf "kvm.%s.ratio %.3f times what %s adds\n", ours,
 			(value[ours] - value[base]) / (value[peer] - value[base]), what
@@ -20,8 +21,8 @@
 		ratio("hcall.detail3", "hcall.untraced", "hcall.bpftrace_stacks", "bpftrace")
 		ratio("lock.named.mutex_lock", "lock.plain.mutex_lock", "lock.bpftrace.mutex_lock",
 			"bpftrace")
-		ratio("lock.rebuilt.mutex_lock", "lock.plain.mutex_lock", "lock.bpftrace.mutex_lock",
-			"bpftrace")
+		ratio("lock.rebuilt.mutex_lock", "lock.plain.mutex_lock",
+			"lock.bpftrace.mutex_lock", "bpftrace")
 		ratio("lock.mutex_wait.ours", "lock.mutex_wait.plain", "lock.mutex_wait.perf",
 			"perf lock record")
 		ratio("lock.mutex_wait.holder", "lock.mutex_wait.plain", "lock.mutex_wait.bpftrace",

@@ -10,7 +10,8 @@
 measure()
 {
 	"$TOP/selftests/qemu/boot.sh" --icount --kernel "$1" --smp 128 --memory 2G \
-		--append maxcpus=1 --run "cd /kselftest/system/scale && KEYS=$2 sh cost.sh"
+		--append 'maxcpus=2 cpuidle.off=1 nowatchdog' \
+		--run "cd /kselftest/system/scale && KEYS=$2 sh cost.sh"
 }
 
 measure 6.12 ''

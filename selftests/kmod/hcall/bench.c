@@ -3,6 +3,7 @@
  * Timed loops.  Results are in picoseconds for each turn, which under QEMU's
  * -icount are thousandths of an instruction.
  */
+#include <linux/moduleparam.h>
 #include <linux/percpu.h>
 #include <asm/time.h>
 
@@ -11,16 +12,20 @@
 /* Turns are timed in batches; the fastest is one that nothing interrupted. */
 #define BATCH 1000
 
-static s64 picoseconds(u64 batch_tb)
+/* For "time" from one place.  Where each hcall takes long, no batch of BATCH goes undisturbed. */
+static unsigned int batch = BATCH;
+module_param(batch, uint, 0444);
+
+static s64 picoseconds(u64 batch_tb, unsigned int turns)
 {
-	return batch_tb * (NSEC_PER_SEC * 1000 / BATCH) / ppc_tb_freq;
+	return batch_tb * (NSEC_PER_SEC * 1000 / turns) / ppc_tb_freq;
 }
 
 static noinline void from_one_place(u64 first, unsigned int opcodes)
 {
-	const unsigned long sprg0 = SAME_SPRG0;
+	const unsigned long sprg0 = SAME_SPRG0, calls = batch;
 
-	for (unsigned int i = 0; i < BATCH; i += opcodes)
+	for (unsigned int i = 0; i < calls; i += opcodes)
 		for (unsigned int j = 0; j < opcodes; j++)
 			plpar_hcall_norets(first + 4 * j, sprg0);
 }
@@ -85,7 +90,7 @@ s64 do_time(const s64 *arg)
 			from_below(arg[4], arg[0], max(arg[2], 1LL));
 		best_tb = min(best_tb, mftb() - start_tb);
 	}
-	return picoseconds(best_tb);
+	return picoseconds(best_tb, arg[3] > 0 ? BATCH : batch);
 }
 
 struct sums {
@@ -141,7 +146,7 @@ s64 do_time_update(const s64 *arg)
 			tb = time_updates(NO_GUARD, true);
 		best_tb = min(best_tb, tb);
 	}
-	return picoseconds(best_tb);
+	return picoseconds(best_tb, BATCH);
 }
 
 static notrace void empty_probe(void *unused)

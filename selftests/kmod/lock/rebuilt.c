@@ -187,7 +187,7 @@ s64 do_collide(const s64 *arg)
 	s64 count = 0;
 
 	for (int i = 0; i < ARRAY_SIZE(pool) && count < min_t(s64, arg[0], ARRAY_SIZE(held)); i++) {
-		if (hash_ptr(&pool[i], 8) != hash_ptr(pool, 8))
+		if (hash_32((unsigned long)&pool[i], 8) != hash_32((unsigned long)pool, 8))
 			continue;
 		mutex_init(&pool[i]);
 		lockdep_set_class(&pool[i], &classes[count]);

@@ -2,26 +2,30 @@
 # shellcheck shell=sh
 #
 # sh cost.sh: the memory for each CPU, and the longest that a reader keeps its own.  It needs a
-# guest with 128 CPUs, of which only the first is online.
-#
-# A CPU's figures stay when it goes offline.  So each comes, works and goes again, and the readers
-# then walk them all while no other CPU disturbs the count of instructions.
+# guest with 128 CPUs, of which only the first two are online.
 
 # shellcheck source=selftests/all_modules.sh
 . ../../all_modules.sh
 
 set -e
-next=1
+next=2
 
-# visit COUNT COMMAND: on each of that many new CPUs.
-visit()
+# grow_to COUNT
+grow_to()
 {
-	_end=$((next + $1))
-	while [ $next -lt $_end ]; do
+	while [ $next -lt "$1" ]; do
 		set_online $next 1
-		[ -z "$2" ] || on_cpu $next sh -c "$2"
-		set_online $next 0
 		next=$((next + 1))
+	done
+}
+
+work_on()
+{
+	for cpu; do
+		on_cpu "$cpu" sh -c "echo inject $((0x7e00)) 30 -1 0 0 0 1 >/proc/hcall_load
+			echo many_sites 20 >/proc/lock_load
+			echo take named.spin_lock 10 >/proc/lock_load
+			echo loop 10 1000 >/sys/module/perfmon_load/parameters/run"
 	done
 }
 
@@ -36,11 +40,11 @@ bytes()
 memory()
 {
 	before=$(bytes)
-	visit 1 ''
+	grow_to $((next + 1))
 	echo "scale.${KEYS}memory.$1 $((($(bytes) - before) / 1024)) KiB $2"
 }
 
-# stretches: the worst of all files, with the CPUs that have been online so far.
+# stretches: the worst of all files.
 stretches()
 {
 	for directory in $DIRECTORIES; do
@@ -59,7 +63,6 @@ load lockprof
 memory defaults "hcall_inst and lockprof"
 set_param hcall_inst detail 3
 memory attribution "the same with hcall_inst's detail=3"
-set_param hcall_inst detail 1
 rmmod hcall_inst
 load hcall_inst
 load perfmon
@@ -70,21 +73,19 @@ memory named "that with named locks"
 rmmod lock_load hcall_inst lockprof perfmon
 
 load_all
+set_param perfmon events cpu-clock,cs
 set_param hcall_inst detail 3
 set_param lockprof detail 2
-set_param perfmon sample_detail 1
-work="echo inject $((0x7e00)) 30 -1 0 0 0 1 >/proc/hcall_load
-	echo many_sites 20 >/proc/lock_load
-	echo take named.spin_lock 10 >/proc/lock_load
-	echo loop 10 1000 >/sys/module/perfmon_load/parameters/run"
-next=1
-visit 3 "$work"
-stretches
-visit 124 "$work"
-stretches
+for count in 32 128; do
+	first=$((count == 32 ? 0 : 32))
+	grow_to $count
+	# shellcheck disable=SC2046 # a word for each
+	work_on $(seq $first $((count - 1)))
+	stretches
+done
 
 # With so many CPUs, a worker adds up what SysRq prints.
 mark_log
 echo y >/proc/sysrq-trigger
 sleep 1
-expect_match SysRq "$(new_log | tr '\n' ' ')" 'totals follow.* 1270 .*the_spinlock.* waited '
+expect_match SysRq "$(new_log | tr '\n' ' ')" 'totals follow.* 1280 .*the_spinlock.* waited '

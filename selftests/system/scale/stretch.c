@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * stretch FILE [TEXT]
+ * stretch FILE
  *
- * Reads a file, or writes TEXT to it, and prints the longest time in nanoseconds for which that
- * kept the CPU from a real-time thread that wants it every 20 microseconds.  Whatever runs with
- * interrupts or preemption off, or without offering the CPU, is part of such a time.  The figure
- * is the least of three tries.
+ * Reads a file, and prints the longest time in nanoseconds for which that kept the CPU from a
+ * real-time thread that wants it every 20 microseconds.  Whatever runs with interrupts or
+ * preemption off, or without offering the CPU, is part of such a time.  The figure is the least
+ * of three tries.
  */
 #include <err.h>
 #include <errno.h>
@@ -15,7 +15,6 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -44,16 +43,43 @@ static void *watch(void *unused)
 	return NULL;
 }
 
-static void use(const char *path, const char *text)
+/* Under QEMU's -icount, CPUs take turns until a timer is due.  This keeps the turns short. */
+static void *tick(void *unused)
+{
+	while (!usleep(50))
+		;
+	return NULL;
+}
+
+static void keep_to(int cpu)
+{
+	cpu_set_t cpus = {};
+
+	CPU_SET(cpu, &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		err(1, "CPU %d", cpu);
+}
+
+static void start(int cpu, void *(*work)(void *unused))
+{
+	pthread_t thread;
+
+	keep_to(cpu);
+	errno = pthread_create(&thread, NULL, work, NULL);
+	if (errno)
+		err(1, "thread");
+}
+
+static void read_all(const char *path)
 {
 	static char buffer[4096];
-	int fd = open(path, text ? O_WRONLY : O_RDONLY);
+	int fd = open(path, O_RDONLY);
 	ssize_t got;
 
 	do {
-		got = text ? write(fd, text, strlen(text)) : read(fd, buffer, sizeof(buffer));
-	} while (got > 0 && !text);
-	if (fd < 0 || got < 0)
+		got = read(fd, buffer, sizeof(buffer));
+	} while (got > 0);
+	if (got < 0)
 		err(1, "%s", path);
 	close(fd);
 }
@@ -61,21 +87,15 @@ static void use(const char *path, const char *text)
 int main(int argc, char **argv)
 {
 	long least_ns = LONG_MAX;
-	cpu_set_t cpus = {};
-	pthread_t watcher;
 
-	if (argc != 2 && argc != 3)
-		errx(2, "usage: stretch FILE [TEXT]");
-	CPU_SET(0, &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus))
-		err(1, "CPU 0");
-	errno = pthread_create(&watcher, NULL, watch, NULL);
-	if (errno)
-		err(1, "thread");
+	if (argc != 2)
+		errx(2, "usage: stretch FILE");
+	start(1, tick);
+	start(0, watch);
 	for (int try = 0; try < 3; try++) {
 		usleep(200);
 		longest_ns = 0;
-		use(argv[1], argv[2]);
+		read_all(argv[1]);
 		usleep(200);
 		if (longest_ns < least_ns)
 			least_ns = longest_ns;

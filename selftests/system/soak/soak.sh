@@ -20,7 +20,7 @@ bolted()
 
 has_recorded_the_stall()
 {
-	lparprof stalls --input "$WORK/r" --top 0 2>&1 | grep -q '^0xf0f8 '
+	lparprof stalls --input "$WORK/r" --name 0xf0f8 2>&1 | grep -q '^0xf0f8 '
 }
 
 expect_stalls_and_stacks()
@@ -63,7 +63,9 @@ test_soak()
 
 	cpu=0
 	! can_unplug || cpu=$(last_cpu)
-	lparprof record --dir "$WORK/r" 1 2>"$WORK/log" &
+	# It does not start without a module, and chaos unloads only one at a time.
+	(eventually test -d $DEBUGFS/perfmon && exec lparprof record --dir "$WORK/r" 1) \
+		2>"$WORK/log" &
 	recorder=$!
 	defer "! grep -qs lparprof /proc/$recorder/comm || kill -KILL $recorder"
 	status=0
