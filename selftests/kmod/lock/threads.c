@@ -19,8 +19,9 @@ static int helper_main(void *data)
 	struct helper *helper = data;
 
 	/*
-	 * Newer kernels reset a thread's CPUs as it starts, so it has to choose them itself.  If
-	 * that CPU has just gone offline, any other will do.
+	 * Newer kernels reset a thread's CPUs as it starts, so it has to choose them itself.  A
+	 * holder that strayed to its waiter's CPU would spin for ever.  If that CPU has just
+	 * gone offline, any other will do.
 	 */
 	set_cpus_allowed_ptr(current, cpumask_of(helper->cpu));
 	helper->work(helper->data);
@@ -148,7 +149,7 @@ struct holder {
 	struct helper helper;
 	struct visit visit;
 	struct task_struct *waiter;
-	bool holding, arriving, done, is_preempted;
+	bool holding, arriving, done, is_preempted, has_idled;
 	char key;
 };
 
@@ -234,6 +235,8 @@ static void hold_until_waited_for(struct visit *visit)
 	hold_a_while(visit);
 	if (holder->is_preempted)
 		act_preemption(visit);
+	if (holder->has_idled)
+		be64_add_cpu((__be64 *)&local_paca->lppaca_ptr->wait_state_cycles, 1);
 	if (holder->key)
 		handle_sysrq(holder->key);
 }
@@ -241,7 +244,8 @@ static void hold_until_waited_for(struct visit *visit)
 /*
  * block HOLDER WAITER COUNT HOLD_US [KEY [PREEMPTED]]: that many times, one form holds a lock
  * until another has waited that long.  It then acts a preemption as "take" does, and presses
- * the SysRq key of that code.  The result is the waiter's own measure, in ticks.
+ * the SysRq key of that code.  With PREEMPTED 2 its VPA looks as if it had ceded and woken again.
+ * The result is the waiter's own measure, in ticks.
  */
 s64 do_block(const s64 *arg)
 {
@@ -266,6 +270,7 @@ s64 do_block(const s64 *arg)
 			.waiter = current,
 			.key = arg[4],
 			.is_preempted = arg[5],
+			.has_idled = arg[5] == 2,
 		};
 
 		WRITE_ONCE(yielding_for, NULL);
