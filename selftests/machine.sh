@@ -50,6 +50,11 @@ need_kprobes()
 	has_kprobes || skip "this kernel has no kprobes"
 }
 
+need_cgroups()
+{
+	grep -qw cgroup2 /proc/filesystems || skip "this kernel has no cgroups"
+}
+
 # kernel_function NAME...: the first that this kernel has.
 kernel_function()
 {

@@ -136,6 +136,7 @@ csv()
 # service NAME: make a cgroup of that name, for as_task.
 service()
 {
+	need_cgroups
 	if [ ! -d "$WORK/cgroups" ]; then
 		mkdir "$WORK/cgroups"
 		mount -t cgroup2 none "$WORK/cgroups"
@@ -186,6 +187,8 @@ is_stuck()
 # victim FORM [SERVICE]: a process "victim" wants the lock, and is stuck.  Sets VICTIM.
 victim()
 {
+	[ -e /proc/self/schedstat ] || [ "$(param lockprof kernel)" = 1 ] ||
+		[ "${1%%.*}" != plain ] || skip "this kernel does not note when a task last ran"
 	as_task victim "${2:--}" take "$1" 1
 	VICTIM=$TASK
 	eventually is_stuck $VICTIM || fail "$1 is not stuck in: $(cat "$DEBUGFS/$WAITING")"

@@ -206,6 +206,7 @@ test_a_function_is_not_called_idle_while_kprobes_are_off()
 
 test_a_pid_namespace_is_named_as_the_obstacle()
 {
+	[ -e /proc/self/ns/pid ] || skip "this kernel has no pid namespaces"
 	start
 	expect_error 69 'cannot work in a pid namespace' unshare -pf lparprof hcalls -p 1 -- true
 	expect_match note "$(unshare -pf lparprof hcalls --by task -- true)" 'those of the host'

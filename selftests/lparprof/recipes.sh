@@ -258,6 +258,7 @@ test_a_stall_on_a_lock()
 
 test_a_hot_lock()
 {
+	need_cgroups
 	load hcall_inst
 	load lockprof
 	load lock_load
@@ -500,8 +501,8 @@ test_pmu_events()
 	has '^dtlb_misses '
 	shown 'lparprof events --strings *'
 	has '^r400f6:name=PM_BR_MPRED_CMPL$'
-	shown 'lparprof events * --function *do_filp*'
-	has '^do_filp_open instructions [0-9]'
+	shown 'lparprof events * --function *do_fil*'
+	has '^do_fil[ep]_open instructions [0-9]'
 	shown 'lparprof events * --function path*'
 	has '^text$' '^path_openat instructions [0-9]'
 	shown 'lparprof events * --sample *' 'cat /sys/module/perfmon/parameters/events'

@@ -11,20 +11,15 @@
 	--timeout 1800 --run "
 		cd /kselftest/lockprof && sh cost.sh ours,contended,perf,bpftrace,owners &&
 		cd ../hcall_inst && BATCH=1 BATCHES=4000 sh cost.sh levels,peers" | awk '
-	function ratio(ours, base, peer, what) {
-		printf "kvm.%s.ratio %.3f times what %s adds\n", ours,
-			(value[ours] - value[base]) / (value[peer] - value[base]), what
+	function ratio(ours, peer) {
+		printf "kvm.%s.ratio %.3f times %s\n", ours, value[ours] / value[peer], peer
 	}
 	{ value[$1] = $2; print "kvm." $0 }
 	END {
-		ratio("hcall.detail1", "hcall.untraced", "hcall.perf_record", "perf record")
-		ratio("hcall.detail3", "hcall.untraced", "hcall.bpftrace_stacks", "bpftrace")
-		ratio("lock.named.mutex_lock", "lock.plain.mutex_lock", "lock.bpftrace.mutex_lock",
-			"bpftrace")
-		ratio("lock.rebuilt.mutex_lock", "lock.plain.mutex_lock",
-			"lock.bpftrace.mutex_lock", "bpftrace")
-		ratio("lock.mutex_wait.ours", "lock.mutex_wait.plain", "lock.mutex_wait.perf",
-			"perf lock record")
-		ratio("lock.mutex_wait.holder", "lock.mutex_wait.plain", "lock.mutex_wait.bpftrace",
-			"bpftrace")
+		ratio("hcall.detail1", "hcall.perf_record")
+		ratio("hcall.detail3", "hcall.bpftrace_stacks")
+		ratio("lock.named.mutex_lock", "lock.bpftrace.mutex_lock")
+		ratio("lock.rebuilt.mutex_lock", "lock.bpftrace.mutex_lock")
+		ratio("lock.mutex_wait.ours", "lock.mutex_wait.perf")
+		ratio("lock.mutex_wait.holder", "lock.mutex_wait.bpftrace")
 	}'

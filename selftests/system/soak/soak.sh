@@ -20,7 +20,7 @@ bolted()
 
 has_recorded_the_stall()
 {
-	lparprof stalls --input "$WORK/r" --name 0xf0f8 2>&1 | grep -q '^0xf0f8 '
+	lparprof stalls --input "$WORK/r" --name 0xf0f8 2>&1 | grep -q ' hcall  *0xf0f8 '
 }
 
 expect_stalls_and_stacks()
