@@ -9,7 +9,8 @@
  */
 #include <linux/hash.h>
 #include <linux/log2.h>
-#include <linux/vmalloc.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
 
 #include "lib/helpers.h"
 #include "lib/tracepoint.h"
@@ -289,8 +290,8 @@ int perfmon_calls_start(unsigned int open_calls)
 	err = lp_area_alloc(&stints);
 	if (err)
 		return perfmon_no_memory(stints.what);
-	sleeping = __vmalloc(places * (sizeof(*sleeping) + sizeof(*sleepers)),
-			     GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
+	sleeping = kvzalloc(places * (sizeof(*sleeping) + sizeof(*sleepers)),
+			    GFP_KERNEL | __GFP_NOWARN);
 	if (sleeping) {
 		sleepers = (struct sleeper *)(sleeping + places);
 		hash_bits = ilog2(places / WAYS);
@@ -298,7 +299,7 @@ int perfmon_calls_start(unsigned int open_calls)
 		if (!follows_switches || !lp_probes_attach(&switch_probe, 1))
 			return 0;
 	}
-	vfree(sleeping);
+	kvfree(sleeping);
 	sleeping = NULL;
 	lp_area_free(&stints);
 	return perfmon_no_memory("the table of sleeping calls");
@@ -311,7 +312,7 @@ void perfmon_calls_stop(void)
 		return;
 	if (follows_switches)
 		lp_probes_detach(&switch_probe, 1);
-	vfree(sleeping);
+	kvfree(sleeping);
 	sleeping = NULL;
 	lp_area_free(&stints);
 }

@@ -223,6 +223,14 @@ int perfmon_read(const struct perfmon_event *event, u64 *value)
 }
 EXPORT_SYMBOL_GPL(perfmon_read);
 
+/* @value * @part / @whole, to 32 bits of those two.  RHEL 8.6 exports no exact function. */
+static u64 scale(u64 value, u64 part, u64 whole)
+{
+	int shift = max(fls64(part | whole) - 32, 0);
+
+	return mul_u64_u32_div(value, part >> shift, max(whole >> shift, 1ULL));
+}
+
 int perfmon_read_scaled(const struct perfmon_event *event, u64 *value, unsigned int *permille)
 {
 	u64 count, running_us = 0, waiting_us = 0;
@@ -239,9 +247,8 @@ int perfmon_read_scaled(const struct perfmon_event *event, u64 *value, unsigned 
 	}
 	if (waiting_us && !running_us)
 		return -EBUSY;
-	*value = count + (waiting_us ? mul_u64_u64_div_u64(count, waiting_us, running_us) : 0);
-	*permille = waiting_us ? mul_u64_u64_div_u64(1000, running_us, running_us + waiting_us) :
-				 1000;
+	*value = count + (waiting_us ? scale(count, waiting_us, running_us) : 0);
+	*permille = waiting_us ? scale(1000, running_us, running_us + waiting_us) : 1000;
 	return 0;
 }
 EXPORT_SYMBOL_GPL(perfmon_read_scaled);

@@ -6,11 +6,11 @@
  * later.  Instead every fork writes the child's bit, which also deals with reused numbers.
  */
 #include <linux/magic.h>
+#include <linux/mm.h>
 #include <linux/namei.h>
 #include <linux/rculist.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
-#include <linux/vmalloc.h>
 
 #include "lib/tracepoint.h"
 #include "scope.h"
@@ -104,13 +104,13 @@ static int follow_forks(struct perfmon_scope *scope)
 
 	if (!lp_probes_find(&fork_probe, 1))
 		return -EOPNOTSUPP;
-	scope->members = __vmalloc(MEMBERS_BYTES, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
+	scope->members = kvzalloc(MEMBERS_BYTES, GFP_KERNEL | __GFP_NOWARN);
 	if (!scope->members)
 		return -ENOMEM;
 	fork_probe.data = scope;
 	err = lp_probes_attach(&fork_probe, 1);
 	if (err)
-		vfree(scope->members);
+		kvfree(scope->members);
 	else
 		find_members(scope);
 	return err;
@@ -227,7 +227,7 @@ void perfmon_scope_put(struct perfmon_scope *scope)
 	if (scope->members) {
 		fork_probe.data = scope;
 		lp_probes_detach(&fork_probe, 1);
-		vfree(scope->members);
+		kvfree(scope->members);
 	}
 	list_del(&scope->node);
 	put_pid(scope->pid);

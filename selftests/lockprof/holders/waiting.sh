@@ -68,7 +68,9 @@ test_a_rebuilt_lock_that_the_kernel_sees_too_is_one_stall()
 {
 	start kernel=1
 	each_sleeping_lock rebuilt
-	expect_eq waits "$(fields $STALLS name kind=lock_wait comm=victim | uniq -c | xargs)" \
+	# On a busy host the victim may meet a real stall on a spinlock as well.
+	set -- kind=lock_wait comm=victim 'type~mutex|rwsem'
+	expect_eq waits "$(cells $STALLS name "$@" | uniq -c | xargs)" \
 		"2 lock_load:the_mutex 2 lock_load:the_rwsem"
 }
 

@@ -33,8 +33,9 @@ test_known_loop_as_a_region()
 	expect_near outer "$(region outer count)" 20000000
 	set_param perfmon reset 1
 	must nest 1000
+	# Calling the loop takes 17, and the stub that leads to perfmon 9.
 	expect_near "a short one, less the overhead" \
-		$(($(region inner count) - $(region inner overhead) - 15)) 1000
+		$(($(region inner count) - $(region inner overhead) - 26)) 1000
 }
 
 test_known_loop_as_a_function()
