@@ -110,15 +110,26 @@ const char *hcall_syscall_name(u64 number)
 	}
 }
 
+static const struct named_number rtas_calls[] = {
+#define RTAS_CALL(name, kind) { 0, name, HCALL_##kind },
+#include "lib/rtas_list.h"
+};
+
+/* The place in rtas_list.h of a name, or its length. */
+static size_t rtas_rank(const char *name)
+{
+	size_t i = 0;
+
+	while (i < ARRAY_SIZE(rtas_calls) && strcmp(rtas_calls[i].name, name))
+		i++;
+	return i;
+}
+
 /* rtas_list.h has the rule.  The kernel never lets go of /rtas, so the name stays valid. */
 const char *hcall_rtas_name(u32 token)
 {
-	static const char *const known[] = {
-#define RTAS_CALL(name, kind) name,
-#include "lib/rtas_list.h"
-	};
 	struct device_node *node = of_find_node_by_path("/rtas");
-	unsigned int matches = 0, first = ARRAY_SIZE(known);
+	size_t matches = 0, first = ARRAY_SIZE(rtas_calls);
 	const struct property *property;
 	const char *name = NULL;
 
@@ -127,10 +138,9 @@ const char *hcall_rtas_name(u32 token)
 	for_each_property_of_node(node, property) {
 		if (property->length != sizeof(__be32) || be32_to_cpup(property->value) != token)
 			continue;
-		/* No match is negative, and so larger than any index here. */
-		first = min_t(unsigned int, first, match_string(known, first, property->name));
+		first = min(first, rtas_rank(property->name));
 		name = matches++ ? NULL : property->name;
 	}
 	of_node_put(node);
-	return first < ARRAY_SIZE(known) ? known[first] : name;
+	return first < ARRAY_SIZE(rtas_calls) ? rtas_calls[first].name : name;
 }

@@ -17,9 +17,14 @@ struct row {
 #define for_each_dimension(i, tally) \
 	for (u32 __left = (tally)->by, i; __left && (i = __ffs(__left), true); __left &= __left - 1)
 
-#define for_each_row(each, tally)								\
-	for (struct row *(each) = rb_entry_safe(rb_first(&(tally)->root), struct row, node);	\
-	     (each); (each) = rb_entry_safe(rb_next(&(each)->node), struct row, node))
+#define for_each_row(each, tally)						\
+	for (struct row *(each) = row_of(rb_first(&(tally)->root)); (each);	\
+	     (each) = row_of(rb_next(&(each)->node)))
+
+static struct row *row_of(struct rb_node *node)
+{
+	return rb_entry_safe(node, struct row, node);
+}
 
 static u64 *key_of(const struct lp_tally *tally, struct row *row)
 {

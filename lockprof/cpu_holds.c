@@ -301,6 +301,7 @@ EXPORT_SYMBOL_GPL(lockprof_release_on_cpu);
 unsigned int lockprof_row_on_cpu(const void *lock, unsigned int cpu)
 {
 	const struct cpu_holds *holds = lp_area_of(&area, cpu);
+	/* That CPU may be changing its stack, but the first entry always ends the search. */
 	const struct entry *entry = holds ? data_race(find(holds->stacks[0].top, lock)) : NULL;
 
 	return entry ? READ_ONCE(entry->hold.row) : 0;

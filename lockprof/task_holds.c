@@ -38,7 +38,8 @@ struct set {
 static struct set *sets __read_mostly;
 
 #define for_each_entry(entry, set) \
-	for (struct entry *entry = (set)->entries; (entry) < (set)->entries + SET_HOLDS; (entry)++)
+	for (typeof(&(set)->entries[0]) entry = (set)->entries; \
+	     (entry) < (set)->entries + SET_HOLDS; (entry)++)
 
 static __always_inline struct set *set_of(const void *lock)
 {
@@ -54,7 +55,9 @@ static __always_inline bool copy_entry(struct entry *copy, const struct entry *e
 	copy->hold.row = READ_ONCE(entry->hold.row);
 	copy->lock = READ_ONCE(entry->lock);
 	copy->task = READ_ONCE(entry->task);
+	/* Not READ_ONCE(), so that these loads go away where nothing uses them. */
 	copy->hold.switches = data_race(entry->hold.switches);
+	/* Likewise. */
 	copy->type = data_race(entry->type);
 	return copy->hold.start_tb > FILLING;
 }
@@ -200,7 +203,8 @@ static noinline void release_in_full(const void *lock, u64 now_tb)
 	struct entry copy;
 
 	for_each_entry(entry, set_of(lock)) {
-		if (READ_ONCE(entry->lock) != lock || !copy_entry(&copy, entry) || copy.lock != lock)
+		if (READ_ONCE(entry->lock) != lock || !copy_entry(&copy, entry) ||
+		    copy.lock != lock)
 			continue;
 		/* An rwsem may be released by another task, or by an interrupt. */
 		if (copy.task != current || !in_task())

@@ -171,7 +171,7 @@ void lockprof_note_turn(struct wait *wait, u64 now_tb, u64 short_tb)
 
 	if (flags != WAIT_MUTEX && !is_rwsem(flags))
 		return;
-	if (data_race(history->lock) != wait->lock ||
+	if (READ_ONCE(history->lock) != wait->lock ||
 	    now_tb - READ_ONCE(history->last_tb) >= short_tb)
 		lockprof_settle(wait, now_tb);
 	else if (flags == WAIT_MUTEX)

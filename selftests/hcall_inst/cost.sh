@@ -63,7 +63,7 @@ bytes_per_cpu()
 deep_stack()
 {
 	control detail 3
-	order time $NULL $BATCHES 0 0 "$(frames_to_add)"
+	order time $NULL "$BATCHES" 0 0 "$(frames_to_add)"
 	report detail3 "hcall_inst, detail=3: with stack and cgroup, $FRAMES frames deep"
 }
 

@@ -43,7 +43,7 @@ report()
 each_type()
 {
 	for type in $TYPES; do
-		run time "$1.$type" $BATCHES
+		run time "$1.$type" "$BATCHES"
 		report "$2.$type" "$type and its unlock, $3"
 	done
 }

@@ -14,7 +14,8 @@ EVENTS=powerpc:hcall_entry,powerpc:hcall_exit
 added()
 {
 	awk -v key="setup.$work.$1" -v plain="$plain" -v what="$2" \
-		'{ printf "%s %.1f percent %s\n", key, ($1 - plain) * 100 / plain, what }' "$WORK/cost"
+		'{ printf "%s %.1f percent %s\n", key, ($1 - plain) * 100 / plain, what }' \
+		"$WORK/cost"
 	rm "$WORK/cost"
 }
 

@@ -12,4 +12,5 @@ if [ -n "${QUICK:-}" ]; then
 fi
 "$TOP/selftests/qemu/boot.sh" --icount --with bpftrace --memory 2G --run "$cost peers"
 # On a kernel that preempts, the probes are traps.
-"$TOP/selftests/qemu/boot.sh" --icount --kernel 7.2 --run "$cost" | sed -n 's/^function/trapping.&/p'
+"$TOP/selftests/qemu/boot.sh" --icount --kernel 7.2 --run "$cost" |
+	sed -n 's/^function/trapping.&/p'

@@ -127,7 +127,7 @@ static bool parse_row(struct pool *pool, struct table *table, const struct field
 	if (count != header->width)
 		return fail("%zu fields, where the table has %zu", count, header->width);
 	for (size_t i = 0; i < count; i++) {
-		struct value value;
+		struct value value = unknown();
 
 		cells[i] = fields[i].number;
 		if (cell_is_number(cells[i]) && header->roles[i] != ROLE_TEXT)
