@@ -49,9 +49,8 @@ test_waits_of_the_kernel()
 {
 	start kernel=1
 	each_sleeping_lock plain
-	expect_eq stalls \
-		"$(fields $STALLS kind,holder,holder_cgroup comm=victim | uniq -c | xargs)" \
-		"4 lock_wait hog /db.service"
+	expect_eq stalls "$(fields $STALLS type,kind,holder,holder_cgroup comm=victim |
+		sed -En 's/^(mutex|rwsem) //p' | uniq -c | xargs)" "4 lock_wait hog /db.service"
 }
 
 test_waits_for_named_locks_need_no_kernel()
