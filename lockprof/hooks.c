@@ -12,11 +12,27 @@
 #include "task_holds.h"
 #include "waits.h"
 
+/* With spinlock debugging, the inline trylocks need functions that are not exported. */
+#ifdef CONFIG_DEBUG_SPINLOCK
+#define try_inline(trylock, lock) _##trylock(lock)
+#else
+#define try_inline(trylock, lock) __##trylock(lock)
+#endif
+
 struct static_key_false lockprof_enabled = STATIC_KEY_FALSE_INIT;
 EXPORT_SYMBOL_GPL(lockprof_enabled);
 
 struct static_key_false lockprof_plain = STATIC_KEY_FALSE_INIT;
 EXPORT_SYMBOL_GPL(lockprof_plain);
+
+/*
+ * Whether a site's @cached has the row for a named lock, or for a rebuilt one if @prof is NULL.
+ * No site has row 0.
+ */
+static __always_inline bool is_cached(u32 cached, const struct lockprof_lock *prof)
+{
+	return prof ? cached >> 16 == READ_ONCE(prof->name) : (u16)cached;
+}
 
 static unsigned int row_of(struct lockprof_lock *prof, struct lockprof_site *site)
 {
@@ -81,7 +97,8 @@ static __always_inline void take(const void *lock, struct lockprof_lock *prof,
 		prof->hold.switches = task_switches();
 		begin_hold(&prof->hold, row);
 	} else if (site->type < LOCKPROF_MUTEX) {
-		lockprof_take_on_cpu(lock, prof, site->mode, row);
+		if (!try_take_on_cpu(lock, prof, site->mode, row))
+			lockprof_take_on_cpu(lock, prof, site->mode, row);
 	} else if (site->mode == LOCKPROF_WRITE) {
 		lockprof_take_by_task(lock, site->type, row);
 	} else {
@@ -149,6 +166,69 @@ void lockprof_spin_lock(struct named_spinlock *l, struct lockprof_site *site)
 		acquired_in_full(l, site, &l->prof, 0);
 }
 EXPORT_SYMBOL_GPL(lockprof_spin_lock);
+
+/* This has its arguments in the registers in which the callers below get them. */
+static noinline void acquired_plainly(const void *lock, struct lockprof_lock *prof,
+				      struct lockprof_site *site)
+{
+	acquired_in_full(lock, site, prof, 0);
+}
+
+static __always_inline void took_on_cpu(const void *lock, struct lockprof_lock *prof,
+					struct lockprof_site *site, enum lockprof_mode mode)
+{
+	u32 cached = READ_ONCE(site->cached);
+
+	if (unlikely(!is_cached(cached, prof) || !try_take_on_cpu(lock, prof, mode, cached)))
+		acquired_plainly(lock, prof, site);
+}
+
+static noinline void wait_to_spin_lock(raw_spinlock_t *lock, struct lockprof_site *site)
+	__acquires(lock)
+{
+	u64 wait_start_tb = lockprof_wait(lock, NULL, site);
+
+	raw_spin_lock(lock);
+	acquired_in_full(lock, site, NULL, wait_start_tb);
+}
+
+void lockprof_raw_spin_lock(raw_spinlock_t *lock, struct lockprof_site *site) __acquires(lock)
+{
+	if (unlikely(!try_inline(raw_spin_trylock, lock))) {
+		wait_to_spin_lock(lock, site);
+		return;
+	}
+	__acquire(lock);
+	__lockprof_annotate(spin_acquire, lock, 0);
+	took_on_cpu(lock, NULL, site, LOCKPROF_WRITE);
+}
+EXPORT_SYMBOL_GPL(lockprof_raw_spin_lock);
+
+static noinline void wait_to_read_lock(rwlock_t *lock, struct lockprof_lock *prof,
+				       struct lockprof_site *site) __acquires(lock)
+{
+	u64 wait_start_tb = lockprof_wait(lock, prof, site);
+
+	read_lock(lock);
+	acquired_in_full(lock, site, prof, wait_start_tb);
+}
+
+void lockprof_read_lock(rwlock_t *lock, struct lockprof_lock *prof, struct lockprof_site *site)
+	__acquires(lock)
+{
+	if (unlikely(!try_inline(raw_read_trylock, lock))) {
+		wait_to_read_lock(lock, prof, site);
+		return;
+	}
+	__acquire(lock);
+	__lockprof_annotate(rwlock_acquire_read, lock, 0);
+	/* With a copy for each case, @prof is tested only here. */
+	if (prof)
+		took_on_cpu(lock, lp_not_null(prof), site, LOCKPROF_READ);
+	else
+		took_on_cpu(lock, NULL, site, LOCKPROF_READ);
+}
+EXPORT_SYMBOL_GPL(lockprof_read_lock);
 
 static noinline void release_in_full(struct lockprof_lock *prof, u64 now_tb, bool may_sleep)
 {

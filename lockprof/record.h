@@ -34,22 +34,6 @@ static __always_inline u16 task_switches(void)
 	return lp_task_switches();
 }
 
-/* With spinlock debugging, the inline trylocks need functions that are not exported. */
-#ifdef CONFIG_DEBUG_SPINLOCK
-#define try_inline(trylock, lock) _##trylock(lock)
-#else
-#define try_inline(trylock, lock) __##trylock(lock)
-#endif
-
-/*
- * Whether a site's @cached has the row for a named lock, or for a rebuilt one if @prof is NULL.
- * No site has row 0.
- */
-static __always_inline bool is_cached(u32 cached, const struct lockprof_lock *prof)
-{
-	return prof ? cached >> 16 == READ_ONCE(prof->name) : (u16)cached;
-}
-
 /* Whether recording runs, below detail=2, and no update of a row was interrupted. */
 static __always_inline bool has_short_way(const struct recorder *recorder)
 {
