@@ -127,6 +127,9 @@ static void unload(const char *name)
 	while (syscall(SYS_delete_module, name, O_NONBLOCK)) {
 		if (errno != EWOULDBLOCK)
 			err(1, "unloading %s", name);
+		/* At detail=2 lockprof keeps hcall_inst loaded.  Lowering it keeps the figures. */
+		if (!strcmp(name, "hcall_inst"))
+			put("/sys/module/lockprof/parameters/detail", "1");
 		usleep(10000);
 	}
 }

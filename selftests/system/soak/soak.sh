@@ -79,6 +79,7 @@ test_soak()
 	for module in $MODULES; do
 		set_param "$module" enable 1
 	done
+	set_param lockprof detail 0
 	set_param perfmon functions none
 	set_param perfmon events "$PMU_EVENTS"
 	set_param perfmon functions perfmon_load_loop
