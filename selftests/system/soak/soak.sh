@@ -18,6 +18,13 @@ bolted()
 	is_radix || { echo bolted >/proc/hcall_load && cat /proc/hcall_load; }
 }
 
+start_recorder()
+{
+	lparprof record --dir "$WORK/r" 1 2>"$WORK/log" &
+	recorder=$!
+	defer "! grep -qs lparprof /proc/$recorder/comm || kill -KILL $recorder"
+}
+
 has_recorded_the_stall()
 {
 	lparprof stalls --input "$WORK/r" --name 0xf0f8 2>&1 | grep -q ' hcall  *0xf0f8 '
@@ -63,17 +70,16 @@ test_soak()
 
 	cpu=0
 	! can_unplug || cpu=$(last_cpu)
-	# It does not start without a module, and chaos unloads only one at a time.
-	(eventually test -d $DEBUGFS/perfmon && exec lparprof record --dir "$WORK/r" 1) \
-		2>"$WORK/log" &
-	recorder=$!
-	defer "! grep -qs lparprof /proc/$recorder/comm || kill -KILL $recorder"
+	start_recorder
 	status=0
 	./chaos "$KSELFTEST/modules" "$(setting seed 1)" "$(setting seconds 15)" \
 		"$(setting cycles 12)" "$cpu" || status=$?
 	: >"$WORK/calm"
 	[ -z "$worker" ] || wait "$worker"
 	expect_eq "chaos's status" $status 0
+
+	# On a slow kernel chaos can outrun the recorder, which then ends.  Do as its service would.
+	! grep -q 'reset faster than it can be read' "$WORK/log" || start_recorder
 
 	# These are the modules that chaos loaded last, as it left them.
 	for module in $MODULES; do
