@@ -25,11 +25,6 @@ start_recorder()
 	defer "! grep -qs lparprof /proc/$recorder/comm || kill -KILL $recorder"
 }
 
-has_recorded_the_stall()
-{
-	lparprof stalls --input "$WORK/r" --name 0xf0f8 2>&1 | grep -q ' hcall  *0xf0f8 '
-}
-
 expect_stalls_and_stacks()
 {
 	set_param hcall_inst stall_us 10000
@@ -39,7 +34,12 @@ expect_stalls_and_stacks()
 	expect_ge stall "$(cells hcall_prof/stalls tb id=$((0xf0f8)))" \
 		$(($(info hcall_prof tb_hz) / 20))
 	expect_eq stacks "$(sum hcall_prof/stacks calls id=$((0xf0fc)) 'stack~;vfs_write;')" 70
-	eventually has_recorded_the_stall || fail "the stall is not on record: $(cat "$WORK/log")"
+	for _ in $(seq 15); do
+		sleep 1
+		lparprof stalls --input "$WORK/r" --name 0xf0f8 >"$WORK/out" 2>&1 || true
+		! grep -q ' hcall  *0xf0f8 ' "$WORK/out" || return 0
+	done
+	fail "the stall is not on record: $(tail -n 20 "$WORK/log" "$WORK/out")"
 }
 
 # It has seen modules come and go, and must read as a whole and in steps.

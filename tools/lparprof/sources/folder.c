@@ -17,8 +17,8 @@ bool read_table(struct pool *pool, struct capture *capture, const char *director
 	struct pool file = {};
 	char *text = file_read_text(&file, path);
 
-	/* A module that is being loaded or unloaded gives ENODEV or EIO. */
-	if (!text && (errno == ENOENT || errno == ENODEV || errno == EIO))
+	/* A module that is being loaded or unloaded gives ENODEV, ENXIO or EIO. */
+	if (!text && (errno == ENOENT || errno == ENODEV || errno == ENXIO || errno == EIO))
 		return false;
 	if (!text)
 		file_die(path);
