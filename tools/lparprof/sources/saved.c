@@ -21,9 +21,6 @@
 #define VALUE_LIMIT	5000000
 #define NOTE_LIMIT	1000
 
-/* A table is within the file's object, "modules" and its module. */
-#define TABLE_DEPTH	3
-
 /* For a command that a message suggests: @text in quotes, if a shell would need them. */
 static const char *shell_word(struct pool *pool, const char *text)
 {
@@ -51,97 +48,23 @@ static const char *line_of(struct json_object *value)
 	return strcspn(text, "\r\n") == (size_t)json_object_get_string_len(value) ? text : NULL;
 }
 
-static const char *skip_blanks(const char *at)
+static bool parse_table(struct pool *pool, struct capture *capture, struct json_object *tables,
+			const char *name)
 {
-	while (*at == ' ' || *at == '\t' || *at == '\r' || *at == '\n')
-		at++;
-	return at;
-}
-
-/* The closing quote of the JSON string that starts at @at, or else the end of the text. */
-static const char *string_end(const char *at)
-{
-	for (at++; *(at += strcspn(at, "\"\\")) == '\\'; at += 1 + !!at[1])
-		;
-	return at;
-}
-
-/*
- * Copies the strings of the JSON array that starts at @at to @lines, unless that is NULL.  Returns
- * the array's end, or NULL if it has anything but strings of one line with the escapes that
- * print_table() makes.
- */
-static const char *copy_lines(char *lines, const char *at)
-{
-	do {
-		at = skip_blanks(at + 1);
-		if (*at++ != '"')
-			return NULL;
-		for (size_t escaped = 0; escaped || *at != '"';) {
-			size_t length = escaped + strcspn(at + escaped, "\"\\\r\n");
-
-			lines = lines ? mempcpy(lines, at, length) : NULL;
-			at += length;
-			escaped = *at == '\\' && (at[1] == '\\' || at[1] == '"');
-			if (!escaped && *at != '"')
-				return NULL;
-			at += escaped;
-		}
-		if (lines)
-			*lines++ = '\n';
-		at = skip_blanks(at + 1);
-	} while (*at == ',');
-	return *at == ']' ? at + 1 : NULL;
-}
-
-/*
- * Nearly all of a snapshot is lines of tables, for which json-c needs many times the time and
- * memory of copy_lines().  So it gets an outline, in which each table is "[OFFSET, SIZE]" in
- * @text.  Returns NULL if some table, or the JSON around it, needs json-c after all.
- */
-static const char *outline_of(struct pool *pool, const char *text)
-{
-	const char *at = text, *copied = text, *end;
-	char *outline;
-	size_t size;
-	FILE *out = must(open_memstream(&outline, &size));
-	int depth = 0;
-
-	/* json-c also takes comments and single quotes, which could hide a bracket. */
-	for (; *(at += strcspn(at, "{}[]\"'/")) && *at != '\'' && *at != '/'; at = end) {
-		end = at + 1;
-		if (*at == '"') {
-			end = string_end(at);
-			end += !!*end;
-		} else if (*at != '[' || depth != TABLE_DEPTH) {
-			depth += *at == '{' || *at == '[' ? 1 : -1;
-		} else {
-			end = copy_lines(NULL, at);
-			if (!end)
-				break;
-			fprintf(out, "%.*s[%td,%td]", (int)(at - copied), copied, at - text,
-				end - at);
-			copied = end;
-		}
-	}
-	fputs(*at ? "" : copied, out);
-	pool_adopt(pool, fclose(out) ? NULL : outline);
-	return *at ? NULL : outline;
-}
-
-/* The text of the table whose lines json-c has read, or NULL and a failure(). */
-static char *join_lines(struct json_object *lines)
-{
-	size_t size = 1, count = json_object_array_length(lines);
+	struct json_object *lines;
+	size_t size = 1, count;
 	char *text, *end;
+	bool good;
 
+	if (!member(tables, name, json_type_array, &lines))
+		return fail("%s: %s", capture->module->name, failure());
+	count = json_object_array_length(lines);
 	for (size_t i = 0; i < count; i++) {
 		const char *line = line_of(json_object_array_get_idx(lines, i));
 
-		if (!line) {
-			fail("line %zu is not a string of one line", i + 1);
-			return NULL;
-		}
+		if (!line)
+			return fail("%s/%s: line %zu is not a string of one line",
+				    capture->module->name, name, i + 1);
 		size += strlen(line) + 1;
 	}
 	text = must(calloc(size, 1));
@@ -150,46 +73,26 @@ static char *join_lines(struct json_object *lines)
 		end = stpcpy(end, json_object_get_string(json_object_array_get_idx(lines, i)));
 		*end++ = '\n';
 	}
-	return text;
-}
-
-/* @outlined is the text that @tables is from the outline of, or NULL. */
-static bool parse_table(struct pool *pool, struct capture *capture, struct json_object *tables,
-			const char *outlined, const char *name)
-{
-	struct json_object *lines;
-	char *text;
-	bool good;
-
-	if (!member(tables, name, json_type_array, &lines))
-		return fail("%s: %s", capture->module->name, failure());
-	if (outlined) {
-		text = must(calloc(json_object_get_int64(json_object_array_get_idx(lines, 1)), 1));
-		copy_lines(text,
-			   outlined + json_object_get_int64(json_object_array_get_idx(lines, 0)));
-	} else {
-		text = join_lines(lines);
-	}
 	/* Free json-c's copy now, or a large table would be in memory three times. */
 	json_object_object_del(tables, name);
-	good = text && capture_parse(pool, capture, name, text);
+	good = capture_parse(pool, capture, name, text);
 	free(text);
 	return good || fail("%s/%s: %s", capture->module->name, name, failure());
 }
 
 static bool parse_module(const struct reader *reader, struct snapshot *snapshot,
-			 const struct module *module, struct json_object *all, const char *outlined)
+			 const struct module *module, struct json_object *all)
 {
 	struct capture *capture = snapshot_add(snapshot, module);
 	struct json_object *tables;
 
 	if (!member(all, module->name, json_type_object, &tables) ||
-	    !parse_table(&snapshot->pool, capture, tables, outlined, info_spec.name))
+	    !parse_table(&snapshot->pool, capture, tables, info_spec.name))
 		return false;
 	for (const struct table_spec *spec = module->tables; spec->name; spec++)
 		if (is_needed(reader, module, spec) &&
 		    json_object_object_get_ex(tables, spec->name, NULL) &&
-		    !parse_table(&snapshot->pool, capture, tables, outlined, spec->name))
+		    !parse_table(&snapshot->pool, capture, tables, spec->name))
 			return false;
 	return true;
 }
@@ -219,7 +122,7 @@ static bool parse_notes(struct snapshot *snapshot, struct json_object *notes)
 }
 
 static bool parse_root(const struct reader *reader, struct snapshot *snapshot,
-		       struct json_object *root, const char *outlined)
+		       struct json_object *root)
 {
 	double format = json_object_get_double(json_object_object_get(root, "lparprof_snapshot"));
 	struct json_object *time = json_object_object_get(root, "time");
@@ -248,7 +151,7 @@ static bool parse_root(const struct reader *reader, struct snapshot *snapshot,
 	parse_facts(snapshot, system);
 	for_each_module(module)
 		if (json_object_object_get_ex(all, module->name, NULL) &&
-		    !parse_module(reader, snapshot, module, all, outlined))
+		    !parse_module(reader, snapshot, module, all))
 			return false;
 	return true;
 }
@@ -269,7 +172,8 @@ static bool check_size(const char *text)
 
 	for (const char *at = text; (at = strpbrk(at, "{[:,\"")); at += !!*at) {
 		if (*at == '"')
-			at = string_end(at);
+			for (at++; *(at += strcspn(at, "\"\\")) == '\\'; at += 1 + !!at[1])
+				;
 		else if (*at == ',' && ++values > VALUE_LIMIT)
 			return fail("not a snapshot: it has more than %d values", VALUE_LIMIT);
 		else if (*at != ',' && ++structures > STRUCTURE_LIMIT)
@@ -300,34 +204,16 @@ static bool parse_json(const char *text, struct json_object **root)
 	if (error != json_tokener_success)
 		return fail("line %zu: broken JSON: %s", line_number(text, end),
 			    json_tokener_error_desc(error));
-	end = skip_blanks(text + end) - text;
+	end += strspn(text + end, " \t\r\n");
 	return !text[end] || fail("line %zu: text after the end of the snapshot",
 				  line_number(text, end));
-}
-
-static bool parse_text(const struct reader *reader, struct snapshot *snapshot, const char *text)
-{
-	struct json_object *root = NULL;
-	struct pool pool = {};
-	const char *outline = outline_of(&pool, text);
-	bool good;
-
-	if (outline && parse_json(outline, &root)) {
-		good = parse_root(reader, snapshot, root, text);
-	} else {
-		/* A message must have the line numbers of the text itself. */
-		json_object_put(root);
-		good = parse_json(text, &root) && parse_root(reader, snapshot, root, NULL);
-	}
-	json_object_put(root);
-	pool_free(&pool);
-	return good;
 }
 
 /* Returns NULL and a failure(). */
 struct snapshot *snapshot_parse(const struct reader *reader, const char *text)
 {
-	char first = *skip_blanks(text);
+	char first = text[strspn(text, " \t\r\n")];
+	struct json_object *root = NULL;
 	struct snapshot *snapshot = snapshot_new();
 	bool good;
 
@@ -335,11 +221,13 @@ struct snapshot *snapshot_parse(const struct reader *reader, const char *text)
 	    strchr(text, '\n')[1])
 		good = fail("this is an unpacked recording; give its file as it was written");
 	else if (first == '{')
-		good = check_size(text) && parse_text(reader, snapshot, text);
+		good = check_size(text) && parse_json(text, &root) &&
+		       parse_root(reader, snapshot, root);
 	else if (first)
 		good = fail("not a snapshot; give one from 'lparprof save', or a folder of tables");
 	else
 		good = fail("the file is empty");
+	json_object_put(root);
 	if (good)
 		return snapshot;
 	snapshot_free(snapshot);
