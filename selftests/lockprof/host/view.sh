@@ -83,7 +83,7 @@ test_totals_have_the_elapsed_time_and_what_is_known()
 	machine
 	expect_eq counts "$(totals .locks,.blocks,.preempted --top 1)" '[168,7,3]'
 	expect_eq times "$(totals .elapsed_ns,.hold_ns,.wait_ns)" '[10000000000,3000000,600000]'
-	expect_match text "$(lparprof locks --input a | tail -n 3)" '10(\.0+)? ?s +168 '
+	expect_match text "$(lparprof locks --input a | grep -A1 ^ELAPSED)" '10(\.0+)? ?s +168 '
 }
 
 test_kernel_rates_cover_the_time_that_it_was_watched()
@@ -95,6 +95,16 @@ test_kernel_rates_cover_the_time_that_it_was_watched()
 		"tasklist_lock 6 40000"
 }
 
+test_the_kernels_waits_follow_if_they_were_counted()
+{
+	machine
+	expect_match text "$(lparprof locks --input a)" '^do_fault\+0x10 '
+	expect_eq "by name" "$(query '[.locks[], .contention[].site]' locks -i a -c 'task*')" \
+		'["fork+0x30","exit+0x20"]'
+	expect_eq grouped "$(query .contention locks -i a --by site)" null
+	expect_eq "lines of CSV" "$(lparprof locks --input a --csv | wc -l)" 4
+}
+
 test_a_kernel_that_was_not_watched_is_no_zero()
 {
 	machine
@@ -102,6 +112,8 @@ test_a_kernel_that_was_not_watched_is_no_zero()
 	sed -i '2,$d' a/lockprof/contention
 	expect_match text "$(lparprof locks --input a -k)" 'not watched'
 	expect_eq total "$(totals .blocks -k)" '[null]'
+	expect_eq heading "$(lparprof locks --input a -k | head -n 1)" totals
+	expect_eq "beside the named" "$(query .contention locks -i a)" null
 }
 
 test_a_kernel_that_could_not_be_seen_is_no_zero()

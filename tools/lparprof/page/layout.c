@@ -158,10 +158,11 @@ const char *page_heading(struct page *page)
 
 	if (page->title)
 		return page->title;
-	if (is_known(elapsed))
-		span = pool_printf(&page->pool, "%s of %s",
-				   snapshot->is_interval ? "interval" : span,
-				   format_ns(&page->pool, elapsed));
+	if (is_known(elapsed) && snapshot->is_interval)
+		span = "interval";
+	/* A table that was never switched on covers no time, whatever the interval was. */
+	if (as_real(elapsed) > 0)
+		span = pool_printf(&page->pool, "%s of %s", span, format_ns(&page->pool, elapsed));
 	if (snapshot->is_gap)
 		span = "gap";
 	if (snapshot->start_ns)

@@ -150,7 +150,8 @@ static struct sheet *new_sheet(const struct context *ctx, const struct lock_plan
 		.blind_if = "lost.names lost.sites",
 		.count = "locks", .time = by_hold ? "hold_ns" : "wait_ns",
 		.stack = plan->frames,
-		.empty = ctx->query->own[LOCKS_PATTERN] ? "No such lock was taken." :
+		.empty = ctx->query->own[LOCKS_PATTERN] ?
+			 "No named or rebuilt lock of that name was taken." :
 			 "No named or rebuilt lock was taken; --kernel shows waits on all others.",
 	};
 
@@ -253,6 +254,33 @@ static void add_totals(const struct context *ctx, const struct lock_plan *plan,
 	put(totals, "preempted", total_of(sheet, table, "preempted"));
 }
 
+/* The plan for one grouping, and none of the user's other options. */
+static struct lock_plan plan_by(const struct context *ctx, const char *by, bool is_kernel)
+{
+	const struct query query = { .by = by, .own[LOCKS_KERNEL] = is_kernel ? "" : NULL };
+
+	return plan_locks(ctx->pool, &query);
+}
+
+/* A further table on the page, which says nothing if it is empty.  NULL if the input lacks it. */
+static struct sheet *add_side_table(const struct context *ctx, struct lock_plan plan,
+				    const char *heading)
+{
+	struct sheet *sheet;
+
+	if (!optional_table(ctx->capture, plan.table))
+		return NULL;
+	sheet = add_table(ctx, &plan);
+	sheet->spec.empty = NULL;
+	sheet->spec.heading = heading;
+	return sheet;
+}
+
+static struct sheet *add_kernel_waits(const struct context *ctx)
+{
+	return add_side_table(ctx, plan_by(ctx, "site", true), "WAITING IN");
+}
+
 static void build(const struct context *ctx)
 {
 	struct lock_plan plan = plan_locks(ctx->pool, ctx->query);
@@ -263,38 +291,24 @@ static void build(const struct context *ctx)
 		add_lock_hcalls(ctx, &plan);
 	} else {
 		add_totals(ctx, &plan, add_table(ctx, &plan));
+		if (!plan.is_kernel && !ctx->query->by && !ctx->query->own[LOCKS_HOLD] &&
+		    whole(info(ctx->capture, "kernel_elapsed_tb")))
+			add_kernel_waits(ctx);
 		add_waiting(ctx, "stack +holder_stack");
 	}
 }
 
-/* The plan for one grouping, and none of the user's other options. */
-static struct lock_plan plan_by(const struct context *ctx, const char *by, bool is_kernel)
+static void shorten(struct sheet *sheet)
 {
-	const struct query query = { .by = by, .own[LOCKS_KERNEL] = is_kernel ? "" : NULL };
-
-	return plan_locks(ctx->pool, &query);
-}
-
-static void report_table(const struct context *ctx, struct lock_plan plan, const char *heading)
-{
-	struct sheet *sheet;
-
-	if (!optional_table(ctx->capture, plan.table))
-		return;
-	sheet = add_table(ctx, &plan);
-	sheet->limit = REPORT_ROWS;
-	sheet->spec.empty = NULL;
-	sheet->spec.heading = heading;
+	if (sheet)
+		sheet->limit = REPORT_ROWS;
 }
 
 static void report(const struct context *ctx)
 {
-	struct sheet *waiting = add_waiting(ctx, "+stack +holder_stack");
-
-	if (waiting)
-		waiting->limit = REPORT_ROWS;
-	report_table(ctx, plan_by(ctx, "lock", false), "LOCK");
-	report_table(ctx, plan_by(ctx, "site", true), "WAITING IN");
+	shorten(add_waiting(ctx, "+stack +holder_stack"));
+	shorten(add_side_table(ctx, plan_by(ctx, "lock", false), "LOCK"));
+	shorten(add_kernel_waits(ctx));
 }
 
 static void export(struct exporter *exporter, const struct capture *capture)
@@ -376,7 +390,7 @@ static const struct flag flags[] = {
 const struct view locks_view = {
 	.name = "locks",
 	.summary = "which lock, held how long, waited for by whom",
-	.examples = "lparprof locks                           named and rebuilt locks, since load\n"
+	.examples = "lparprof locks                           all that is counted, since load\n"
 		    "lparprof locks --by site -c tx 5         who takes one of them\n"
 		    "lparprof locks --by hcall 10 1           the hcalls that their holders make\n"
 		    "lparprof locks --kernel -- make          waits on any lock while make runs\n"
