@@ -139,7 +139,7 @@ test_status_has_the_checks_the_sources_and_only_real_losses()
 test_status_names_what_is_costly()
 {
 	expect_eq all "$(query '[.costly[] | .name + "=" + .value]' status -i "$SNAPSHOT")" \
-		'["detail=2","kernel=1","events=cpu-clock:freq=50 cycles","functions=vfs_read"]'
+		'["detail=2","events=cpu-clock:freq=50 cycles","functions=vfs_read"]'
 	sample tables
 	set_info detail 1
 	expect_match default "$(lparprof status -i tables)" '^Nothing costly is switched on'

@@ -48,10 +48,12 @@ static const struct sheet_spec specs[SHEETS] = {
  * @cheap: the highest level that is cheap enough to leave on, or NULL if all are
  * @table: for a list, which is costly unless it is empty, the table that shows its items
  * @column: their column there
+ * @is_recommended: the always-on set-up has it above @cheap, so it matters only if left by mistake
  */
 struct parameter {
 	const struct module *module;
 	const char *name, *cheap, *table, *column;
+	bool is_recommended;
 };
 
 static const struct parameter parameters[] = {
@@ -59,7 +61,7 @@ static const struct parameter parameters[] = {
 	{ HCALL_INST, "purr" },
 	{ HCALL_INST, "force" },
 	{ HCALL_INST, "stall_us" },
-	{ LOCKPROF, "kernel", "0" },
+	{ LOCKPROF, "kernel", "0", .is_recommended = true },
 	{ LOCKPROF, "detail", "0" },
 	{ LOCKPROF, "stall_us" },
 	{ PERFMON, "sample_detail", "0" },
@@ -136,6 +138,9 @@ static void add_costly(struct status *status, const struct parameter *parameter,
 	const struct module *module = parameter->module;
 	struct sheet *sheet = status->sheets[COSTLY];
 
+	if (parameter->is_recommended &&
+	    !(status->is_live && setting_user(module, parameter->name) == SETTING_ABANDONED))
+		return;
 	start_row(sheet, parameter->name, module, string(value));
 	if (status->is_live)
 		put(sheet, "user", string(users[setting_user(module, parameter->name)]));
