@@ -67,6 +67,37 @@ test_a_time_in_any_form()
 	expect_error 64 'not after --from' -i r --from '2026-12-24 03:12' --to '2026-12-24 03:11'
 }
 
+# Each opening of "info" finds a pipe, and in it the next generation.
+test_the_recorder_outlives_a_storm_of_resets()
+{
+	local info=t/hcall_prof/info
+
+	in_background --dir r 0.1
+	patiently has_intervals r 1
+	cp $info calm
+	mkfifo next
+	mv next $info
+	for generation in $(seq 50); do
+		if [ "$generation" = 50 ]; then cp calm next; else mkfifo next; fi
+		timeout 20 sh -c "exec >$info; mv next $info
+			sed 's/^generation .*/generation $generation/' calm" ||
+			fail "the recorder has stopped reading: $(cat recorder.log)"
+	done
+	expect_match warning "$(cat recorder.log)" 'reset faster .* this reading is left out'
+	patiently has_intervals r $(($(intervals r) + 2))
+	! zstdcat r/*.zst | grep -q unloaded || fail "the module passed for unloaded"
+}
+
+# While a module goes, debugfs answers as a socket does: with ENXIO.
+test_the_recorder_outlives_a_table_that_is_being_removed()
+{
+	in_background --dir r 0.1
+	patiently has_intervals r 1
+	perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(Local => "socket") or die'
+	mv socket t/hcall_prof/calls
+	patiently has_intervals r $(($(intervals r) + 3))
+}
+
 test_times_relative_to_now()
 {
 	local form

@@ -78,9 +78,6 @@ test_soak()
 	[ -z "$worker" ] || wait "$worker"
 	expect_eq "chaos's status" $status 0
 
-	# On a slow kernel chaos can outrun the recorder, which then ends.  Do as its service would.
-	! grep -q 'reset faster than it can be read' "$WORK/log" || start_recorder
-
 	# These are the modules that chaos loaded last, as it left them.
 	for module in $MODULES; do
 		set_param "$module" enable 1

@@ -74,6 +74,10 @@ static void record_now(struct job *job, struct recorder *recorder, bool is_last)
 
 	recorder_choose_tables(recorder, &job->reader, now_ns, is_last);
 	reading = reader_take(&job->reader);
+	if (reading->is_torn) {
+		snapshot_free(reading);
+		return;
+	}
 	/* A folder of tables does not say when it was read. */
 	reading->time_ns = reading->time_ns ?: now_ns;
 	steady_ns = clock_ns(CLOCK_BOOTTIME) - (clock_ns(CLOCK_REALTIME) - reading->time_ns);
@@ -143,6 +147,7 @@ static int run_record(const struct options *options)
 		die(EX_USAGE, "a recording has a file for each day, so an interval is at most 24h");
 	signals_defer(true);
 	job.reader.is_periodic = true;
+	job.reader.takes_torn = true;
 	if (!options->input)
 		debugfs_root();
 	store_open(&recorder.store);

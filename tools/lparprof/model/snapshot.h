@@ -53,6 +53,7 @@ struct snapshot {
 	u64 start_ns;		/* where its span of a recording begins; otherwise 0 */
 	u64 gap_ns;		/* how much of that span is not on record */
 	bool is_gap;		/* none of it is, so there are no captures */
+	bool is_torn;		/* a module is missing because resets outran its reading */
 	bool is_step;		/* it is one of a series through a recording */
 	const char *command;	/* the one that its interval lasted for; "" if timed; or NULL */
 	struct fact *facts;

@@ -56,7 +56,12 @@ struct capture *read_module(const struct reader *reader, struct snapshot *snapsh
 		if (is_undisturbed(&again, &capture))
 			return memcpy(snapshot_add(snapshot, module), &capture, sizeof(capture));
 	}
-	die(EX_TEMPFAIL, "%s is being reset faster than it can be read", module->name);
+	fail("%s is being reset faster than it can be read", module->name);
+	if (!reader->takes_torn)
+		die(EX_TEMPFAIL, "%s", failure());
+	warn("%s; this reading is left out", failure());
+	snapshot->is_torn = true;
+	return NULL;
 }
 
 /* The root of an sosreport or another copy of a machine has debugfs in its usual place. */

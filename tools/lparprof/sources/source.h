@@ -17,6 +17,7 @@
  * @may_load: --load was given
  * @is_timed: the figures will be those of an interval, and not totals
  * @is_periodic: the command is run again and again, so facts may be some minutes old
+ * @takes_torn: a snapshot may have @is_torn set; otherwise that ends the program
  * @needs_each_cpu: a large machine's recording must give rows by CPU, and may widen a span for it
  * @tables: for each module, a bit for each table to read
  * @recording: NULL unless @input is one; the rest is about it
@@ -29,7 +30,7 @@
 struct reader {
 	const struct source *source;
 	const char *input;
-	bool may_load, is_timed, is_periodic, needs_each_cpu;
+	bool may_load, is_timed, is_periodic, takes_torn, needs_each_cpu;
 	u64 tables[MODULE_LIMIT];
 	struct recording *recording;
 	u64 first_ns, last_ns, from_ns, to_ns, next_ns;
