@@ -223,7 +223,7 @@ void hcall_calls_info(struct seq_file *m)
 	u128 lost[HCALL_LOSSES] = {}, opcodes = 0, histograms = 0, returns = 0;
 	const struct hcall_cpu *state;
 
-	for_each_in_area(state, &hcall_states) {
+	for_each_in_area_resched(state, &hcall_states) {
 		lp_sum_add(lost, state->lost, HCALL_LOSSES);
 		opcodes += READ_ONCE(state->slots[HCALL_OTHER_SLOT].calls) +
 			   READ_ONCE(state->slots[HCALL_OTHER_SLOT].zero_returns);
@@ -232,7 +232,6 @@ void hcall_calls_info(struct seq_file *m)
 		for (unsigned int i = 0; i <= HCALL_SLOTS; i++)
 			for (int outcome = 0; outcome < HCALL_OUTCOMES; outcome++)
 				returns += READ_ONCE(state->other_returns[i][outcome]);
-		cond_resched();
 	}
 	lp_info_u64(m, "limit.opcodes", HCALL_SLOTS);
 	lp_info_u64(m, "limit.nesting", HCALL_NESTING);

@@ -20,7 +20,6 @@ static bool next_site(unsigned int *row, struct lockprof_row_info *info, u128 *f
 			continue;
 		memset(figures, 0, FIGURES * sizeof(*figures));
 		lockprof_row_read(*row, figures, true);
-		cond_resched();
 		if (!lockprof_is_empty(figures))
 			return true;
 	}

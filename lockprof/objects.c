@@ -236,7 +236,6 @@ struct lockprof_object_sum *lockprof_objects_read(size_t *count)
 		sum->gone = slot.state != LIVE;
 		sum->index = slot.index;
 		lockprof_row_read(row, sum++->figure, true);
-		cond_resched();
 	}
 	for (unsigned int i = 0; i < lockprof_first_site_row(); i++, sum++) {
 		sum->name_id = i / LOCKPROF_MODES;
