@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Profiles with more names than they can hold.  This is slow, and alike on every kernel.
+# More names and probes than perfmon can hold.  This is slow, and alike on every kernel.
 
 # shellcheck source=selftests/lib.sh
 . ../../lib.sh
@@ -43,6 +43,18 @@ test_unloaded_modules_do_not_use_up_the_names()
 		$((10000 - $(info perfmon limit.symbols)))
 	expect_eq unnamed "$(info perfmon lost.samples_unnamed)" 0
 	expect_all_samples_listed
+}
+
+# With so many calls each function takes 32 MiB, so these five would take 160 of 1,024.
+test_probes_take_an_eighth_of_the_memory_at_most()
+{
+	need_kprobes
+	expect_le "KiB of memory" "$(awk '/^MemTotal/ { print $2 }' /proc/meminfo)" 1048576
+	start events=instructions functions=perfmon_load_loop
+	set_param perfmon function_calls 65536
+	expect_refused 'over an eighth of the memory' set_param perfmon functions \
+		'perfmon_load_loop perfmon_load_masked vfs_read vfs_write vfs_statfs'
+	expect_eq functions "$(param perfmon functions)" perfmon_load_loop
 }
 
 run_tests
