@@ -134,7 +134,7 @@ help:
 	@echo '  lint           checkpatch, sparse, kernel-doc, shellcheck, eslint and tsc'
 	@echo '  check          lint of what changed, host tests and one guest: two minutes'
 	@echo '  test           lint and the quick tests: [ONLY=regex of job names]'
-	@echo '  test-full      those, debug kernels, the soak and the fuzzers'
+	@echo '  test-full      those, debug kernels, the soak and the fuzzers: [RESUME=y]'
 	@echo '  test-systemtap  of those, the SystemTap tapset alone'
 	@echo '  coverage       list the lines of the modules that the guests never run'
 	@echo '  bench          the benchmarks, beside their peers: [ONLY=name]'

@@ -9,6 +9,9 @@
 #
 # "full" includes "quick", and "check" includes the quick jobs that selftests/check
 # names.  The jobs of "own" test the kernel in the directory $OWN_KERNEL.
+#
+# RESUME=y carries on with a run that was interrupted or had failures: a job that passed in it
+# keeps its result.
 
 # shellcheck source=tools/scripts/lib.sh
 . "$(dirname "$0")/../tools/scripts/lib.sh"
@@ -16,7 +19,8 @@
 level=${1:?usage: run.sh LEVEL [REGEX]}
 only=${2:-.}
 logs=$CACHE/run/logs
-unset ONLY MAKEFLAGS MAKELEVEL VMLINUX KDIR MODULES
+resume=${RESUME:-}
+unset ONLY RESUME MAKEFLAGS MAKELEVEL VMLINUX KDIR MODULES
 
 all_jobs()
 {
@@ -76,14 +80,15 @@ tally()
 run_job()
 {
 	local name=$1 log=$logs/$1.log status=0 passed failed skipped
-	local TIMEFORMAT='%0R %0U %0S' seconds user system took
+	local TIMEFORMAT='%0R %0U %0S' seconds user system took source
 
+	source=$(git describe --always --dirty 2>/dev/null || cat VERSION)
 	say RUN "$name"
 	{ time bash -c "$2" </dev/null >"$log" 2>&1 || status=$?; } 2>"$logs/$name.time"
 	read -r seconds user system <"$logs/$name.time"
 	took="$seconds s, $((user + system)) s of CPU"
-	tally "$log" $status >"$logs/$name.tally"
-	read -r passed failed skipped <"$logs/$name.tally"
+	read -r passed failed skipped < <(tally "$log" $status)
+	echo "$passed $failed $skipped $source" >"$logs/$name.tally"
 	if [ "$failed" = 0 ]; then
 		say PASS "$name: $passed passed, $skipped skipped, $took"
 		grep -aE '^(# )?ok .*# SKIP' "$log" | sed 's/^/          /' || true
@@ -95,22 +100,27 @@ run_job()
 
 cd "$TOP"
 mkdir -p "$logs"
-tallies=()
+tallies=() due=()
 while read -r name command; do
-	[ "$(jobs -rp | wc -l)" -lt "${JOBS:-$(nproc)}" ] || wait -n || true
-	echo 0 1 0 >"$logs/$name.tally"
 	tallies+=("$logs/$name.tally")
-	run_job "$name" "$command" &
+	[ -z "$resume" ] || ! grep -qs '^[0-9]* 0 ' "$logs/$name.tally" || continue
+	echo 0 1 0 >"$logs/$name.tally"
+	due+=("$name $command")
 done < <(list_jobs)
-wait
 [ ${#tallies[@]} -gt 0 ] || die "no $level job matches '$only'"
+for job in "${due[@]}"; do
+	[ "$(jobs -rp | wc -l)" -lt "${JOBS:-$(nproc)}" ] || wait -n || true
+	run_job "${job%% *}" "${job#* }" &
+done
+wait
 
 times >"$logs/times"
 awk -F '[ms ]' -v seconds=$SECONDS 'END {
 	printf "%.1f minutes, %.1f of CPU\n", seconds / 60, $1 + $4 + ($2 + $5) / 60
 }' "$logs/times"
-awk '{ passed += $1; failed += $2; skipped += $3 }
+awk -v resume="$resume" '{ passed += $1; failed += $2; skipped += $3; jobs[$4]++ }
 	END {
+		for (source in jobs) if (resume) print "jobs that ran on " source ": " jobs[source]
 		printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
 		exit failed > 0
 	}' "${tallies[@]}"

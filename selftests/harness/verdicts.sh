@@ -89,6 +89,24 @@ test_the_tally_counts_every_way_to_fail()
 	CACHE=$PWD/cache expect_failure 1 '^3 passed, 4 failed, 1 skipped$' selftests/run.sh quick
 }
 
+test_a_resumed_run_repeats_only_what_has_not_passed()
+{
+	fake_tree
+	echo 1.0 >VERSION
+	cat >selftests/fake/jobs <<-'EOF'
+	quick good echo >>good; echo ok 1
+	quick mended test -e mended && echo ok 1
+	EOF
+	export CACHE=$PWD/cache
+	expect_failure 1 '^1 passed, 1 failed' selftests/run.sh quick
+	RESUME=y expect_failure 1 '^1 passed, 1 failed' selftests/run.sh quick
+	touch mended
+	expect_match resumed "$(RESUME=y selftests/run.sh quick)" '^2 passed, 0 failed'
+	expect_eq runs "$(wc -l <good)" 1
+	selftests/run.sh quick
+	expect_eq "runs, started afresh" "$(wc -l <good)" 2
+}
+
 test_the_longest_job_starts_first()
 {
 	fake_tree
