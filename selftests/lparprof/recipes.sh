@@ -200,6 +200,10 @@ test_the_service_behind_the_calls()
 	need_devices
 	use_cgroups
 	start detail=1
+	# With an I/O scheduler, older kernels leave each request to a kworker.
+	scheduler=/sys/block/${DISK##*/}/queue/scheduler
+	defer "echo $(sed 's/.*\[//; s/\].*//' "$scheduler") >$scheduler"
+	echo none >"$scheduler"
 	in_cgroup system.slice/web.service true
 	in_cgroup system.slice/backup.service true
 	join="echo \$\$ >$CGROUPS/system.slice"
