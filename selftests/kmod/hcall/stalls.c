@@ -80,7 +80,8 @@ s64 do_stolen_asleep(const s64 *arg)
 	if (err)
 		return err;
 	/* The priority puts this probe ahead of hcall_inst's. */
-	err = tracepoint_probe_register_prio(probes[1].tp, on_timer, &sleeper, INT_MAX);
+	if (IS_ENABLED(CONFIG_TRACEPOINTS))
+		err = tracepoint_probe_register_prio(probes[1].tp, on_timer, &sleeper, INT_MAX);
 	msleep(5000);
 	lp_probes_detach(probes, err ? 1 : 2);
 	return err ?: sleeper.steal_tb;
