@@ -94,10 +94,10 @@ void lockprof_hold_ended(const struct lockprof_hold *hold, u64 hold_tb, int pree
 	if (lockprof_charges(DETAIL_HOLDS)) {
 		struct hold_key key = { hold->row, false, lp_histogram_bucket(hold_tb) };
 
-		raw_local_irq_pmu_save(flags);
+		powerpc_local_irq_pmu_save(flags);
 		hcalls = end_doing(hold);
 		lockprof_charge_hold(key, 1, hold_tb);
-		raw_local_irq_pmu_restore(flags);
+		powerpc_local_irq_pmu_restore(flags);
 	}
 	if (hold_tb >= READ_ONCE(lp_stall_tb))
 		lockprof_log_hold(hold, hold_tb, preempted, hcalls);

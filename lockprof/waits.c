@@ -40,11 +40,11 @@ static __always_inline struct cpu_waits *get_waits(unsigned long *flags, bool be
 {
 	struct cpu_waits *waits;
 
-	raw_local_irq_pmu_save(*flags);
+	powerpc_local_irq_pmu_save(*flags);
 	waits = raw_cpu_read(cpu_waits);
 	if (unlikely(waits->busy)) {
 		waits->lost += begins;
-		raw_local_irq_pmu_restore(*flags);
+		powerpc_local_irq_pmu_restore(*flags);
 		return NULL;
 	}
 	WRITE_ONCE(waits->busy, true);
@@ -56,7 +56,7 @@ static __always_inline void put_waits(struct cpu_waits *waits, unsigned long fla
 {
 	barrier();
 	WRITE_ONCE(waits->busy, false);
-	raw_local_irq_pmu_restore(flags);
+	powerpc_local_irq_pmu_restore(flags);
 }
 
 static __always_inline bool is_abandoned(const struct wait *wait)

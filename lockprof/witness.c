@@ -131,13 +131,13 @@ void lockprof_witness(struct wait *wait, const struct task_struct *holder)
 	struct lp_page *page;
 	unsigned long flags;
 
-	raw_local_irq_pmu_save(flags);
+	powerpc_local_irq_pmu_save(flags);
 	page = lockprof_open_book();
 	if (likely(page)) {
 		witness(page, wait, holder);
 		lockprof_close_book();
 	}
-	raw_local_irq_pmu_restore(flags);
+	powerpc_local_irq_pmu_restore(flags);
 }
 
 static void answer_reader(void *data)
