@@ -164,8 +164,12 @@ test_a_task_that_is_stuck_now_and_its_long_wait_afterwards()
 	echo hold plain.mutex_lock >/proc/lock_load
 	defer 'echo let_go >/proc/lock_load'
 	echo take plain.mutex_lock 1 >/proc/lock_load &
+	# Attaching the probes can take this guest seconds, which would count as part of the wait.
+	OPTIONS=--passive
 	is_harmless 'sleep 1'
-	causes 'sleep 2.5' 'stuck,warning,.*is stuck on the mutex .*The holder was lock_load '
+	causes 'sleep 2.5' 'stuck,warning,'
+	OPTIONS=
+	causes true 'stuck,warning,.*is stuck on the mutex .*The holder was lock_load '
 	echo let_go >/proc/lock_load
 	wait
 
