@@ -44,15 +44,16 @@ memory()
 	echo "scale.${KEYS}memory.$1 $((($(bytes) - before) / 1024)) KiB $2"
 }
 
-# stretches: the worst of all files.
+# stretches: the worst of all files.  Now and then every CPU ticks for a while, which the emulator
+# adds to this one's time, so each file has the better of two rounds.
 stretches()
 {
-	for directory in $DIRECTORIES; do
+	for directory in $DIRECTORIES $DIRECTORIES; do
 		for file in "$DEBUGFS/$directory"/*; do
 			echo "$(./stretch "$file") ${file#"$DEBUGFS"/}"
 		done
 	done >"$WORK/stretches"
-	sort -n "$WORK/stretches" | tail -n 1 |
+	sort -n "$WORK/stretches" | awk '!seen[$2]++' | tail -n 1 |
 		sed "s/^\([0-9]*\) /scale.${KEYS}stretch.$next \1 instructions at most, in /"
 }
 
