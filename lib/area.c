@@ -35,6 +35,13 @@ static void release(const struct lp_area *area, void *memory, size_t bytes)
 	kvfree(memory);
 }
 
+static void show_cpu(struct lp_area *area, unsigned int cpu)
+{
+	/* Pairs with lp_area_of(). */
+	smp_wmb();
+	cpumask_set_cpu(cpu, &area->cpus);
+}
+
 static int add_cpu_memory(unsigned int cpu, struct hlist_node *node)
 {
 	struct lp_area *area = hlist_entry(node, struct lp_area, node);
@@ -51,9 +58,9 @@ static int add_cpu_memory(unsigned int cpu, struct hlist_node *node)
 		area->prepare(area, memory, cpu);
 	/* Publish the pointer only after the memory has been prepared. */
 	smp_store_release(&area->memory[cpu], memory);
-	/* Pairs with lp_area_of(). */
-	smp_wmb();
-	cpumask_set_cpu(cpu, &area->cpus);
+	/* Readers that take no lock must find nothing in an area that may yet be given up. */
+	if (!cpumask_empty(&area->cpus))
+		show_cpu(area, cpu);
 	return 0;
 }
 
@@ -86,6 +93,9 @@ int lp_area_alloc(struct lp_area *area)
 		err = err ?: add_cpu_memory(cpu, &area->node);
 		cond_resched();
 	}
+	for_each_possible_cpu(cpu)
+		if (!err && area->memory[cpu])
+			show_cpu(area, cpu);
 	cpus_read_unlock();
 	if (err)
 		lp_area_free(area);
@@ -95,14 +105,16 @@ int lp_area_alloc(struct lp_area *area)
 /* The memory must not be in use.  An area that is not allocated is left alone. */
 void lp_area_free(struct lp_area *area)
 {
-	void *memory;
+	unsigned int cpu;
 
 	if (!area->memory)
 		return;
 	cpuhp_state_remove_instance_nocalls(hotplug_state, &area->node);
-	for_each_in_area_resched(memory, area)
-		release(area, memory, area->bytes);
 	cpumask_clear(&area->cpus);
+	for_each_possible_cpu(cpu) {
+		release(area, area->memory[cpu], area->bytes);
+		cond_resched();
+	}
 	release(area, area->memory, nr_cpu_ids * sizeof(*area->memory));
 	area->memory = NULL;
 	list_del(&area->link);

@@ -40,7 +40,7 @@ struct lp_area {
 /* A CPU's memory in an allocated area, or NULL.  Any context. */
 static __always_inline void *lp_area_of(const struct lp_area *area, unsigned int cpu)
 {
-	/* A reader that found the CPU in the mask must find its memory; see add_cpu_memory(). */
+	/* A reader that found the CPU in the mask must find its memory; see show_cpu(). */
 	smp_rmb();
 	return READ_ONCE(area->memory[cpu]);
 }
