@@ -11,6 +11,7 @@
 #include <asm/cputhreads.h>
 #include <asm/paravirt.h>
 
+#include "lib/helpers.h"
 #include "lib/vpa.h"
 #include "inquiry.h"
 #include "partition.h"
@@ -18,6 +19,7 @@
 #include "state.h"
 
 #define SAMPLE_PERIOD	HZ
+#define LOOK_TRIES	3
 /* The hypervisor may bring a count up to date only when it dispatches, every 10 to 50 ms. */
 #define LAG_TB		(ppc_tb_freq / 10)
 
@@ -150,7 +152,14 @@ static void take_sample(void)
 
 	if (!is_running)
 		return;
-	look(&now, &last);
+	/* Counts that were read before and after a wait for the CPU are not of one moment. */
+	for (int tries = LOOK_TRIES; tries--;) {
+		unsigned long switches = lp_task_switches();
+
+		look(&now, &last);
+		if (lp_task_switches() == switches)
+			break;
+	}
 	tb = now.tb - last.tb;
 	sum[CHANGES] += has_changed(&now);
 	if (tb < 0) {
