@@ -119,7 +119,8 @@ static int ask_kprobe_events(const char *name)
 	kprobe_event_cmd_init(&command, text, sizeof(text));
 	err = kretprobe_event_gen_cmd_start(&command, event, name) ?:
 	      kretprobe_event_gen_cmd_end(&command);
-	if (!err)
+	/* Deleting needs memory too.  An event that stays even so goes with the next check's. */
+	if ((!err || err == -EEXIST) && kprobe_event_delete(event) == -ENOMEM)
 		kprobe_event_delete(event);
 	/*
 	 * The function has passed register_kretprobe(), so -EINVAL is how most kernels say that

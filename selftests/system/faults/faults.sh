@@ -74,14 +74,28 @@ try_load()
 	done
 }
 
-test_loading()
+# each_failure_to_load MODULE [PARAMETER]...
+each_failure_to_load()
+{
+	each_failure do_one_initcall "try_load $*"
+	expect_eq "kprobes left" "$(kprobes)" ""
+}
+
+test_loading_hcall_inst()
+{
+	each_failure_to_load hcall_inst detail=2
+}
+
+test_loading_lockprof()
+{
+	each_failure_to_load lockprof kernel=1
+}
+
+test_loading_perfmon()
 {
 	load perfmon_load
-	each_failure do_one_initcall "try_load hcall_inst detail=2"
-	each_failure do_one_initcall "try_load lockprof kernel=1"
-	each_failure do_one_initcall \
-		"try_load perfmon function_calls=8 events=$PMU_EVENTS functions=perfmon_load_loop"
-	expect_eq "kprobes left" "$(kprobes)" ""
+	each_failure_to_load perfmon function_calls=8 "events=$PMU_EVENTS" \
+		functions=perfmon_load_loop
 }
 
 # try_write MODULE PARAMETER FROM TO
