@@ -189,13 +189,13 @@ static bool parse_json(const char *text, struct json_object **root)
 	enum json_tokener_error error;
 	size_t end;
 
-	/* Before 0.17, json-c has no error code for a failed allocation. */
+	/* Before 0.17, json-c stops at a failed allocation, and may return a part as a success. */
 	errno = 0;
 	*root = json_tokener_parse_ex(tokener, text, strlen(text));
-	if (!*root && errno == ENOMEM)
-		must(NULL);
 	error = json_tokener_get_error(tokener);
 	end = json_tokener_get_parse_end(tokener);
+	if (errno == ENOMEM && (!*root || text[end]))
+		must(NULL);
 	json_tokener_free(tokener);
 
 	if (error == json_tokener_continue)
