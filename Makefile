@@ -96,7 +96,7 @@ test:
 	@$(FIND_KERNEL) && OWN_KERNEL=$$kernel selftests/run.sh $(if $(OWN_KERNEL),own,quick) '$(ONLY)'
 
 test-full:
-	@selftests/run.sh full '$(ONLY)'
+	@RESUME='$(RESUME)' selftests/run.sh full '$(ONLY)'
 
 test-systemtap:
 	@selftests/run.sh full '^systemtap-'
