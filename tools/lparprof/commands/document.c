@@ -32,7 +32,7 @@ static const struct tab tabs[] = {
 	{ "Calls", "Slowest", { "hcalls", "slowest", "+slowest inflight" } },
 	{ "Calls", "Firmware", { "rtas" } },
 	{ "Locks", "Kernel locks", { "locks", "kernel", "contention" } },
-	{ "Locks", "Named locks", { "locks" } },
+	{ "Locks", "Named locks", { "locks", "by=lock" } },
 	{ "Locks", "Their sites", { "locks", "by=site", "+sites" } },
 	{ "Flame graphs", "Time in hcalls", { "hcalls", "by=comm by=stack folded", "+stacks" } },
 	{ "Flame graphs", "Time in hcalls", { "hcalls", "folded", "+callers" } },

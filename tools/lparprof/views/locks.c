@@ -291,11 +291,18 @@ static void build(const struct context *ctx)
 		add_lock_hcalls(ctx, &plan);
 	} else {
 		add_totals(ctx, &plan, add_table(ctx, &plan));
-		if (!plan.is_kernel && !ctx->query->by && !ctx->query->own[LOCKS_HOLD] &&
-		    whole(info(ctx->capture, "kernel_elapsed_tb")))
-			add_kernel_waits(ctx);
 		add_waiting(ctx, "stack +holder_stack");
 	}
+}
+
+/* Most machines have no named or rebuilt lock, so the plain view has the kernel's waits too. */
+static void supplement(const struct context *ctx)
+{
+	const struct query *query = ctx->query;
+
+	if (!plan_locks(ctx->pool, query).is_kernel && !query->by && !query->own[LOCKS_HOLD] &&
+	    !query->own[LOCKS_HISTOGRAM] && whole(info(ctx->capture, "kernel_elapsed_tb")))
+		add_kernel_waits(ctx);
 }
 
 static void shorten(struct sheet *sheet)
@@ -406,6 +413,7 @@ const struct view locks_view = {
 	.takes = TAKES_PID | TAKES_DIMENSIONS | TAKES_STACKS,
 	.prepare = prepare,
 	.build = build,
+	.supplement = supplement,
 	.report = report,
 	.compare = compare_locks,
 	.export = export,

@@ -118,6 +118,8 @@ void view_build(const struct view *view, const struct query *query, struct page 
 	if (!ctx.capture)
 		need_capture(page->snapshot, view->module);
 	view->build(&ctx);
+	if (view->supplement)
+		view->supplement(&ctx);
 	if (query->pids.text)
 		page_note(page,
 			  "--pid takes in threads, but no child processes; --cgroup takes in both");

@@ -118,6 +118,7 @@ struct context {
  *	So with no options given, @build must do without it.  It may complete
  *	the query with what it finds on the machine
  * @build: adds its sheets.  The main one has the same columns for the same options
+ * @supplement: optional; adds sheets after those, when the view is shown on its own
  * @report: optional.  Adds its part of the report, or nothing; sheet names must not
  *	clash with those of other views
  * @compare: optional.  Takes the place of @build in a "diff" that names no view
@@ -145,6 +146,7 @@ struct view {
 	unsigned int takes;
 	void (*prepare)(struct query *query, struct reader *reader);
 	void (*build)(const struct context *ctx);
+	void (*supplement)(const struct context *ctx);
 	void (*report)(const struct context *ctx);
 	void (*compare)(const struct context *ctx);
 	struct snapshot *(*list)(const struct context *ctx, struct reader *reader);
