@@ -134,11 +134,12 @@ test_other_code_at_the_same_addresses_gets_its_own_name()
 		rmmod hcall_load
 	done
 	expect_eq 'one row' "$(cells hcall_prof/stacks calls id=$NULL 'stack~:descend')" 3
+	load hcall_load
 	control enable 0
 	control reset 1
 	least=$(fact memory_bytes)
 	control enable 1
-	memory_work 3
+	order call $NULL 3
 	control enable 0
 	expect_ge 'memory in use' "$(fact memory_bytes)" $((least + 1))
 	control reset 1

@@ -159,6 +159,9 @@ static void visit_once(void *data)
 
 	while (!holder->visit.form->visit(&holder->visit))
 		cond_resched();
+	/* If this CPU went idle before a slow waiter looked, that would hide the preemption. */
+	while (holder->is_preempted && READ_ONCE(holder->arriving))
+		cond_resched();
 }
 
 static void pause(const struct form *form)
@@ -281,6 +284,7 @@ s64 do_block(const s64 *arg)
 		waited_tb -= mftb();
 		visit.form->visit(&visit);
 		waited_tb += mftb();
+		WRITE_ONCE(holder.arriving, false);
 		helper_join(&holder.helper);
 	}
 	migrate_enable();

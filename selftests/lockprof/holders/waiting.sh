@@ -279,7 +279,8 @@ test_a_storm_of_stalls_is_counted_and_the_longest_survives()
 test_a_stall_keeps_its_names_when_its_module_goes()
 {
 	start kernel=1 detail=1
-	run block plain.mutex_lock plain.mutex_lock 1 20000
+	# A holder that is between waking and running has no stack to give, so try several.
+	run block plain.mutex_lock plain.mutex_lock 4 20000
 	rmmod lock_load
 	expect_match stall "$(fields $STALLS site,stack,holder_stack holder=lock_load)" \
 		'^lock_load:visit_mutex_lock\+.*;lock_load:do_block;.* .*lock_load:helper_main;'
