@@ -73,6 +73,7 @@ fake_tree()
 	mkdir -p tools/scripts selftests/{qemu,fake} cache/run/logs
 	cp "$TOP/tools/scripts/lib.sh" tools/scripts
 	cp "$TOP/selftests/run.sh" selftests
+	cp "$TOP/VERSION" .
 	echo 'full guest --cpu power9' >selftests/qemu/guests
 }
 
@@ -92,7 +93,6 @@ test_the_tally_counts_every_way_to_fail()
 test_a_resumed_run_repeats_only_what_has_not_passed()
 {
 	fake_tree
-	echo 1.0 >VERSION
 	cat >selftests/fake/jobs <<-'EOF'
 	quick good echo >>good; echo ok 1
 	quick mended test -e mended && echo ok 1
