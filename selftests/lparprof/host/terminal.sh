@@ -169,7 +169,7 @@ test_top_scrolls_to_the_selected_row()
 test_top_shows_each_interval_and_the_totals()
 {
 	start 100 24 'lparprof top --input tables 0.1'
-	see 'interval (.*\n)+No such hcall was made'
+	see 'interval  by total_ns(.*\n)+No such hcall was made'
 	press p
 	see '\(paused\)'
 	sed -i 's/^8 H_ENTER 1000/8 H_ENTER 1234/' tables/hcall_prof/calls
