@@ -160,6 +160,18 @@ test_writing_the_value_that_a_killed_copy_left_makes_it_last()
 	expect_eq detail "$(param hcall_inst detail)" 2
 }
 
+test_the_kernels_locks_are_costly_only_if_a_killed_copy_left_them_on()
+{
+	load lockprof
+	lparprof locks --kernel 1000 >/dev/null 2>&1 &
+	eventually test -s /run/lparprof/lockprof.kernel
+	expect_eq running "$(lparprof status | grep '^kernel  *lockprof ')" ''
+	kill_hard $!
+	expect_match killed "$(lparprof status)" '^kernel +lockprof +1 +killed lparprof '
+	set_param lockprof kernel 1
+	expect_eq written "$(lparprof status | grep '^kernel  *lockprof ')" ''
+}
+
 test_copies_of_events_keep_their_own_and_leave_the_administrators()
 {
 	load perfmon events=cs

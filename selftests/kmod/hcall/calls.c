@@ -47,6 +47,45 @@ s64 do_callers(const s64 *arg)
 	return 0;
 }
 
+/* The names are long, so that a stack of these is as long as a stack's text may be. */
+#define TURN(side) side##_with_a_name_so_long_that_forty_frames_of_it_fill_the_text_of_any_stack
+
+static void TURN(left)(u64 opcode, u64 way);
+static void TURN(right)(u64 opcode, u64 way);
+
+static __always_inline void go_on(u64 opcode, u64 way)
+{
+	if (way == 1)
+		plpar_hcall_norets(opcode, SAME_SPRG0);
+	else if (way % 2)
+		TURN(left)(opcode, way / 2);
+	else
+		TURN(right)(opcode, way / 2);
+}
+
+/* Their ends differ, or the compiler would make one function of them. */
+static noinline void TURN(left)(u64 opcode, u64 way)
+{
+	go_on(opcode, way);
+	barrier();
+}
+
+static noinline void TURN(right)(u64 opcode, u64 way)
+{
+	go_on(opcode, way);
+	cpu_relax();
+}
+
+/* maze OPCODE COUNT: one call from each of that many stacks, slowly enough for all to be named. */
+s64 do_maze(const s64 *arg)
+{
+	for (u32 i = 0; i < arg[1] && keep_going(); i++) {
+		go_on(arg[0], BIT_ULL(48) | (u64)i << 24);
+		usleep_range(2000, 3000);
+	}
+	return 0;
+}
+
 struct interrupter {
 	struct timer_list timer;
 	u64 opcode;

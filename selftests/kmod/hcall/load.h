@@ -19,6 +19,7 @@ extern struct lp_probe hcall_tracepoints[HCALL_TRACEPOINTS];
 
 s64 do_call(const s64 *arg);
 s64 do_callers(const s64 *arg);
+s64 do_maze(const s64 *arg);
 s64 do_interrupted(const s64 *arg);
 s64 do_spin(const s64 *arg);
 

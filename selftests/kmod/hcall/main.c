@@ -14,6 +14,7 @@ struct lp_probe hcall_tracepoints[HCALL_TRACEPOINTS] = {
 static const struct command commands[] = {
 	{ "call", do_call },
 	{ "callers", do_callers },
+	{ "maze", do_maze },
 	{ "interrupted", do_interrupted },
 	{ "spin", do_spin },
 	{ "inject", do_inject },
