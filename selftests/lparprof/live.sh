@@ -165,8 +165,9 @@ test_the_kernels_locks_are_costly_only_if_a_killed_copy_left_them_on()
 	load lockprof
 	lparprof locks --kernel 1000 >/dev/null 2>&1 &
 	eventually test -s /run/lparprof/lockprof.kernel
-	expect_eq running "$(lparprof status | grep '^kernel  *lockprof ')" ''
+	lparprof status >"$WORK/out"
 	kill_hard $!
+	expect_eq running "$(grep '^kernel  *lockprof ' "$WORK/out")" ''
 	expect_match killed "$(lparprof status)" '^kernel +lockprof +1 +killed lparprof '
 	set_param lockprof kernel 1
 	expect_eq written "$(lparprof status | grep '^kernel  *lockprof ')" ''

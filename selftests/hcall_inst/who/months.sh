@@ -55,7 +55,8 @@ test_a_burst_of_names_is_coarse_and_adds_up()
 test_stacks_leave_room_for_the_names_of_tasks()
 {
 	start detail=3
-	order maze $NULL $(($(fact limit.labels) / 4096))
+	# Each takes 4 KiB.
+	order maze $NULL $(($(fact limit.labels) / 4096 + 1000))
 	expect_ge unnamed "$(sum hcall_prof/stacks calls id=$NULL 'stack=(other)')" 500
 	../rename 200 10000 "call $NULL 1"
 	expect_eq names "$(sum hcall_prof/services calls id=$NULL 'comm~^n[0-9]+$')" 200
