@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # lint.sh style [FILE...]   checkpatch, kernel-doc and shellcheck; all files by default
-# lint.sh modules KERNEL    the modules with W=1 and sparse against that kernel, and
-#                           their layers
+# lint.sh modules KERNEL [SUITE]
+#                           the modules with W=1 and sparse against that kernel, and their
+#                           layers; with that Debian suite's sparse, if the host's is too old
 # lint.sh command           the command with sparse, and its layers
 # lint.sh page              the scripts of --html with eslint and tsc --checkJs
 #
@@ -12,6 +13,8 @@
 
 # shellcheck source=tools/scripts/npm.sh
 . "$(dirname "$0")/npm.sh"
+# shellcheck source=tools/scripts/debian.sh
+. "$(dirname "$0")/debian.sh"
 
 number=0 failed=0
 
@@ -89,9 +92,13 @@ style()
 
 modules()
 {
-	local kernel build=$CACHE/build/lint-${1//\//_} goals=(modules) module
+	local kernel build=$CACHE/build/lint-${1//\//_} goals=(modules) module sparse=sparse
 
 	host_packages sparse
+	if [ -n "${2:-}" ]; then
+		once "$PKG/sysroot/sparse" "$2" debian_programs "$2" "$PKG/sysroot/sparse" sparse
+		sparse=$PKG/sysroot/sparse/usr/bin/sparse
+	fi
 	kernel=$(tools/scripts/kernel.sh "$1")
 	# A kernel that is only prepared has no symbols to link against.
 	[ -e "$kernel/build/Module.symvers" ] ||
@@ -101,7 +108,7 @@ modules()
 	[ -e "$build/passed" ] || rm -rf "$build"
 	silent "W=1 and sparse on $1" env -u MAKEFLAGS ARCH=powerpc "CROSS_COMPILE=$CROSS" \
 		KCFLAGS=-g0 tools/scripts/modules.sh "$kernel/build" "$build" \
-		-s "-j$(nproc)" W=1 C=1 "${goals[@]}" || return 0
+		-s "-j$(nproc)" W=1 C=1 "CHECK=$sparse" "${goals[@]}" || return 0
 	touch "$build/passed"
 	for module in hcall_inst lockprof perfmon; do
 		silent "the layers of $module" env "NM=${CROSS}nm" tools/scripts/layers.sh module \
@@ -142,10 +149,10 @@ page()
 cd "$TOP"
 case ${1:-} in
 style) style "${@:2}" ;;
-modules) modules "$2" ;;
+modules) modules "${@:2}" ;;
 command) the_command ;;
 page) page ;;
-*) die "usage: lint.sh style [FILE...] | modules KERNEL | command | page" ;;
+*) die "usage: lint.sh style [FILE...] | modules KERNEL [SUITE] | command | page" ;;
 esac
 echo "1..$number"
 exit $failed
