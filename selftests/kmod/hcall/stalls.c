@@ -107,6 +107,7 @@ s64 do_deep(const s64 *arg)
 
 struct waker {
 	struct timer_list timer;
+	struct task_struct *task;
 	u64 opcode;
 	bool fired;
 };
@@ -115,6 +116,10 @@ static void call_from_timer(struct timer_list *timer)
 {
 	struct waker *waker = container_of(timer, struct waker, timer);
 
+	if (current != waker->task) {
+		mod_timer(timer, jiffies + HZ / 10);
+		return;
+	}
 	plpar_hcall_norets(waker->opcode, SAME_SPRG0);
 	WRITE_ONCE(waker->fired, true);
 }
@@ -122,18 +127,20 @@ static void call_from_timer(struct timer_list *timer)
 /* This has no stack frame, so only an interrupt's registers tell of it and its caller. */
 static noinline notrace void spin_in_leaf(const bool *fired)
 {
-	while (!READ_ONCE(*fired))
+	while (!READ_ONCE(*fired) && !(READ_ONCE(current_thread_info()->flags) & _TIF_NEED_RESCHED))
 		barrier();
 }
 
 /* interrupted_once OPCODE: a real call from a soft interrupt, which comes in spin_in_leaf(). */
 s64 do_interrupted_once(const s64 *arg)
 {
-	struct waker waker = { .opcode = arg[0] };
+	struct waker waker = { .task = current, .opcode = arg[0] };
 
 	timer_setup_on_stack(&waker.timer, call_from_timer, TIMER_PINNED);
 	mod_timer(&waker.timer, jiffies + HZ / 10);
-	spin_in_leaf(&waker.fired);
+	/* Before Linux 6.5, timers wait for ksoftirqd whenever that is runnable. */
+	while (!READ_ONCE(waker.fired) && keep_going())
+		spin_in_leaf(&waker.fired);
 	timer_delete_sync(&waker.timer);
 	timer_destroy_on_stack(&waker.timer);
 	return 0;
