@@ -21,7 +21,7 @@ test_waits_are_charged_to_their_tasks_and_services()
 	wait
 	rmdir "$WORK/cgroups/db.service"
 	mkdir "$WORK/cgroups/db.service"
-	set -- --lock '*mutex*' --stack 'visit_mutex*' --sort blocks
+	set -- --stack 'visit_mutex*' --sort blocks
 	expect_eq cgroup "$(csv cgroup,blocks --by cgroup "$@" | xargs)" \
 		"/web.service,3 /db.service,2"
 	expect_eq comm "$(csv comm,blocks --by comm --cgroup web "$@")" '"my app",3'
