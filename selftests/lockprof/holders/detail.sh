@@ -22,9 +22,10 @@ test_waits_are_charged_to_their_tasks_and_services()
 	rmdir "$WORK/cgroups/db.service"
 	mkdir "$WORK/cgroups/db.service"
 	set -- --stack 'visit_mutex*' --sort blocks
-	expect_eq cgroup "$(csv cgroup,blocks --by cgroup "$@" | xargs)" \
-		"/web.service,3 /db.service,2"
-	expect_eq comm "$(csv comm,blocks --by comm --cgroup web "$@")" '"my app",3'
+	expect_eq cgroup "$(csv type,cgroup,blocks --by type,cgroup "$@" | grep ^mutex | xargs)" \
+		"mutex,/web.service,3 mutex,/db.service,2"
+	expect_eq comm "$(csv type,comm,blocks --by type,comm --cgroup web "$@" | grep ^mutex)" \
+		'mutex,"my app",3'
 	expect_match task "$(csv pid,type,blocks,p50_wait_ns --by task -p "$first")" \
 		"^$first,mutex,3,[0-9]{7}"
 	expect_match stack "$(csv stack,blocks,p99_wait_ns --by stack "$@")" \
