@@ -127,7 +127,7 @@ static void call_from_timer(struct timer_list *timer)
 /* This has no stack frame, so only an interrupt's registers tell of it and its caller. */
 static noinline notrace void spin_in_leaf(const bool *fired)
 {
-	while (!READ_ONCE(*fired) && !(READ_ONCE(current_thread_info()->flags) & _TIF_NEED_RESCHED))
+	while (!READ_ONCE(*fired) && !need_resched())
 		barrier();
 }
 
