@@ -94,10 +94,11 @@ modules()
 {
 	local kernel build=$CACHE/build/lint-${1//\//_} goals=(modules) module sparse=sparse
 
-	host_packages sparse
 	if [ -n "${2:-}" ]; then
 		once "$PKG/sysroot/sparse" "$2" debian_programs "$2" "$PKG/sysroot/sparse" sparse
 		sparse=$PKG/sysroot/sparse/usr/bin/sparse
+	else
+		host_packages sparse
 	fi
 	kernel=$(tools/scripts/kernel.sh "$1")
 	# A kernel that is only prepared has no symbols to link against.
