@@ -213,7 +213,7 @@ test_a_function_is_not_called_idle_while_kprobes_are_off()
 		expect_match output "$output" '^vfs_read +cs +0( +-){4} +[1-9]'
 	else
 		expect_match output "$output" \
-			'^Nothing is on record, but perfmon could not see: .*kprobes'
+			'^Nothing of this kind is on record, but perfmon could not see: .*kprobes'
 	fi
 }
 

@@ -100,6 +100,13 @@ test_hcalls_that_were_not_all_seen_are_no_zero()
 	expect_match text "$(lparprof locks --input a --by hcall)" 'could not see: absent'
 }
 
+test_a_filter_that_leaves_nothing_does_not_deny_the_other_rows()
+{
+	snapshot
+	expect_match waits "$(lparprof locks --input a --comm nonesuch)" '^No such wait is on'
+	expect_match hcalls "$(lparprof locks --input a --by hcall -c idle)" 'with such a lock held'
+}
+
 test_flame_graphs_have_whole_stacks()
 {
 	snapshot

@@ -126,6 +126,15 @@ test_a_kernel_that_could_not_be_seen_is_no_zero()
 	expect_eq total "$(totals .blocks,.wait_ns -k)" '[null,null]'
 }
 
+test_a_filter_that_leaves_nothing_does_not_deny_the_other_waits()
+{
+	machine
+	expect_match named "$(lparprof locks --input a -c nonesuch)" '^No such named or rebuilt'
+	expect_match kernel "$(lparprof locks --input a -k -c nonesuch)" '^No such wait is on'
+	sed -i '2,$d' a/lockprof/contention
+	expect_match "no filter" "$(lparprof locks --input a -k)" '^Nobody waited'
+}
+
 test_folded_stacks_are_lock_and_site()
 {
 	machine

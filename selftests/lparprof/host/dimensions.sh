@@ -162,7 +162,7 @@ test_what_a_figure_leaves_out_is_said()
 		'the 2.00s at detail=3, of 10.0s'
 	echo 'lost.services 5' >>tables/hcall_prof/info
 	expect_match 'a full table' "$(lparprof hcalls -i tables --comm nobody)" \
-		'^Nothing is on record, but hcall_inst lost some'
+		'^Nothing of this kind is on record, but hcall_inst lost some'
 	echo '8 - sh 9000 512000' >>tables/hcall_prof/tasks
 	expect_match 'no pid' "$(lparprof hcalls -i tables --by task)" 'sums short processes'
 }

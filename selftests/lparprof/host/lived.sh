@@ -109,7 +109,7 @@ test_nothing_happened_is_said_only_if_it_could_be_seen()
 	expect_match seen "$(lparprof hcalls -p 7 -i tables)" '^No such hcall was made'
 	set_info lost.tasks 5
 	expect_match 'a full table' "$(lparprof hcalls -p 7 -i tables)" \
-		'^Nothing is on record, but hcall_inst lost some \(lost.tasks\)'
+		'^Nothing of this kind is on record, but hcall_inst lost some \(lost.tasks\)'
 	set_info detail 0
 	expect_match level "$(lparprof hcalls -b rc -i tables -- true)" '^Nothing .* had detail=0'
 	set_info source.rtas 'no\040kprobes'

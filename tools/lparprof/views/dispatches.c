@@ -8,7 +8,7 @@
 #define FIGURES	"reason resumed_by count count_per_s wait_ns +entitlement_wait_ns " \
 		"+processor_wait_ns p50_ns p99_ns +away_ns other_core_share other_chip_share " \
 		"other_node_share"
-#define NO_ENTRIES	"The hypervisor logged no dispatch."
+#define NO_ENTRIES	"The hypervisor logged no such dispatch."
 
 /* Ends the program if the input has no such table, and notes what the log cannot tell. */
 static const struct table *logged(const struct context *ctx, const char *name)

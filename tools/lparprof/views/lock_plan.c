@@ -168,6 +168,11 @@ struct value lock_name(struct rows row)
 	return is_known(get(row, "lock")) ? get(row, "lock") : get(row, "name");
 }
 
+bool has_lock_filter(const struct context *ctx)
+{
+	return ctx->query->own[LOCKS_PATTERN] || query_filters(ctx->pool, ctx->query);
+}
+
 /* The module's part of a name may be left out. */
 bool is_chosen_lock(const struct context *ctx, struct rows row)
 {

@@ -221,7 +221,8 @@ void add_lock_hcalls(const struct context *ctx, const struct lock_plan *plan)
 		.keys = pool_printf(ctx->pool, "%s hcall", plan->row_keys),
 		.stack = pool_printf(ctx->pool, "%s hcall", plan->frames),
 		.count = "hcalls", .time = "hcall_ns",
-		.empty = "No hcall was made with a named or rebuilt lock held.",
+		.empty = has_lock_filter(ctx) ? "No hcall was made with such a lock held." :
+			 "No hcall was made with a named or rebuilt lock held.",
 		.blind_if =
 			"detail source.hcalls lost.nested_holds lost.hold_hcalls lost.attribution",
 	};

@@ -150,8 +150,7 @@ static struct sheet *new_sheet(const struct context *ctx, const struct lock_plan
 		.blind_if = "lost.names lost.sites",
 		.count = "locks", .time = by_hold ? "hold_ns" : "wait_ns",
 		.stack = plan->frames,
-		.empty = ctx->query->own[LOCKS_PATTERN] ?
-			 "No named or rebuilt lock of that name was taken." :
+		.empty = has_lock_filter(ctx) ? "No such named or rebuilt lock was taken." :
 			 "No named or rebuilt lock was taken; --kernel shows waits on all others.",
 	};
 
@@ -168,6 +167,8 @@ static struct sheet *new_sheet(const struct context *ctx, const struct lock_plan
 			spec.empty = "The kernel's locks were not watched; that needs kernel=1.";
 		else if (!(as_real(span) > 0))
 			spec.empty = "Who waits was not recorded; that needs lockprof's detail=1.";
+		else if (has_lock_filter(ctx))
+			spec.empty = "No such wait is on record.";
 		else
 			spec.empty = "Nobody waited for a lock and got it.";
 	}

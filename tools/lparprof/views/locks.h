@@ -39,6 +39,7 @@ struct lock_plan {
 /* lock_plan.c */
 struct lock_plan plan_locks(struct pool *pool, const struct query *query);
 struct value lock_name(struct rows row);
+bool has_lock_filter(const struct context *ctx);
 bool is_chosen_lock(const struct context *ctx, struct rows row);
 
 /* lock_times.c */

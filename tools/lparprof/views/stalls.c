@@ -358,7 +358,7 @@ static void build(const struct context *ctx)
 	if (!has_log)
 		why = "the module that logs these is missing";
 	sheet->is_blind = why;
-	sheet->spec.empty = why ? pool_printf(ctx->pool, "Nothing is on record, but %s.", why) :
+	sheet->spec.empty = why ? pool_printf(ctx->pool, EMPTY_BUT_BLIND, why) :
 				  "No such stall is on record, and nothing is stuck.";
 }
 

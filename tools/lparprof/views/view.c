@@ -94,7 +94,7 @@ struct sheet *view_sheet_over(const struct context *ctx, const struct sheet_spec
 
 	sheet->is_blind = why;
 	if (why)
-		sheet->spec.empty = pool_printf(ctx->pool, "Nothing is on record, but %s.", why);
+		sheet->spec.empty = pool_printf(ctx->pool, EMPTY_BUT_BLIND, why);
 	return sheet;
 }
 

@@ -14,6 +14,9 @@
 /* The rows that a sheet of the report should have at most. */
 #define REPORT_ROWS	3
 
+/* In place of an empty sheet whose module may have missed something; the argument says why. */
+#define EMPTY_BUT_BLIND	"Nothing of this kind is on record, but %s."
+
 /**
  * struct flag - an option; a table of them ends with an empty one
  * @name: its long form
