@@ -59,6 +59,21 @@ test_sites_past_the_limit_still_count_for_their_name()
 	expect_eq lost "$(info lockprof lost.sites)" 28
 }
 
+test_a_site_has_its_name_while_its_first_user_is_held_up()
+{
+	need_kprobes
+	start
+	echo first_use 1 >/proc/lock_load &
+	late=$!
+	defer "[ ! -d /proc/$late ] || kill $late"
+	eventually grep -q late_snprintf /proc/$late/wchan || fail "it is not held up"
+	run first_use 0
+	expect_eq meanwhile "$(cells $SITES locks name=raced site~:take_at_one_site:)" 1
+	kill $late
+	wait $late || true
+	expect_eq afterwards "$(cells $SITES locks name=raced)" 2
+}
+
 test_objects_have_rows_of_their_own()
 {
 	start

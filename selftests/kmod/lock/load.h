@@ -96,6 +96,7 @@ s64 do_collide(const s64 *arg);
 s64 do_back_in_hold(const s64 *arg);
 s64 do_convoy(const s64 *arg);
 s64 do_age(const s64 *arg);
+s64 do_first_use(const s64 *arg);
 s64 do_many_sites(const s64 *arg);
 s64 do_dedicated(const s64 *arg);
 

@@ -214,6 +214,7 @@ static const struct command commands[] = {
 	{ "back_in_hold", do_back_in_hold },
 	{ "age", do_age },
 	{ "convoy", do_convoy },
+	{ "first_use", do_first_use },
 	{ "many_sites", do_many_sites },
 	{ "dedicated", do_dedicated },
 	{ "time", do_time },

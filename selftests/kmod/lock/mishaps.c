@@ -2,6 +2,7 @@
 /*
  * What only a migration, ten years, a busy kernel or another kind of LPAR would do.
  */
+#include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/semaphore.h>
 #include <asm/paravirt.h>
@@ -78,6 +79,69 @@ s64 do_convoy(const s64 *arg)
 		named_spin_unlock(&queued_for);
 	}
 #endif
+	return 0;
+}
+
+static struct task_struct *latecomer;
+
+static __printf(3, 4) int late_snprintf(char *text, size_t size, const char *format, ...)
+{
+	va_list args;
+	int length;
+
+	WRITE_ONCE(latecomer, NULL);
+	schedule_timeout_interruptible(MAX_SCHEDULE_TIMEOUT);
+	va_start(args, format);
+	length = vsnprintf(text, size, format, args);
+	va_end(args);
+	return length;
+}
+
+static int divert(struct kprobe *probe, struct pt_regs *regs)
+{
+	if (current != READ_ONCE(latecomer) || !in_task())
+		return 0;
+	/* A function finds its TOC from its own address in r12. */
+	regs->gpr[12] = (unsigned long)late_snprintf;
+	instruction_pointer_set(regs, regs->gpr[12]);
+	return 1;
+}
+
+/* A probe that has this is not optimised, and so may divert. */
+static void stay_a_trap(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
+{
+}
+
+static noinline void take_at_one_site(const char *name, bool late)
+{
+	struct named_mutex lock;
+
+	named_mutex_init(&lock, name);
+	if (late)
+		WRITE_ONCE(latecomer, current);
+	named_mutex_lock(&lock);
+	named_mutex_unlock(&lock);
+}
+
+/*
+ * first_use LATE: take a mutex named "raced".  If LATE, stop until a signal comes at the point
+ * where lockprof has claimed a row for the site, and is writing its name.
+ */
+s64 do_first_use(const s64 *arg)
+{
+	struct kprobe probe = {
+		.symbol_name = "snprintf", .pre_handler = divert, .post_handler = stay_a_trap,
+	};
+	int err;
+
+	/* A site's very first use also prints its name before the claim, to hash it. */
+	take_at_one_site("earlier", false);
+	err = register_kprobe(&probe);
+	if (err)
+		return err;
+	take_at_one_site("raced", arg[0]);
+	WRITE_ONCE(latecomer, NULL);
+	unregister_kprobe(&probe);
 	return 0;
 }
 
