@@ -57,6 +57,8 @@ test_filters()
 
 test_what_may_be_missing_is_said()
 {
+	local blind='^Nothing of this kind is on record, but '
+
 	logs
 	expect_match calm "$(lparprof stalls --input tables --cpu 9)" '^No such stall is on record'
 	sed -i 's/^lost.stalls 0/lost.stalls 70/' tables/*/info
@@ -64,12 +66,12 @@ test_what_may_be_missing_is_said()
 	expect_eq storm "$(query .notes stalls --input tables)" \
 		'["hcall_inst lost 30 more stalls: its log keeps the newest and the longest"]'
 	sed -i 's/^stall_us .*/stall_us 0/' tables/hcall_prof/info
-	expect_match off "$(lparprof stalls --input tables --cpu 9)" '^Nothing .* stall_us=0'
+	expect_match off "$(lparprof stalls --input tables --cpu 9)" "$blind.* stall_us=0"
 	rm -r tables/hcall_prof
 	expect_eq 'lockprof alone' "$(names)" 'table_lock table_lock other_lock (mutex)'
-	expect_match calls "$(lparprof stalls --input tables --kind rtas)" '^Nothing .* missing'
+	expect_match calls "$(lparprof stalls --input tables --kind rtas)" "$blind.* missing"
 	expect_match 'an old snapshot' "$(lparprof stalls --input "$HERE/format-1.json")" \
-		'^Nothing .* no stall log'
+		"$blind.* no stall log"
 }
 
 test_the_report_has_the_worst_of_the_last_day()
