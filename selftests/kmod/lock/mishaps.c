@@ -2,13 +2,13 @@
 /*
  * What only a migration, ten years, a busy kernel or another kind of LPAR would do.
  */
-#include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/semaphore.h>
 #include <asm/paravirt.h>
 #include <lockprof.h>
 
 #include "load.h"
+#include "system/divert.h"
 
 #ifdef CONFIG_LOCKPROF
 #include "lockprof/figures.h"
@@ -97,19 +97,14 @@ static __printf(3, 4) int late_snprintf(char *text, size_t size, const char *for
 	return length;
 }
 
-static int divert(struct kprobe *probe, struct pt_regs *regs)
+static int on_snprintf(struct kprobe *probe, struct pt_regs *regs)
 {
 	if (current != READ_ONCE(latecomer) || !in_task())
 		return 0;
 	/* A function finds its TOC from its own address in r12. */
 	regs->gpr[12] = (unsigned long)late_snprintf;
-	instruction_pointer_set(regs, regs->gpr[12]);
+	regs_set_return_ip(regs, regs->gpr[12]);
 	return 1;
-}
-
-/* A probe that has this is not optimised, and so may divert. */
-static void stay_a_trap(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
-{
 }
 
 static noinline void take_at_one_site(const char *name, bool late)
@@ -129,9 +124,7 @@ static noinline void take_at_one_site(const char *name, bool late)
  */
 s64 do_first_use(const s64 *arg)
 {
-	struct kprobe probe = {
-		.symbol_name = "snprintf", .pre_handler = divert, .post_handler = stay_a_trap,
-	};
+	struct kprobe probe = DIVERTING_KPROBE("snprintf", on_snprintf);
 	int err;
 
 	/* A site's very first use also prints its name before the claim, to hash it. */
